@@ -1,0 +1,50 @@
+import type { ServedKind, UserInfo } from "../kube/objects.ts";
+import type { Action } from "../kube/rbac.ts";
+import type { Cluster, Reads, Writer, Writes } from "./reads.ts";
+
+/** What one user may do. */
+export interface Access {
+  can(action: Action): Promise<boolean>;
+  /** The answer if it needs no call to the API server, so that a hot path can stay synchronous. Quickest for a frozen action. */
+  known(action: Action): boolean | undefined;
+}
+
+/** What hooks and controllers share. */
+export interface ClusterContext<R extends Reads = Reads, W extends Writes = Writes> {
+  readonly cluster: Cluster<R>;
+  readonly write: { readonly [Alias in keyof W]: Writer };
+  /** Aborts at the request's deadline or, for a controller, when the Lease is lost. */
+  readonly signal: AbortSignal;
+  /**
+   * Returns `build(cluster, key)`, kept until something that it read from the snapshot changes. The value is found by the
+   * function's identity and the key, so define `build` once, outside the hook. The cache is bounded.
+   */
+  derive<T>(build: (cluster: Cluster<R>, key: string) => T, key?: string): T;
+  /** Tries `probe` now and whenever the snapshot changes. Resolves to its first value, or to `undefined` after the time. */
+  waitFor<T>(probe: () => T | undefined, timeoutMs: number): Promise<T | undefined>;
+  /** The kinds that the cluster serves now in an API group, each at its preferred version. */
+  discover(group: string): Promise<ServedKind[]>;
+  /** Tells operators of a fault in the cluster, such as an unusable policy. Repeats are dropped. Never pass a payload. */
+  report(message: string): void;
+}
+
+export interface Denial {
+  /** 403 by default. The first denial's code is the answer's. */
+  code?: number;
+  /** The path of the field at fault, which goes before the message. */
+  field?: string;
+}
+
+export interface Context<R extends Reads = Reads, W extends Writes = Writes> extends ClusterContext<R, W> {
+  /** The time until the deadline. */
+  readonly remainingMs: number;
+  /** Refuses the request once the hook ends. Several messages are joined. To stop at once, throw a `Refusal`. */
+  deny(message: string, denial?: Denial): void;
+  warn(message: string): void;
+  /** Adds an audit annotation. The key holds no slash and at most 63 characters. */
+  audit(key: string, value: string): void;
+  /** Whether the requester may do this. Needs `authorizes: true`. */
+  can(action: Action): Promise<boolean>;
+  /** The same for any user, the requester by default. Needs `authorizes: true`. */
+  access(user?: UserInfo): Access;
+}

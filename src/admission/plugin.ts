@@ -1,0 +1,75 @@
+import type { LabelSelector } from "../kube/selectors.ts";
+import type { ClusterContext, Context } from "./context.ts";
+import type { Cluster, Reads, Writes } from "./reads.ts";
+import type { AdmissionRequest, Operation, Phase } from "./request.ts";
+
+/** How the API server calls a rule. Rules with equal settings share a webhook. */
+export interface HookSettings {
+  /** `Fail` by default. It covers only a Sluice that does not answer: a refusal stands under either policy. */
+  readonly failurePolicy?: "Fail" | "Ignore";
+  /** 1 to 30, and 10 by default. */
+  readonly timeoutSeconds?: number;
+  readonly namespaceSelector?: LabelSelector;
+  readonly objectSelector?: LabelSelector;
+  /** CEL, which only the API server evaluates: the hook must be right without it. */
+  readonly matchConditions?: readonly { readonly name: string; readonly expression: string }[];
+  /** `Equivalent` by default. */
+  readonly matchPolicy?: "Equivalent" | "Exact";
+  /** `IfNeeded` by default, so that a mutator sees what later webhooks add. */
+  readonly reinvocationPolicy?: "IfNeeded" | "Never";
+}
+
+/** As in a webhook configuration: `*` is any resource, `pods/*` is pods and their subresources. */
+export interface Rule extends HookSettings {
+  readonly apiGroups: readonly string[];
+  readonly apiVersions: readonly string[];
+  readonly resources: readonly string[];
+  readonly operations: readonly (Operation | "*")[];
+  readonly scope?: "Cluster" | "Namespaced" | "*";
+  /** By default the rule holds for each hook that the plugin has. */
+  readonly phase?: Phase;
+  /** A further URL path, which runs only the rules that name it. It belongs to one phase. */
+  readonly path?: string;
+}
+
+export interface Plugin<R extends Reads = Reads, W extends Writes = Writes> {
+  readonly rules: readonly Rule[];
+  readonly reads?: R;
+  readonly writes?: W;
+  /** Set it to use `context.can` and `context.access`. */
+  readonly authorizes?: boolean;
+  /** RBAC rules that the plugin's writes need beyond their own verbs, such as `escalate` and `bind`. */
+  readonly permissions?: readonly Permission[];
+  /** Edits `request.object`; Sluice derives the patch. */
+  mutate?(request: AdmissionRequest, context: Context<R, W>): void | Promise<void>;
+  /** Must leave the request as it is. */
+  validate?(request: AdmissionRequest, context: Context<R, W>): void | Promise<void>;
+  /** The part of `rules` to register, given what the cluster holds now. */
+  narrowRules?(cluster: Cluster<R>): readonly Rule[];
+  readonly controller?: Controller<R, W>;
+}
+
+export interface Permission {
+  readonly apiGroups: readonly string[];
+  readonly resources: readonly string[];
+  readonly verbs: readonly string[];
+  readonly resourceNames?: readonly string[];
+}
+
+/** Work that the holder of the Lease does. Two holders can overlap, so it must be safe to repeat. */
+export interface Controller<R extends Reads = Reads, W extends Writes = Writes> {
+  /** Runs on winning the Lease, when a kind that the plugin reads changes, and again after a failure. */
+  reconcile(context: ClusterContext<R, W>): Promise<void>;
+  /** It also runs this often. 60 by default. */
+  readonly intervalSeconds?: number;
+}
+
+/** A module's default export is a plugin or one of these. Throwing here stops the start. */
+export type PluginFactory = (config: unknown) => Plugin | Promise<Plugin>;
+
+/** Adds types, and nothing else. */
+export function definePlugin<const R extends Reads = Reads, const W extends Writes = Writes>(
+  plugin: Plugin<R, W>,
+): Plugin {
+  return plugin as unknown as Plugin;
+}
