@@ -1,0 +1,26 @@
+/** What the TLS front serves, and what the API server must trust. All in PEM. */
+export interface ServingCertificate {
+  cert: string;
+  key: string;
+  /** Absent where mounted files come without a `ca.crt`. */
+  caBundle: string | undefined;
+  notAfter: Date;
+}
+
+/** For the certificates that Sluice issues itself. */
+export interface CertificateSettings {
+  keyType: "ecdsa" | "rsa";
+  leafLifetimeSeconds: number;
+  caLifetimeSeconds: number;
+  /** How long every API server is given to pick up a new root before a leaf from it is served. */
+  propagationSeconds: number;
+}
+
+const DAY_SECONDS = 86_400;
+
+export const DEFAULT_CERTIFICATE_SETTINGS: CertificateSettings = {
+  keyType: "ecdsa",
+  leafLifetimeSeconds: 90 * DAY_SECONDS,
+  caLifetimeSeconds: 3650 * DAY_SECONDS,
+  propagationSeconds: 60,
+};
