@@ -1,0 +1,62 @@
+// Users' YAML and JSON files, read as kubectl reads them.
+import { createReadStream } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { InputError, messageOf } from "../errors.ts";
+import { parseJsonDocuments } from "./json.ts";
+import { type ParsedDocuments, type SourceDocument, SourceText } from "./source.ts";
+import { parseYamlDocuments } from "./yaml.ts";
+
+export type { ParsedDocuments, SourceDocument };
+
+const MIB = 1024 * 1024;
+
+export const MAX_FILE_BYTES = 256 * MIB;
+
+/** Lower, because YAML's syntax tree takes many times the memory of its text. */
+export const MAX_YAML_BYTES = 16 * MIB;
+
+/** Empty documents are left out. A bad document does not keep the others from being read. */
+export function parseDocuments(text: string, fileName: string): ParsedDocuments {
+  const source = new SourceText(fileName, text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+  const fitsYaml = Buffer.byteLength(source.text) <= MAX_YAML_BYTES;
+  if (/^\s*[{[]/.test(source.text)) {
+    const parsed = parseJsonDocuments(source);
+    // YAML may open with a bracket too, but would misread a slip in JSON, such as a // comment, in silence.
+    if (parsed.faults.length === 0 || /\.json$/i.test(fileName) || !fitsYaml) return parsed;
+  }
+  if (fitsYaml) return parseYamlDocuments(source);
+  const advice = `split it, or use JSON, which may be ${MAX_FILE_BYTES / MIB} MiB`;
+  const fault = new InputError(`${fileName}: a YAML file may be at most ${MAX_YAML_BYTES / MIB} MiB; ${advice}`);
+  return { documents: [], faults: [fault] };
+}
+
+export function unreadable(path: string, error: unknown): InputError {
+  const cause = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+  return new InputError(`${path}: cannot be read: ${cause ?? messageOf(error)}`);
+}
+
+/** The path may be a pipe, whose size is not known beforehand. */
+export async function readText(path: string): Promise<string> {
+  const stream = createReadStream(path, { end: MAX_FILE_BYTES, highWaterMark: MIB });
+  const chunks = await stream.toArray().catch((error: unknown) => Promise.reject(unreadable(path, error)));
+  if (stream.bytesRead > MAX_FILE_BYTES) {
+    throw new InputError(`${path}: a file may be at most ${MAX_FILE_BYTES / MIB} MiB; split it`);
+  }
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks as Buffer[]));
+  } catch {
+    throw new InputError(`${path}: not UTF-8 text; save it as UTF-8`);
+  }
+}
+
+/** Throws the first fault. */
+export async function readDocuments(path: string): Promise<SourceDocument[]> {
+  const { documents, faults } = parseDocuments(await readText(path), path);
+  if (faults[0]) throw faults[0];
+  return documents;
+}
+
+/** An error about a field of a document that was read well, naming its file and line. */
+export function faultAt(document: SourceDocument, path: readonly PropertyKey[], cause: string): InputError {
+  return new InputError(`${document.file}:${document.lineOf(path)}: ${cause}`);
+}

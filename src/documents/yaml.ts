@@ -1,0 +1,39 @@
+import { Composer, isMap, isScalar, isSeq, type ParsedNode, Parser, type YAMLError } from "yaml";
+import { InputError } from "../errors.ts";
+import { type ParsedDocuments, type SourceText, TOO_DEEP } from "./source.ts";
+import { YamlValues } from "./yaml-values.ts";
+
+function offsetOf(node: ParsedNode, [step, ...rest]: readonly PropertyKey[], start = node.range[0]): number {
+  if (step === undefined) return start;
+  if (isSeq(node)) {
+    const item = node.items[Number(step)];
+    return item ? offsetOf(item, rest) : start;
+  }
+  const pair = isMap(node) && node.items.find(({ key }) => isScalar(key) && key.source === String(step));
+  return pair ? offsetOf(pair.value ?? pair.key, rest, pair.key.range[0]) : start;
+}
+
+function syntaxFault(source: SourceText, { code, message, pos }: YAMLError): InputError {
+  if (code === "RESOURCE_EXHAUSTION") return source.fault(pos[0], TOO_DEEP);
+  // Some of the library's messages end in a colon and a piece of the file.
+  return source.fault(pos[0], `not valid YAML: ${message.replace(/: .*/s, "")}`);
+}
+
+export function parseYamlDocuments(source: SourceText): ParsedDocuments {
+  const { documents, faults }: ParsedDocuments = { documents: [], faults: [] };
+  const values = new YamlValues(source);
+  // The library's own check for repeated keys takes quadratic time.
+  const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
+  for (const { contents, errors } of composer.compose(new Parser().parse(source.text), true, source.text.length)) {
+    try {
+      if (errors[0]) throw syntaxFault(source, errors[0]);
+      const value = values.ofDocument(contents);
+      if (value === null || contents === null) continue;
+      documents.push({ value, file: source.file, lineOf: (path = []) => source.lineAt(offsetOf(contents, path)) });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      faults.push(error);
+    }
+  }
+  return { documents, faults };
+}
