@@ -1,0 +1,35 @@
+// Updates that need no SCC. The garbage collector and the network plugin may use none, and must update any pod.
+import { isObject, own } from "../../../kube/json.ts";
+import { sameQuantity } from "./same-quantity.ts";
+
+const BOOKKEEPING = new Set([
+  "metadata.ownerReferences",
+  "metadata.finalizers",
+  "metadata.managedFields",
+  "metadata.selfLink",
+  "metadata.annotations.k8s.ovn.org/pod-networks",
+]);
+
+/** Go's maps, which are the same when empty as when absent. For most other objects that is a difference. */
+const MAPS = /^metadata\.(?:labels|annotations)$|\.(?:nodeSelector|limits|requests|overhead)$/;
+
+const QUANTITIES = /^(?:spec|status)\.(?:.*\.(?:limits|requests)\..+|overhead\..+|.*\.(?:sizeLimit|divisor))$/;
+
+function sameMeaning(left: unknown, right: unknown, path: string): boolean {
+  if (left === right || BOOKKEEPING.has(path)) return true;
+  if (left == null || right == null) {
+    const present = left ?? right;
+    if (Array.isArray(present)) return present.length === 0;
+    return present == null || (MAPS.test(path) && sameMeaning(present, {}, path));
+  }
+  if (Array.isArray(left) && Array.isArray(right)) {
+    return left.length === right.length && left.every((item, at) => sameMeaning(item, right[at], path));
+  }
+  if (!isObject(left) || !isObject(right)) return QUANTITIES.test(path) && sameQuantity(left, right);
+  const sameAt = (key: string) => sameMeaning(own(left, key), own(right, key), path ? `${path}.${key}` : key);
+  return Object.keys(left).every(sameAt) && Object.keys(right).every((key) => Object.hasOwn(left, key) || sameAt(key));
+}
+
+export function changesOnlyBookkeeping(pod: object, oldPod: object): boolean {
+  return sameMeaning(pod, oldPod, "");
+}
