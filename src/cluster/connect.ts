@@ -1,0 +1,29 @@
+import { existsSync } from "node:fs";
+import { delimiter } from "node:path";
+import { InputError } from "../errors.ts";
+import type { Logger } from "../log.ts";
+import type { ApiClient } from "./api.ts";
+import { createClient } from "./client.ts";
+import { inClusterConnection } from "./in-cluster.ts";
+import { kubeconfigConnection } from "./kubeconfig.ts";
+import type { Connection } from "./transport.ts";
+
+async function findConnection(kubeconfig: string | undefined, env: NodeJS.ProcessEnv): Promise<Connection> {
+  if (kubeconfig === "") throw new InputError("--kubeconfig needs the name of a file");
+  if (kubeconfig !== undefined) return kubeconfigConnection([kubeconfig]);
+  if (env.KUBECONFIG) {
+    const paths = env.KUBECONFIG.split(delimiter).filter((path) => existsSync(path));
+    if (paths.length === 0) throw new InputError(`KUBECONFIG names no file that exists: ${env.KUBECONFIG}`);
+    return kubeconfigConnection(paths);
+  }
+  const connection = await inClusterConnection(env);
+  if (connection) return connection;
+  throw new InputError(
+    "no cluster to connect to: pass --kubeconfig FILE, set KUBECONFIG, or pass --state PATH to run without one",
+  );
+}
+
+/** Reads the settings and credentials, but calls nothing yet: an API server that is down does not fail the start. */
+export async function connect({ kubeconfig, log }: { kubeconfig?: string; log: Logger }): Promise<ApiClient> {
+  return createClient(await findConnection(kubeconfig, process.env), log);
+}

@@ -1,0 +1,55 @@
+import { isApiError } from "../kube/api-error.ts";
+import type { ServedKind } from "../kube/objects.ts";
+import type { Logger } from "../log.ts";
+import type { ApiClient } from "./api.ts";
+import { groupPath, isPathSegment, versionPath } from "./paths.ts";
+
+interface ApiGroup {
+  name: string;
+  /** In order of preference. */
+  versions: { groupVersion: string }[];
+}
+
+interface ResourceList {
+  resources?: { name: string; kind: string; namespaced: boolean }[] | null;
+}
+
+const CORE_GROUP: ApiGroup = { name: "", versions: [{ groupVersion: "v1" }] };
+
+/** For `.catch`: a 404 becomes `undefined`. */
+export function ignoreNotFound(error: unknown): undefined {
+  if (!isApiError(error, 404)) throw error;
+  return undefined;
+}
+
+/** Every version is asked, since a kind need not be served at its group's preferred one. */
+async function kindsOf(client: ApiClient, { versions }: ApiGroup): Promise<ServedKind[]> {
+  const kinds = new Map<string, ServedKind>();
+  for (const { groupVersion: apiVersion } of versions) {
+    const list = await client.call<ResourceList>("GET", versionPath(apiVersion)).catch(ignoreNotFound);
+    for (const { name: resource, kind, namespaced } of list?.resources ?? []) {
+      if (!resource.includes("/") && !kinds.has(resource))
+        kinds.set(resource, { apiVersion, kind, resource, namespaced });
+    }
+  }
+  return [...kinds.values()];
+}
+
+export async function discoverGroup(client: ApiClient, name: string): Promise<ServedKind[]> {
+  if (name === "") return kindsOf(client, CORE_GROUP);
+  if (!isPathSegment(name)) return [];
+  const group = await client.call<ApiGroup>("GET", groupPath(name)).catch(ignoreNotFound);
+  return group ? kindsOf(client, group) : [];
+}
+
+/** An extension server that is down, as metrics-server often is, hides only its own group. */
+export async function discoverAll(client: ApiClient, log: Logger): Promise<ServedKind[]> {
+  const { groups } = await client.call<{ groups: ApiGroup[] }>("GET", "/apis");
+  const ofExtension = (group: ApiGroup) =>
+    kindsOf(client, group).catch((error: unknown) => {
+      if (!isApiError(error, 503)) throw error;
+      log.warn({ group: group.name }, "an API group is unavailable, so its kinds are left out");
+      return [];
+    });
+  return (await Promise.all([kindsOf(client, CORE_GROUP), ...groups.map(ofExtension)])).flat();
+}

@@ -1,0 +1,49 @@
+import type { KindRef, StoredObject } from "../kube/objects.ts";
+import type { ApiClient } from "./api.ts";
+import { resourcePath, withQuery } from "./paths.ts";
+
+/** So many objects of etcd's largest size, 1.5 MiB, still fit in one string, which holds 512 MiB. */
+export const PAGE_SIZE = 250;
+
+/** Just past the API server's own 60 s. */
+const PAGE_TIMEOUT_MS = 65_000;
+
+export interface ListQuery {
+  namespace?: string;
+  labelSelector?: string;
+  limit?: number;
+  metadataOnly?: boolean;
+  signal?: AbortSignal;
+}
+
+interface List {
+  metadata?: { resourceVersion?: string; continue?: string };
+  items?: StoredObject[] | null;
+}
+
+export const acceptMetadata = (as: string) => `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`;
+
+/** Items of built-in lists have no type, and metadata-only objects have another. */
+export function withType({ apiVersion, kind }: KindRef, object: StoredObject): StoredObject {
+  const { apiVersion: _apiVersion, kind: _kind, ...fields } = object;
+  return { apiVersion, kind, ...fields };
+}
+
+/** All pages are one consistent snapshot: no `resourceVersion` is sent, as `0` could be old and would not be paged. */
+export async function* listPages(client: ApiClient, kind: KindRef, query: ListQuery) {
+  const { namespace, labelSelector, signal } = query;
+  const accept = query.metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined;
+  let next: string | undefined;
+  for (let wanted = query.limit ?? Infinity; wanted > 0;) {
+    const limit = Math.min(wanted, PAGE_SIZE);
+    const path = withQuery(resourcePath(kind, { namespace }), { labelSelector, limit, continue: next });
+    const list = await client.call<List | undefined>("GET", path, { accept, signal, timeoutMs: PAGE_TIMEOUT_MS });
+    // Anything else that answers 200 must not pass for an empty list.
+    if (list?.items === undefined) throw new Error(`the answer for ${kind.resource} is not a list`);
+    const objects = (list.items ?? []).slice(0, wanted).map((item) => withType(kind, item));
+    yield { objects, resourceVersion: list.metadata?.resourceVersion ?? "" };
+    wanted -= objects.length;
+    next = list.metadata?.continue;
+    if (!next) return;
+  }
+}
