@@ -19,13 +19,13 @@ export interface ClusterContext<R extends Reads = Reads, W extends Writes = Writ
    * Returns `build(cluster, key)`, kept until something that it read from the snapshot changes. The value is found by the
    * function's identity and the key, so define `build` once, outside the hook. The cache is bounded.
    */
-  derive<T>(build: (cluster: Cluster<R>, key: string) => T, key?: string): T;
+  readonly derive: <T>(build: (cluster: Cluster<R>, key: string) => T, key?: string) => T;
   /** Tries `probe` now and whenever the snapshot changes. Resolves to its first value, or to `undefined` after the time. */
-  waitFor<T>(probe: () => T | undefined, timeoutMs: number): Promise<T | undefined>;
+  readonly waitFor: <T>(probe: () => T | undefined, timeoutMs: number) => Promise<T | undefined>;
   /** The kinds that the cluster serves now in an API group, each at its preferred version. */
-  discover(group: string): Promise<ServedKind[]>;
+  readonly discover: (group: string) => Promise<ServedKind[]>;
   /** Tells operators of a fault in the cluster, such as an unusable policy. Repeats are dropped. Never pass a payload. */
-  report(message: string): void;
+  readonly report: (message: string) => void;
 }
 
 export interface Denial {
@@ -39,12 +39,12 @@ export interface Context<R extends Reads = Reads, W extends Writes = Writes> ext
   /** The time until the deadline. */
   readonly remainingMs: number;
   /** Refuses the request once the hook ends. Several messages are joined. To stop at once, throw a `Refusal`. */
-  deny(message: string, denial?: Denial): void;
-  warn(message: string): void;
+  readonly deny: (message: string, denial?: Denial) => void;
+  readonly warn: (message: string) => void;
   /** Adds an audit annotation. The key holds no slash and at most 63 characters. */
-  audit(key: string, value: string): void;
+  readonly audit: (key: string, value: string) => void;
   /** Whether the requester may do this. Needs `authorizes: true`. */
-  can(action: Action): Promise<boolean>;
+  readonly can: (action: Action) => Promise<boolean>;
   /** The same for any user, the requester by default. Needs `authorizes: true`. */
-  access(user?: UserInfo): Access;
+  readonly access: (user?: UserInfo) => Access;
 }

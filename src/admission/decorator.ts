@@ -16,6 +16,25 @@ export function wrapHooks(plugin: Plugin, wrap: (hook: Hook, phase: Phase) => Ho
   };
 }
 
+export function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === "function";
+}
+
+/** Calls `run`, then `ended` with what it threw, if it did. Like the chain, it stays synchronous if `run` does. */
+export function whenEnded(run: () => unknown, ended: (thrown?: { error: unknown }) => void): void | Promise<void> {
+  let result: unknown;
+  try {
+    result = run();
+  } catch (error) {
+    return ended({ error });
+  }
+  if (!isThenable(result)) return ended();
+  return Promise.resolve(result).then(
+    () => ended(),
+    (error: unknown) => ended({ error }),
+  );
+}
+
 export interface BuiltIn {
   readonly name: string;
   /** A dynamic import, so that a worker loads only what is enabled. */

@@ -1,0 +1,43 @@
+import { stringifyJson } from "../kube/json.ts";
+import type { Verdict } from "./verdict.ts";
+
+export const REVIEW_VERSIONS = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"] as const;
+
+export type ReviewVersion = (typeof REVIEW_VERSIONS)[number];
+
+const NON_ASCII = /[\u0080-\uffff]/g;
+
+const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** With only ASCII in an answer, its length is its size in bytes and the front has nothing to encode. */
+export const asciiJson = (value: unknown) => JSON.stringify(value).replace(NON_ASCII, escapeUnit);
+
+const REASONS: Readonly<Record<number, string>> = {
+  400: "BadRequest",
+  401: "Unauthorized",
+  403: "Forbidden",
+  404: "NotFound",
+  409: "Conflict",
+  422: "Invalid",
+  500: "InternalError",
+  504: "Timeout",
+};
+
+/** The AdmissionReview that answers a request, in the version that it came in. */
+export function encodeResponse(version: ReviewVersion, uid: string, verdict: Verdict): string {
+  const { allowed, refusal, patch, warnings, auditAnnotations } = verdict;
+  let text = `{"apiVersion":"${version}","kind":"AdmissionReview","response":{"uid":${asciiJson(uid)},"allowed":${allowed}`;
+  if (refusal) {
+    const { code, message } = refusal;
+    text += `,"status":${asciiJson({ status: "Failure", code, reason: REASONS[code], message })}`;
+  }
+  if (patch) text += `,"patchType":"JSONPatch","patch":"${Buffer.from(stringifyJson(patch)).toString("base64")}"`;
+  if (warnings) text += `,"warnings":${asciiJson(warnings)}`;
+  if (auditAnnotations) text += `,"auditAnnotations":${asciiJson(auditAnnotations)}`;
+  return `${text}}}`;
+}
+
+/** The body of an HTTP failure. The API server shows a Status's message to the user. */
+export function encodeFailure(code: number, message: string): string {
+  return asciiJson({ apiVersion: "v1", kind: "Status", status: "Failure", code, message });
+}

@@ -1,0 +1,91 @@
+import { groupHooks, ownedRules, type OwnedRule } from "./hooks.ts";
+import type { Rule } from "./plugin.ts";
+import { PHASES, type AdmissionRequest, type Phase } from "./request.ts";
+import { isNamespaced, ruleMatches, type NamedPlugin } from "./rules.ts";
+
+/** Callers choose the resource names, so what is remembered of them is bounded. */
+const MAX_REMEMBERED = 4096;
+
+/** A plugin whose rules match a request. */
+export interface Step {
+  readonly owner: number;
+  /** Set where the plugin runs only if the selectors of one of these rules match too. */
+  readonly selecting: readonly Rule[] | undefined;
+}
+
+interface Remembered {
+  group: string;
+  version: string;
+  subResource: string | undefined;
+  operation: string;
+  namespaced: boolean;
+  steps: readonly Step[];
+}
+
+const hasSelectors = (rule: Rule) => rule.namespaceSelector !== undefined || rule.objectSelector !== undefined;
+
+/** A URL path, and the table that finds its plugins by resource and operation. */
+export class Route {
+  readonly #members: readonly OwnedRule[];
+  readonly #preselected: boolean;
+  readonly #byResource = new Map<string, Remembered[]>();
+  #remembered = 0;
+
+  /** `preselected`: only the API server calls this path, and it has tested the selectors on fresher labels than ours. */
+  constructor(
+    readonly path: string,
+    readonly phase: Phase,
+    members: readonly OwnedRule[],
+    preselected = false,
+  ) {
+    this.#members = members;
+    this.#preselected = preselected;
+  }
+
+  stepsFor(request: AdmissionRequest): readonly Step[] {
+    const { subResource, operation } = request;
+    const { group, version, resource } = request.resource;
+    const namespaced = isNamespaced(request);
+    const known = this.#byResource.get(resource) ?? [];
+    for (const entry of known) {
+      const same =
+        entry.operation === operation && entry.subResource === subResource && entry.namespaced === namespaced;
+      if (same && entry.group === group && entry.version === version) return entry.steps;
+    }
+    const steps = this.#match(request);
+    const short = group.length + version.length + resource.length + (subResource?.length ?? 0) < 1024;
+    if (short && this.#remembered++ < MAX_REMEMBERED) {
+      this.#byResource.set(resource, [...known, { group, version, subResource, operation, namespaced, steps }]);
+    }
+    return steps;
+  }
+
+  #match(request: AdmissionRequest): Step[] {
+    const matching = this.#members.filter(({ rule }) => ruleMatches(rule, request));
+    return [...new Set(matching.map(({ owner }) => owner))].map((owner) => {
+      const rules = matching.filter((member) => member.owner === owner).map(({ rule }) => rule);
+      return { owner, selecting: !this.#preselected && rules.every(hasSelectors) ? rules : undefined };
+    });
+  }
+}
+
+/** `/mutate` and `/validate` come first, then a path for each webhook, then the rules' own. */
+export function planRoutes(plugins: readonly NamedPlugin[]): Route[] {
+  const whole = PHASES.map((phase) => new Route(`/${phase}`, phase, ownedRules(plugins, phase)));
+  const hooks = PHASES.flatMap((phase) => groupHooks(plugins, phase))
+    .filter(({ path, phase }) => path !== `/${phase}`)
+    .map(({ path, phase, members }) => new Route(path, phase, members, true));
+  const own = PHASES.flatMap((phase) => {
+    const members = ownedRules(plugins, phase);
+    const paths = new Set(members.flatMap(({ rule }) => rule.path ?? []));
+    return [...paths].map(
+      (path) =>
+        new Route(
+          path,
+          phase,
+          members.filter(({ rule }) => rule.path === path),
+        ),
+    );
+  });
+  return [...whole, ...hooks, ...own];
+}
