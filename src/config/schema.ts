@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { MODES } from "../admission/mode.ts";
+import { hookSettingsSchema } from "../admission/schemas.ts";
+import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "../certs/types.ts";
+import { LOG_LEVELS } from "../log.ts";
+import { PROFILES } from "../plugins/catalogue.ts";
+
+/** A key with nothing after it is `null` in YAML, and means the same as no key. */
+const orEmpty = <T extends z.ZodType>(schema: T, empty: object) => z.preprocess((value) => value ?? empty, schema);
+const section = <T extends z.ZodRawShape>(keys: T) => orEmpty(z.strictObject(keys), {});
+const listOf = <T extends z.ZodType>(item: T) => orEmpty(z.array(item), []);
+const seconds = (standard: number) => z.number().positive().default(standard);
+
+const plugin = z.strictObject({
+  name: z.string().regex(/^\w[\w./-]{0,252}$/, "expected letters, digits and . / _ -"),
+  module: z.string().min(1).optional(),
+  enabled: z.boolean().default(true),
+  config: z.unknown().optional(),
+  mode: z.enum(MODES).default("enforce"),
+  webhook: orEmpty(hookSettingsSchema, {}),
+});
+
+export const configSchema = z.strictObject({
+  version: z.literal(1, "expected 1"),
+  profiles: listOf(z.enum(Object.keys(PROFILES))),
+  plugins: listOf(plugin),
+  authorization: z.enum(["api-server", "snapshot"]).default("api-server"),
+  logLevel: z.enum(LOG_LEVELS).default("info"),
+  limits: section({
+    // A request of 3 MiB and its stored object of 1.5 MiB, each spelled in six bytes a character, make 27 MiB.
+    maxBodyMiB: z.int().min(7).max(256).default(32),
+    maxQueuedMiB: z.int().min(7).max(1024).default(128),
+    maxQueuedRequests: z.int().min(1).max(32_768).default(2048),
+    maxQueueWaitMs: z.int().min(1).default(500),
+    maxConnections: z.int().min(1).default(4096),
+    workerHeapMiB: z.int().min(32).default(512),
+  }).refine(({ maxBodyMiB, maxQueuedMiB }) => maxQueuedMiB >= maxBodyMiB, {
+    path: ["maxQueuedMiB"],
+    message: "must be at least maxBodyMiB",
+  }),
+  snapshot: section({
+    maxMiB: z.int().min(32).max(2000).default(1024),
+    maxStaleSeconds: z.number().min(4).default(180),
+  }),
+  certificates: section({
+    keyType: z.enum(["ecdsa", "rsa"]).default(certificates.keyType),
+    leafLifetimeSeconds: seconds(certificates.leafLifetimeSeconds),
+    caLifetimeSeconds: seconds(certificates.caLifetimeSeconds),
+    propagationSeconds: seconds(certificates.propagationSeconds),
+  }),
+  lease: section({
+    name: z.string().min(1).default("sluice"),
+    durationSeconds: z.int().min(1).default(15),
+  }),
+  shutdown: section({
+    delaySeconds: z.number().min(0).default(5),
+    drainSeconds: seconds(30),
+  }),
+});
+
+export type Config = z.infer<typeof configSchema>;
+
+export type PluginEntry = Config["plugins"][number];

@@ -1,0 +1,92 @@
+import { runChain, type Chain } from "../admission/chain.ts";
+import type { Decorator } from "../admission/decorator.ts";
+import type { AdmissionRequest } from "../admission/request.ts";
+import { planRoutes } from "../admission/routes.ts";
+import { checkPlugin } from "../admission/schemas.ts";
+import { timeoutVerdict, type Verdict } from "../admission/verdict.ts";
+import { nowMs } from "../clock.ts";
+import type { ClusterSource } from "../cluster/api.ts";
+import { InputError } from "../errors.ts";
+import type { Logger } from "../log.ts";
+import { createSnapshotMemory } from "../snapshot/memory.ts";
+import { SnapshotReader } from "../snapshot/reader.ts";
+import { loadPlugins } from "./load-plugins.ts";
+import { Mirror, snapshotFaults } from "./mirror.ts";
+import { planSnapshot } from "./needs.ts";
+import { linkChain } from "./scopes.ts";
+import type { ChainSpec } from "./spec.ts";
+
+const SYNC_TIMEOUT_MS = 120_000;
+const REVIEW_TIMEOUT_MS = 10_000;
+
+export interface LocalEngineOptions {
+  readonly spec: ChainSpec;
+  readonly source: ClusterSource;
+  readonly snapshot: { readonly maxMiB: number; readonly maxStaleSeconds: number };
+  readonly log: Logger;
+  /** Wraps each plugin, outside its other decorators. */
+  readonly decorate?: Decorator;
+}
+
+export interface LocalEngine {
+  readonly chain: Chain;
+  /** `path` is `/mutate`, `/validate` or a rule's own. Mutators edit `request.object`. */
+  review(path: string, request: AdmissionRequest, timeoutMs?: number): Promise<Verdict>;
+  close(): void;
+}
+
+/** The snapshot and the chain of `serve`, on the caller's thread and with no front. */
+export async function startLocalEngine({
+  spec,
+  source,
+  snapshot,
+  log,
+  decorate,
+}: LocalEngineOptions): Promise<LocalEngine> {
+  const loaded = await loadPlugins(spec, checkPlugin);
+  const plugins = loaded.map(({ name, plugin }) => ({ name, plugin: decorate?.(plugin, name) ?? plugin }));
+  const tables = planSnapshot(plugins);
+  const memory = createSnapshotMemory(snapshot.maxMiB * 2 ** 20);
+  const running = new AbortController();
+  const mirror = new Mirror(memory, tables, {
+    source,
+    log,
+    maxStaleSeconds: snapshot.maxStaleSeconds,
+    signal: running.signal,
+  });
+  // On a time-out the report below names the kinds that are still syncing.
+  await mirror.settled(AbortSignal.timeout(SYNC_TIMEOUT_MS)).catch(() => undefined);
+  const faults = snapshotFaults(mirror.report());
+  if (faults.length > 0) {
+    running.abort();
+    throw new InputError(`the cluster cannot be read: ${faults.join("; ")}`);
+  }
+
+  const reader = new SnapshotReader(memory, tables, 0);
+  const routes = planRoutes(plugins);
+  const chain = linkChain(plugins, {
+    reader,
+    calls: mirror,
+    askApiServer: source.live && spec.authorization === "api-server",
+    onReport: (plugin, message) => log.warn({ plugin }, message),
+    // The verdict carries the error to the one who asked.
+    onError: () => undefined,
+  });
+
+  async function review(path: string, request: AdmissionRequest, timeoutMs = REVIEW_TIMEOUT_MS): Promise<Verdict> {
+    const route = routes.find((candidate) => candidate.path === path);
+    if (!route) throw new InputError(`no rule has the path ${path}`);
+    const deadlineMs = nowMs() + timeoutMs;
+    const isWanted = () => nowMs() < deadlineMs;
+    let current: string | undefined;
+    const enter = (plugin: number) => void (current = plugins[plugin]?.name);
+    reader.catchUp();
+    const verdict = runChain(chain, route, request, { deadlineMs, enter, isWanted, claimWrite: isWanted });
+    if (!(verdict instanceof Promise)) return isWanted() ? verdict : timeoutVerdict(current);
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => resolve(timeoutVerdict(current)), timeoutMs);
+      verdict.finally(() => clearTimeout(timer)).then(resolve, reject);
+    });
+  }
+  return { chain, review, close: () => running.abort() };
+}

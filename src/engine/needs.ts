@@ -1,0 +1,20 @@
+import { namespaces, rbacReads } from "../admission/common-reads.ts";
+import type { Plugin } from "../admission/plugin.ts";
+import type { Read } from "../admission/reads.ts";
+import type { NamedPlugin } from "../admission/rules.ts";
+import { planTables, type TableLayout } from "../snapshot/layout.ts";
+
+export const namespaceLabels: Read = { ...namespaces, fields: ["metadata.labels"] };
+
+/** What a plugin declares, and what Sluice reads on its behalf. */
+export function readsOf({ reads = {}, authorizes, rules }: Plugin): Read[] {
+  return [
+    ...Object.values(reads),
+    ...(authorizes ? Object.values<Read>(rbacReads) : []),
+    ...(rules.some((rule) => rule.namespaceSelector) ? [namespaceLabels] : []),
+  ];
+}
+
+export function planSnapshot(plugins: readonly NamedPlugin[]): TableLayout[] {
+  return planTables(plugins.flatMap(({ plugin }) => readsOf(plugin)).filter(({ watch }) => watch !== false));
+}

@@ -1,0 +1,22 @@
+import type { Mode } from "../admission/mode.ts";
+import type { HookSettings } from "../admission/plugin.ts";
+import type { Bundle } from "./bundle.ts";
+
+export interface PluginSpec {
+  readonly name: string;
+  /** Where the config sets it up, for messages. */
+  readonly place: string;
+  /** A user's module, or else the profile whose plugin this is, if any. */
+  readonly source: { readonly bundle: Bundle } | { readonly profile: string | undefined; readonly decorated: boolean };
+  readonly config: unknown;
+  readonly mode: Mode;
+  readonly webhook: HookSettings;
+}
+
+/** All that a thread needs to build the chain. It survives a structured clone. */
+export interface ChainSpec {
+  /** In the order in which they run. */
+  readonly plugins: readonly PluginSpec[];
+  /** Who answers `can` on a live cluster. */
+  readonly authorization: "api-server" | "snapshot";
+}

@@ -1,0 +1,5 @@
+import type { Profile } from "../../admission/decorator.ts";
+
+export const openshift: Profile = {
+  plugins: [],
+};
