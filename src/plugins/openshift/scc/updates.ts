@@ -10,17 +10,19 @@ const BOOKKEEPING = new Set([
   "metadata.annotations.k8s.ovn.org/pod-networks",
 ]);
 
-/** Go's maps, which are the same when empty as when absent. For most other objects that is a difference. */
-const MAPS = /^metadata\.(?:labels|annotations)$|\.(?:nodeSelector|limits|requests|overhead)$/;
+/** The objects that mean the same empty as absent. Others, such as `emptyDir`, do not. */
+const SAME_WHEN_EMPTY =
+  /^metadata\.(?:labels|annotations)$|^spec\.securityContext$|\.(?:nodeSelector|limits|requests|overhead)$/;
 
-const QUANTITIES = /^(?:spec|status)\.(?:.*\.(?:limits|requests)\..+|overhead\..+|.*\.(?:sizeLimit|divisor))$/;
+const QUANTITIES =
+  /^(?:spec|status)\.(?:(?:.*\.)?resources\.(?:limits|requests)\..+|overhead\..+|.*\.(?:sizeLimit|divisor))$/;
 
 function sameMeaning(left: unknown, right: unknown, path: string): boolean {
   if (left === right || BOOKKEEPING.has(path)) return true;
   if (left == null || right == null) {
     const present = left ?? right;
     if (Array.isArray(present)) return present.length === 0;
-    return present == null || (MAPS.test(path) && sameMeaning(present, {}, path));
+    return present == null || (SAME_WHEN_EMPTY.test(path) && sameMeaning(present, {}, path));
   }
   if (Array.isArray(left) && Array.isArray(right)) {
     return left.length === right.length && left.every((item, at) => sameMeaning(item, right[at], path));
