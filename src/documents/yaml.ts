@@ -13,10 +13,19 @@ function offsetOf(node: ParsedNode, [step, ...rest]: readonly PropertyKey[], sta
   return pair ? offsetOf(pair.value ?? pair.key, rest, pair.key.range[0]) : start;
 }
 
+/** Slips from pasting, for which the parser's own message points elsewhere. */
+const SLIPS = [
+  [/^\s*```/, "remove the Markdown fence"],
+  [/^\s*\/[/*]/, "a comment starts with # in YAML, and JSON has none"],
+  [/^ *\u00a0|[:-]\u00a0/, "replace the no-break space with a plain one"],
+] as const;
+
 function syntaxFault(source: SourceText, { code, message, pos }: YAMLError): InputError {
   if (code === "RESOURCE_EXHAUSTION") return source.fault(pos[0], TOO_DEEP);
+  const [line = ""] = source.text.slice(source.text.lastIndexOf("\n", pos[0]) + 1).split("\n", 1);
+  const slip = SLIPS.find(([pattern]) => pattern.test(line))?.[1];
   // Some of the library's messages end in a colon and a piece of the file.
-  return source.fault(pos[0], `not valid YAML: ${message.replace(/: .*/s, "")}`);
+  return source.fault(pos[0], `not valid YAML: ${slip ?? message.replace(/: .*/s, "")}`);
 }
 
 export function parseYamlDocuments(source: SourceText): ParsedDocuments {
