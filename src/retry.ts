@@ -6,7 +6,7 @@ import type { Logger } from "./log.ts";
 const REPEAT_WARNING_MS = 60_000;
 
 /** Ends early, without an error, when the signal aborts. */
-export function pause(ms: number, signal: AbortSignal): Promise<void> {
+export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return sleep(ms, undefined, { signal }).catch(() => undefined);
 }
 

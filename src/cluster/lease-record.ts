@@ -1,0 +1,55 @@
+import { isApiError } from "../kube/api-error.ts";
+import type { StoredObject } from "../kube/objects.ts";
+import type { ApiClient, CallOptions } from "./api.ts";
+import { ifPresent } from "./if-present.ts";
+
+export interface LeaseRef {
+  client: ApiClient;
+  namespace: string;
+  name: string;
+}
+
+export interface LeaseSpec {
+  holderIdentity?: string;
+  leaseDurationSeconds?: number;
+  acquireTime?: string;
+  renewTime?: string;
+  leaseTransitions?: number;
+}
+
+export interface Lease extends StoredObject {
+  spec?: LeaseSpec;
+}
+
+/** A MicroTime has exactly six fractional digits. */
+const microTime = () => new Date().toISOString().replace("Z", "000Z");
+
+const collection = ({ namespace }: LeaseRef) => `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`;
+
+export const readLease = (ref: LeaseRef, options?: CallOptions) =>
+  ifPresent(ref.client.call<Lease>("GET", `${collection(ref)}/${ref.name}`, options));
+
+/** `false` if somebody else wrote first. */
+export async function claimLease(
+  ref: LeaseRef,
+  lease: Lease | undefined,
+  holder: string,
+  seconds: number,
+  options?: CallOptions,
+) {
+  const renewTime = microTime();
+  const spec = { ...lease?.spec, holderIdentity: holder, leaseDurationSeconds: Math.ceil(seconds), renewTime };
+  if (holder && lease?.spec?.holderIdentity !== holder) {
+    spec.acquireTime = renewTime;
+    spec.leaseTransitions = (spec.leaseTransitions ?? -1) + 1;
+  }
+  const body = { apiVersion: "coordination.k8s.io/v1", kind: "Lease", metadata: { name: ref.name }, ...lease, spec };
+  try {
+    if (lease) await ref.client.call("PUT", `${collection(ref)}/${ref.name}`, { ...options, body });
+    else await ref.client.call("POST", collection(ref), { ...options, body });
+    return true;
+  } catch (error) {
+    if (isApiError(error, 409)) return false;
+    throw error;
+  }
+}
