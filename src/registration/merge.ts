@@ -1,0 +1,50 @@
+import { z } from "zod";
+import type { LabelSelector } from "../kube/selectors.ts";
+import type { Webhook, WebhookConfiguration } from "./configurations.ts";
+import { mergeSelector } from "./selector-terms.ts";
+
+/** The namespaceSelector that Sluice wanted for each webhook, which tells its own terms from a provider's. */
+const APPLIED_SELECTORS = "sluice.internal/applied-namespace-selectors";
+
+const appliedSchema = z.record(
+  z.string(),
+  z.object({
+    matchLabels: z.record(z.string(), z.string()).optional(),
+    matchExpressions: z
+      .array(z.object({ key: z.string(), operator: z.string(), values: z.array(z.string()).optional() }))
+      .optional(),
+  }),
+);
+
+function appliedSelectors({ metadata }: WebhookConfiguration): Record<string, LabelSelector> {
+  try {
+    return appliedSchema.parse(JSON.parse(metadata.annotations?.[APPLIED_SELECTORS] ?? "{}"));
+  } catch {
+    // With the record damaged, every term counts as somebody else's.
+    return {};
+  }
+}
+
+/** `live` with exactly the wanted webhooks, keeping what others own. */
+export function withWebhooks(live: WebhookConfiguration, wanted: readonly Webhook[]): WebhookConfiguration {
+  const applied = appliedSelectors(live);
+  // An injector gives every webhook the same bundle, so a new one need not wait for it.
+  const injectedBundle = live.webhooks?.find(({ clientConfig }) => clientConfig.caBundle)?.clientConfig.caBundle;
+  const webhooks = wanted.map((webhook): Webhook => {
+    const { name, clientConfig, namespaceSelector } = webhook;
+    const current = live.webhooks?.find((other) => other.name === name);
+    const caBundle = clientConfig.caBundle ?? current?.clientConfig.caBundle ?? injectedBundle;
+    return {
+      ...current,
+      ...webhook,
+      clientConfig: { ...clientConfig, caBundle },
+      namespaceSelector: mergeSelector(current?.namespaceSelector ?? {}, applied[name] ?? {}, namespaceSelector),
+    };
+  });
+  const record = JSON.stringify(Object.fromEntries(wanted.map((it) => [it.name, it.namespaceSelector])));
+  return {
+    ...live,
+    metadata: { ...live.metadata, annotations: { ...live.metadata.annotations, [APPLIED_SELECTORS]: record } },
+    webhooks: webhooks.length > 0 ? webhooks : undefined,
+  };
+}

@@ -1,0 +1,39 @@
+import type { HookPlan } from "../admission/hooks.ts";
+import type { Webhook } from "./configurations.ts";
+import { lifelineConditions, lifelineTerms, type OwnObjects } from "./lifelines.ts";
+import { normalizeRule } from "./rules.ts";
+import { normalizeSelector } from "./selector-terms.ts";
+
+export type Target = { url: string } | { service: { namespace: string; name: string; port: number } };
+
+export interface WebhookOptions extends OwnObjects {
+  target: Target;
+  caBundle: string | undefined;
+}
+
+function clientConfig(path: string, { target, caBundle }: WebhookOptions): Webhook["clientConfig"] {
+  return {
+    ...("url" in target ? { url: target.url.replace(/\/+$/, "") + path } : { service: { ...target.service, path } }),
+    caBundle: caBundle === undefined ? undefined : Buffer.from(caBundle).toString("base64"),
+  };
+}
+
+/** With every default spelled out, so that it equals what the API server stores. `undefined` clears a field. */
+export function buildWebhook({ phase, id, path, settings, rules, writes }: HookPlan, options: WebhookOptions): Webhook {
+  const conditions = [...lifelineConditions(rules, options), ...(settings.matchConditions ?? [])];
+  const terms = [...(settings.namespaceSelector?.matchExpressions ?? []), ...lifelineTerms(rules, options)];
+  return {
+    name: `${id}.${phase}.sluice.internal`,
+    clientConfig: clientConfig(path, options),
+    rules: rules.length > 0 ? rules.map(normalizeRule) : undefined,
+    failurePolicy: settings.failurePolicy ?? "Fail",
+    timeoutSeconds: settings.timeoutSeconds ?? 10,
+    matchPolicy: settings.matchPolicy ?? "Equivalent",
+    namespaceSelector: normalizeSelector({ ...settings.namespaceSelector, matchExpressions: terms }),
+    objectSelector: normalizeSelector(settings.objectSelector),
+    matchConditions: conditions.length > 0 ? conditions : undefined,
+    sideEffects: writes ? "NoneOnDryRun" : "None",
+    admissionReviewVersions: ["v1", "v1beta1"],
+    reinvocationPolicy: phase === "mutate" ? (settings.reinvocationPolicy ?? "IfNeeded") : undefined,
+  };
+}
