@@ -1,20 +1,29 @@
 // `npm test`: all the set-up, then vitest with the arguments given.
 import { installAndBuild, run } from "./prepare.mjs";
-import { howToGet, installTools, TEST_TOOLS } from "./tools.mjs";
-
-const RULE = "!".repeat(100);
-const shout = (message) => console.error(`\n${RULE}\n${message}\n${RULE}\n`);
+import { CLUSTER_TOOLS, howToGet, installTools } from "./tools.mjs";
 
 installAndBuild();
 
-const missing = installTools(TEST_TOOLS);
+const missing = installTools([...CLUSTER_TOOLS, "promtool"]);
+const noCluster = missing.some((name) => CLUSTER_TOOLS.includes(name));
+
+function shout(consequence) {
+  const rule = "!".repeat(100);
+  if (missing.length > 0) console.error(`\n${rule}\n${howToGet(missing)}\n${consequence}\n${rule}\n`);
+}
+
 if (missing.length > 0 && process.env.CI) {
-  shout(`${howToGet(missing)}\nCI is set, so no test may be skipped.`);
+  shout("CI is set, so no test may be skipped.");
   process.exit(1);
 }
 
-const warning = missing.length > 0 && `${howToGet(missing)}\nSKIPPED: test/e2e/, every test against a real API server.`;
-if (warning) shout(warning);
-const skip = warning ? ["--exclude", "test/e2e/**"] : [];
-process.exitCode = run(process.execPath, ["node_modules/vitest/vitest.mjs", "run", ...skip, ...process.argv.slice(2)]);
-if (warning) shout(warning);
+const skipped = `SKIPPED: ${noCluster ? "test/e2e/, every test against a real API server" : "the tests that need it"}.`;
+const exclude = noCluster ? ["--exclude", "test/e2e/**"] : [];
+shout(skipped);
+process.exitCode = run(process.execPath, [
+  "node_modules/vitest/vitest.mjs",
+  "run",
+  ...exclude,
+  ...process.argv.slice(2),
+]);
+shout(skipped);

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { PROMTOOL_DIRS, PROMTOOL_HELP, unpackPromtool } from "./promtool.mjs";
 
 const TOOLS_DIR = fileURLToPath(new URL("../.tools", import.meta.url));
 
@@ -12,11 +13,15 @@ const PACKAGE_OF = {
   "kube-controller-manager": "kubernetes-server=1.34",
   kubectl: "kubernetes-client=1.34",
   helm: "kubernetes-helm",
-  promtool: "prometheus",
   opa: "opa",
 };
 
-export const TEST_TOOLS = ["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "promtool"];
+const CONDA_HELP =
+  "The servers and clients are installed from conda-forge if micromamba, mamba or conda is on the PATH\n" +
+  "(https://mamba.readthedocs.io tells how to get micromamba).";
+
+/** What test/e2e/ needs. */
+export const CLUSTER_TOOLS = ["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm"];
 
 /** An environment for each package, so that one which cannot be had does not hold back the rest. */
 const prefixOf = (spec) => join(TOOLS_DIR, spec.replace("=", "-"));
@@ -27,6 +32,7 @@ const prefixOf = (spec) => join(TOOLS_DIR, spec.replace("=", "-"));
  */
 export function findTool(name) {
   const dirs = [process.env.KUBEBUILDER_ASSETS, PACKAGE_OF[name] && join(prefixOf(PACKAGE_OF[name]), "bin")];
+  if (name === "promtool") dirs.push(...PROMTOOL_DIRS);
   return dirs.flatMap((dir) => (dir ? [resolve(dir, name)] : [])).find((path) => existsSync(path));
 }
 
@@ -52,8 +58,8 @@ function install(installer, spec) {
  */
 export function installTools(names) {
   const missing = () => names.filter((name) => !findTool(name));
-  const specs = new Set(missing().map((name) => PACKAGE_OF[name]));
-  if (specs.has(undefined)) throw new Error(`no conda-forge package is known for one of: ${missing().join(", ")}`);
+  if (missing().includes("promtool")) unpackPromtool();
+  const specs = new Set(missing().flatMap((name) => PACKAGE_OF[name] ?? []));
   const installer = specs.size > 0 && findInstaller();
   if (installer) for (const spec of specs) install(installer, spec);
   return missing();
@@ -61,9 +67,10 @@ export function installTools(names) {
 
 /** @param {string[]} names */
 export function howToGet(names) {
-  return (
-    `Missing programs: ${names.join(", ")}.\n` +
-    "They are installed from conda-forge if micromamba, mamba or conda is on the PATH and can reach it\n" +
-    "(https://mamba.readthedocs.io tells how to get micromamba). Or set KUBEBUILDER_ASSETS to a folder that holds them."
-  );
+  return [
+    `Missing programs: ${names.join(", ")}.`,
+    ...(names.some((name) => PACKAGE_OF[name]) ? [CONDA_HELP] : []),
+    ...(names.includes("promtool") ? [PROMTOOL_HELP] : []),
+    "Or set KUBEBUILDER_ASSETS to a folder that holds the programs.",
+  ].join("\n");
 }
