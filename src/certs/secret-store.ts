@@ -1,6 +1,7 @@
 import type { Permission } from "../admission/plugin.ts";
 import type { ApiClient } from "../cluster/api.ts";
 import { ifPresent } from "../cluster/if-present.ts";
+import { resourcePath } from "../cluster/paths.ts";
 import type { StoredObject } from "../kube/objects.ts";
 import {
   decodeMaterial,
@@ -25,6 +26,7 @@ export interface StoredSecret {
   readonly readOnly: boolean;
 }
 
+const SECRETS = { apiVersion: "v1", resource: "secrets" };
 const CALL_TIMEOUT_MS = 5000;
 const CERT_MANAGER_ANNOTATION = "cert-manager.io/certificate-name";
 
@@ -51,8 +53,8 @@ function decodeSecret(secret: Secret | undefined): StoredSecret {
 
 export function secretStore(options: { client: ApiClient; namespace: string; name: string; signal: AbortSignal }) {
   const { client, namespace, name, signal } = options;
-  const collection = `/api/v1/namespaces/${namespace}/secrets`;
-  const path = `${collection}/${name}`;
+  const collection = resourcePath(SECRETS, { namespace });
+  const path = resourcePath(SECRETS, { namespace, name });
   const call = { signal, timeoutMs: CALL_TIMEOUT_MS };
   let last = decodeSecret(undefined);
 

@@ -2,6 +2,7 @@ import { isApiError } from "../kube/api-error.ts";
 import type { StoredObject } from "../kube/objects.ts";
 import type { ApiClient, CallOptions } from "./api.ts";
 import { ifPresent } from "./if-present.ts";
+import { resourcePath } from "./paths.ts";
 
 export interface LeaseRef {
   client: ApiClient;
@@ -24,10 +25,10 @@ export interface Lease extends StoredObject {
 /** A MicroTime has exactly six fractional digits. */
 const microTime = () => new Date().toISOString().replace("Z", "000Z");
 
-const collection = ({ namespace }: LeaseRef) => `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`;
+const LEASES = { apiVersion: "coordination.k8s.io/v1", resource: "leases" };
 
 export const readLease = (ref: LeaseRef, options?: CallOptions) =>
-  ifPresent(ref.client.call<Lease>("GET", `${collection(ref)}/${ref.name}`, options));
+  ifPresent(ref.client.call<Lease>("GET", resourcePath(LEASES, ref), options));
 
 /** `false` if somebody else wrote first. */
 export async function claimLease(
@@ -43,10 +44,10 @@ export async function claimLease(
     spec.acquireTime = renewTime;
     spec.leaseTransitions = (spec.leaseTransitions ?? -1) + 1;
   }
-  const body = { apiVersion: "coordination.k8s.io/v1", kind: "Lease", metadata: { name: ref.name }, ...lease, spec };
+  const body = { apiVersion: LEASES.apiVersion, kind: "Lease", metadata: { name: ref.name }, ...lease, spec };
   try {
-    if (lease) await ref.client.call("PUT", `${collection(ref)}/${ref.name}`, { ...options, body });
-    else await ref.client.call("POST", collection(ref), { ...options, body });
+    if (lease) await ref.client.call("PUT", resourcePath(LEASES, ref), { ...options, body });
+    else await ref.client.call("POST", resourcePath(LEASES, { namespace: ref.namespace }), { ...options, body });
     return true;
   } catch (error) {
     if (isApiError(error, 409)) return false;

@@ -1,6 +1,7 @@
 import type { HookPlan } from "../admission/hooks.ts";
 import type { HookSettings, Permission } from "../admission/plugin.ts";
 import type { Phase } from "../admission/request.ts";
+import { resourcePath } from "../cluster/paths.ts";
 import type { KindRef, StoredObject } from "../kube/objects.ts";
 import type { LabelSelector } from "../kube/selectors.ts";
 
@@ -44,8 +45,7 @@ export const CONFIGURATION_KINDS: Record<Phase, KindRef> = {
 };
 
 export function configurationPath(phase: Phase): string {
-  const { apiVersion, resource } = CONFIGURATION_KINDS[phase];
-  return `/apis/${apiVersion}/${resource}/${CONFIGURATION_NAME}`;
+  return resourcePath(CONFIGURATION_KINDS[phase], { name: CONFIGURATION_NAME });
 }
 
 const configurations = { apiGroups: [GROUP], resources: PHASES.map((phase) => CONFIGURATION_KINDS[phase].resource) };

@@ -1,5 +1,6 @@
 import type { ApiClient } from "../cluster/api.ts";
 import { ifPresent } from "../cluster/if-present.ts";
+import { resourcePath } from "../cluster/paths.ts";
 import { equalJson } from "../kube/json.ts";
 import type { KindRef, StoredObject } from "../kube/objects.ts";
 
@@ -15,8 +16,8 @@ const CALL_TIMEOUT_MS = 10_000;
  * It throws a 409 where somebody else wrote at the same time.
  */
 export function keepObject<T extends StoredObject>(client: ApiClient, kind: KindRef, name: string) {
-  const collection = `/apis/${kind.apiVersion}/${kind.resource}`;
-  const path = `${collection}/${name}`;
+  const collection = resourcePath(kind);
+  const path = resourcePath(kind, { name });
   const blank = { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { name } } as T;
   let written: { resourceVersion: string | undefined; wanted: T } | undefined;
 

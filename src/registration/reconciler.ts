@@ -25,9 +25,9 @@ export interface Desired {
 
 export interface Registrar {
   /** Nothing is registered before the first call. */
-  update(desired: Desired): void;
+  update(this: void, desired: Desired): void;
   /** Keeps both configurations in step until the signal aborts. */
-  run(signal: AbortSignal): Promise<void>;
+  run(this: void, signal: AbortSignal): Promise<void>;
 }
 
 const TICK_MS = 100;
