@@ -15,7 +15,7 @@ let cluster, client;
 
 beforeAll(async () => {
   cluster = await startCluster();
-  const names = ["together", "repaired", "expired", "later", "untrusted", "rotating"];
+  const names = ["together", "repaired", "expired", "later", "untrusted", "rotating", "expired-ca", "immutable"];
   const rules = [...REGISTRAR_PERMISSIONS, ...names.flatMap((name) => certificateSecretPermissions(name))];
   client = await clientWith(cluster, "certs", rules);
 });
@@ -112,4 +112,20 @@ test("no write fails across renewals of the leaf and the CA", async () => {
     })
     .toBe(true);
   expect(failures).toEqual([]);
+});
+
+test("a start on an expired CA replaces it", async () => {
+  const stored = await seed("expired-ca", { ...defaults, caLifetimeSeconds: -10 });
+  const { seen } = await replica("expired-ca");
+  expect(seen[0].caBundle).not.toContain(stored["ca.crt"]);
+  expect(new X509Certificate(seen[0].cert).verify(new X509Certificate(seen[0].caBundle).publicKey)).toBe(true);
+  expect(atob((await dataOf("expired-ca"))["tls.crt"])).toBe(seen[0].cert);
+});
+
+test("a replica renews its own leaf while the Secret cannot be written", async () => {
+  await seed("immutable", { ...defaults, leafLifetimeSeconds: 2 });
+  await cluster.request("PATCH", `${SECRETS}/immutable`, { immutable: true });
+  const { seen } = await replica("immutable", { settings: { ...defaults, leafLifetimeSeconds: 2 } });
+  await expect.poll(() => seen.length).toBeGreaterThan(1);
+  expect(seen.at(-1).caBundle).toBe(seen[0].caBundle);
 });

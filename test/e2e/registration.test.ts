@@ -16,7 +16,7 @@ let cluster, client, url;
 
 beforeAll(async () => {
   cluster = await startCluster();
-  const leases = ["uninstall", "handover", "stolen"].flatMap((name) => leasePermissions(name));
+  const leases = ["uninstall", "handover", "stolen", "outage"].flatMap((name) => leasePermissions(name));
   client = await clientWith(cluster, "registrar", [...REGISTRAR_PERMISSIONS, ...REMOVAL_PERMISSIONS, ...leases]);
   url = `https://127.0.0.1:${await unusedPort()}`;
 });
@@ -133,4 +133,11 @@ test("a lost Lease ends the work, and is won again once its holder is dead", asy
   const spec = { holderIdentity: "dead", leaseDurationSeconds: 1 };
   await cluster.request("PATCH", "/apis/coordination.k8s.io/v1/namespaces/default/leases/stolen", { spec });
   await expect.poll(() => terms.map(({ aborted }) => aborted)).toEqual([true, false]);
+});
+
+test("a holder cut off from the API server stands down, and wins again when it is back", async () => {
+  const { terms } = campaign("outage", "a");
+  await expect.poll(() => terms.length).toBe(1);
+  await cluster.restartApiserver(() => expect.poll(() => terms.at(-1).aborted).toBe(true));
+  await expect.poll(() => terms.at(-1).aborted).toBe(false);
 });
