@@ -16,7 +16,8 @@ export function auditKey(prefix: string, plugin: string): string {
 
 /**
  * Outside `enforce`, a plugin runs on a copy and with its writes skipped. What it would have refused or changed goes into
- * the audit annotations and, under `warn`, to the user. A plugin that fails still refuses the request.
+ * the audit annotations and, under `warn`, to the user. A plugin that fails still refuses the request. Its controller runs
+ * in every mode, so that what the plugin needs is there before it is enforced.
  */
 export function inMode(mode: Mode): Decorator {
   if (mode === "enforce") return (plugin) => plugin;

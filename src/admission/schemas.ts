@@ -92,9 +92,9 @@ const plugin = z
     },
     "the default export must be a plugin, or a function that returns one",
   )
-  .superRefine(({ rules, mutate, validate, controller }, { addIssue }) => {
+  .superRefine(({ rules, mutate, validate, controller }, context) => {
     const hooks = { mutate, validate };
-    const fault = (message: string, ...path: PropertyKey[]) => addIssue({ code: "custom", message, path });
+    const fault = (message: string, ...path: PropertyKey[]) => context.addIssue({ code: "custom", message, path });
     if (rules.length > 0 && !mutate && !validate) fault("it has rules, but neither mutate nor validate");
     if (rules.length === 0 && !controller) fault("expected at least one rule", "rules");
     rules.forEach(({ phase, path }, at) => {

@@ -6,7 +6,7 @@ import type { Access, ClusterContext } from "./context.ts";
 export interface PluginScope extends Pick<ClusterContext, "cluster" | "derive" | "waitFor" | "discover" | "report"> {
   access(user: UserInfo): Access;
   /** `mayWrite` is asked before each write: it returns false to skip it, or throws to fail it. */
-  writers(mayWrite: () => boolean): ClusterContext["write"];
+  readonly writers: (mayWrite: () => boolean) => ClusterContext["write"];
 }
 
 /** Whoever runs a review and watches over it. */

@@ -1,0 +1,49 @@
+import { createHook, executionAsyncResource } from "node:async_hooks";
+import { BACKGROUND_TASK, IDLE_TASK, type Activity, type Task } from "./activity.ts";
+
+const TASK = Symbol("task");
+
+interface Tagged<T> {
+  [TASK]?: T;
+}
+
+/**
+ * Follows a request through its promises and timers, so that code which spins, throws or exits after an `await` is still
+ * blamed on the right one. AsyncLocalStorage would not do: the front has to read the answer while this thread is stuck.
+ */
+export class Blame<T extends Task> {
+  #current: T | undefined;
+  readonly #outer: (T | undefined)[] = [];
+  readonly #activity: Activity;
+
+  constructor(activity: Activity) {
+    this.#activity = activity;
+    createHook({
+      init: (_id, _type, _trigger, resource: Tagged<T>) => {
+        if (this.#current) resource[TASK] = this.#current;
+      },
+      before: () => {
+        this.#outer.push(this.#current);
+        this.turnTo((executionAsyncResource() as Tagged<T>)[TASK]);
+      },
+      after: () => {
+        this.turnTo(this.#outer.pop());
+        if (this.#outer.length === 0) activity.show(IDLE_TASK);
+      },
+    }).enable();
+  }
+
+  get current(): T | undefined {
+    return this.#current;
+  }
+
+  /** The request during which a promise was made. */
+  ownerOf(promise: Promise<unknown>): T | undefined {
+    return (promise as Tagged<T>)[TASK];
+  }
+
+  turnTo(task: T | undefined): void {
+    this.#current = task;
+    this.#activity.show(task ?? BACKGROUND_TASK);
+  }
+}
