@@ -39,7 +39,7 @@ export const configSchema = z.strictObject({
     message: "must be at least maxBodyMiB",
   }),
   snapshot: section({
-    maxMiB: z.int().min(32).max(2000).default(1024),
+    maxMiB: z.int().min(32).max(2000).default(512),
     maxStaleSeconds: z.number().min(4).default(180),
   }),
   certificates: section({

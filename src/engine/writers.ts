@@ -15,7 +15,7 @@ function createWriter(alias: string, declared: Write, calls: ClusterCalls, mayWr
     create: (object) => send({ verb: "create", object: { apiVersion, kind, ...object } }) as Promise<StoredObject>,
     update: (object) => send({ verb: "update", object: { apiVersion, kind, ...object } }) as Promise<StoredObject>,
     patch: (object) => send({ verb: "patch", object }) as Promise<StoredObject>,
-    delete: async (name, namespace) => void (await send({ verb: "delete", name, namespace })),
+    delete: (name, namespace) => send({ verb: "delete", name, namespace }).then(() => undefined),
   };
 }
 

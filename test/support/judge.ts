@@ -12,7 +12,10 @@ import { admissionRequest, admissionReview } from "./requests.ts";
  * `{ allowed, code, message, object, patch, warnings, auditAnnotations, writes }`.
  */
 export async function createJudge({ state = [], folder = ".", ...config }) {
-  const loaded = await resolveConfig({ version: 1, ...config }, { folder, placeOf: () => "config" });
+  const loaded = await resolveConfig(
+    { version: 1, snapshot: { maxMiB: 32 }, ...config },
+    { folder, placeOf: () => "config" },
+  );
   const source = stateSource(state);
   const discard = source.write.bind(source);
   const writes = [];

@@ -1,0 +1,136 @@
+import { X509Certificate } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { collectDefaultMetrics, Registry } from "prom-client";
+import { loadConfig, type LoadedConfig } from "../../config/load.ts";
+import { Engine } from "../../engine/engine.ts";
+import { InputError, messageOf } from "../../errors.ts";
+import { Front } from "../../front/front.ts";
+import { createLogger, type Logger } from "../../log.ts";
+import { PluginMetrics } from "../../metrics/plugin-metrics.ts";
+import { createProbeServer } from "../../metrics/probe-server.ts";
+import { ReviewMetrics } from "../../metrics/review-metrics.ts";
+import { registerStateMetrics } from "../../metrics/state-metrics.ts";
+import type { ServeFlags } from "../serve.ts";
+import { ControlPlane } from "./control-plane.ts";
+import { listen } from "./listen.ts";
+
+const MIB = 2 ** 20;
+
+async function readClientCa(file: string): Promise<string> {
+  try {
+    const pem = await readFile(file, "utf8");
+    new X509Certificate(pem);
+    return pem;
+  } catch (error) {
+    throw new InputError(`--client-ca: ${file} holds no certificate: ${messageOf(error)}`);
+  }
+}
+
+/** Wires the parts of `sluice serve` together. */
+class Gateway {
+  readonly #flags: ServeFlags;
+  readonly #loaded: LoadedConfig;
+  readonly #log: Logger;
+  readonly #registry = new Registry();
+  readonly #reviewMetrics = new ReviewMetrics(this.#registry);
+  readonly #pluginMetrics = new PluginMetrics(this.#registry);
+  readonly #front: Front;
+  readonly #control: ControlPlane;
+  #engine: Engine | undefined;
+
+  constructor(flags: ServeFlags, loaded: LoadedConfig, clientCa: string | undefined) {
+    const { limits, logLevel } = loaded.config;
+    this.#flags = flags;
+    this.#loaded = loaded;
+    this.#log = createLogger(logLevel);
+    this.#front = new Front({
+      maxBodyBytes: limits.maxBodyMiB * MIB,
+      maxUploadBytes: limits.maxQueuedMiB * MIB,
+      maxConnections: limits.maxConnections,
+      clientCa,
+      metrics: this.#reviewMetrics,
+    });
+    this.#control = new ControlPlane(flags, loaded.config, this.#log, (certificate) =>
+      this.#front.setCertificate(certificate),
+    );
+  }
+
+  async start(): Promise<void> {
+    const { state, kubeconfig, workers, ...flags } = this.#flags;
+    const log = this.#log;
+    const engine = await Engine.start({
+      ...this.#loaded,
+      source: { state, kubeconfig },
+      workers,
+      log,
+      reviewMetrics: this.#reviewMetrics,
+      pluginMetrics: this.#pluginMetrics,
+    });
+    this.#engine = this.#front.backend = engine;
+    this.#registerMetrics();
+    const probes = createProbeServer(this.#registry, {
+      unready: () => this.#unready(),
+      dead: () => (this.#engine?.fault ? [this.#engine.fault] : []),
+    });
+    const metrics = await listen(probes, flags.metricsListen, "--metrics-listen");
+    await this.#control.obtainCertificate();
+    const reviews = await listen(this.#front.server, flags.listen, "--listen");
+    const plugins = engine.outline.plugins.map(({ name }) => name);
+    if (plugins.length === 0) log.warn("the config enables no plugin, so every review is allowed");
+    log.info({ reviews, metrics, workers, plugins }, "listening");
+    // Registering sooner would send the API server to a gateway that cannot judge yet.
+    while (this.#unready().length > 0) await sleep(20);
+    log.info("ready");
+    await this.#control.follow(engine);
+  }
+
+  /** `delay`: keep answering first, since the endpoints are withdrawn only after the signal is sent. */
+  async stop(delay: boolean): Promise<void> {
+    const { delaySeconds, drainSeconds } = this.#loaded.config.shutdown;
+    this.#log.info("shutting down");
+    this.#front.draining = true;
+    await Promise.all([this.#control.resign(), delay && this.#front.server.listening && sleep(delaySeconds * 1000)]);
+    await this.#front.close(drainSeconds * 1000);
+    await this.#engine?.close(0);
+  }
+
+  #unready(): string[] {
+    const { draining, server } = this.#front;
+    if (draining) return ["shutting down"];
+    return [
+      ...this.#control.unready(),
+      ...(server.listening ? [] : ["listener: not open yet"]),
+      ...(this.#engine?.unready() ?? []),
+    ];
+  }
+
+  #registerMetrics(): void {
+    collectDefaultMetrics({ register: this.#registry, prefix: "sluice_", eventLoopMonitoringPrecision: 50 });
+    registerStateMetrics(this.#registry, () => ({
+      ready: this.#unready().length === 0,
+      leading: this.#control.leading,
+      workers: this.#engine?.pool.crew.available ?? 0,
+      queuedRequests: this.#engine?.pool.ledger.size ?? 0,
+      queuedBytes: this.#engine?.pool.ledger.bytes ?? 0,
+      connections: this.#front.connections.size,
+      certificateExpiry: this.#control.certificate?.notAfter,
+      snapshot: this.#engine?.report?.snapshot,
+    }));
+  }
+}
+
+/** Resolves once a signal has ended the gateway. */
+export async function runGateway(flags: ServeFlags): Promise<void> {
+  const signalled = new Promise<string>((resolve) => process.on("SIGTERM", resolve).once("SIGINT", resolve));
+  const loaded = await loadConfig(flags.config);
+  if (!flags.certDir && !flags.certSecret)
+    throw new InputError("a certificate is needed: pass --cert-dir or --cert-secret");
+  const gateway = new Gateway(
+    flags,
+    loaded,
+    flags.clientCa === undefined ? undefined : await readClientCa(flags.clientCa),
+  );
+  const signal = await Promise.race([signalled, gateway.start().then(() => signalled)]);
+  await gateway.stop(signal === "SIGTERM");
+}

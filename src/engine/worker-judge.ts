@@ -1,0 +1,86 @@
+import type { MessagePort } from "node:worker_threads";
+import { runChain } from "../admission/chain.ts";
+import { InvalidReview, parseReview, type Review } from "../admission/parse-review.ts";
+import { REVIEW_VERSIONS } from "../admission/response.ts";
+import { planRoutes, type Route } from "../admission/routes.ts";
+import { faultVerdict, type Verdict } from "../admission/verdict.ts";
+import { messageOf } from "../errors.ts";
+import { WorkerTally } from "../metrics/worker-tally.ts";
+import { failureAnswer, verdictAnswer } from "../pool/answers.ts";
+import type { Answer, LogLine } from "../pool/protocol.ts";
+import type { Judge, Ticket } from "../pool/worker-loop.ts";
+import type { SnapshotMemory } from "../snapshot/memory.ts";
+import { SnapshotReader } from "../snapshot/reader.ts";
+import { errorLogger } from "./error-log.ts";
+import { loadPlugins } from "./load-plugins.ts";
+import { planSnapshot } from "./needs.ts";
+import { remoteCalls } from "./remote-calls.ts";
+import { linkChain } from "./scopes.ts";
+import type { ChainSpec } from "./spec.ts";
+
+export interface WorkerSetup {
+  readonly spec: ChainSpec;
+  readonly snapshot: SnapshotMemory;
+  readonly tally: SharedArrayBuffer;
+  /** Leads to the thread that watches the cluster. */
+  readonly clusterPort: MessagePort;
+  readonly askApiServer: boolean;
+}
+
+/** Builds all that a worker needs to turn a raw body into a finished answer. */
+export async function createWorkerJudge(id: number, setup: WorkerSetup, log: (line: LogLine) => void): Promise<Judge> {
+  const names = setup.spec.plugins.map(({ name }) => name);
+  const tally = new WorkerTally(setup.tally, names, id);
+  const plugins = (await loadPlugins(setup.spec)).map(({ name, plugin }) => ({
+    name,
+    plugin: tally.measured(plugin, name),
+  }));
+  const reader = new SnapshotReader(setup.snapshot, planSnapshot(plugins), id);
+  const routes = planRoutes(plugins);
+  const onError = errorLogger(setup.spec, log);
+  const chain = linkChain(plugins, {
+    reader,
+    calls: remoteCalls(setup.clusterPort),
+    askApiServer: setup.askApiServer,
+    onReport: (plugin, message) => log({ level: "warn", message, fields: { plugin } }),
+    onError,
+  });
+  reader.follow();
+
+  function failure(error: unknown, { version, request }: Review, ticket: Ticket): Answer {
+    const plugin = names[ticket.plugin];
+    onError(plugin, error);
+    return verdictAnswer(version, request.uid, faultVerdict("error", plugin, `failed: ${messageOf(error)}`));
+  }
+
+  function judge(ticket: Ticket, waitedMs: number): Answer | Promise<Answer> {
+    tally.waited(waitedMs);
+    let review: Review;
+    try {
+      review = parseReview(ticket.body);
+    } catch (error) {
+      return failureAnswer("invalid", 400, error instanceof InvalidReview ? error.message : "the body cannot be read");
+    }
+    const { version, request } = review;
+    const { uid } = request;
+    const encode = (verdict: Verdict) => verdictAnswer(version, uid, verdict);
+    ticket.identify(REVIEW_VERSIONS.indexOf(version), uid);
+    try {
+      reader.catchUp();
+      const verdict = runChain(chain, routes[ticket.route] as Route, request, ticket);
+      return verdict instanceof Promise
+        ? verdict.then(encode).catch((error) => failure(error, review, ticket))
+        : encode(verdict);
+    } catch (error) {
+      return failure(error, review, ticket);
+    }
+  }
+
+  function stray(error: unknown, ticket: Ticket | undefined): Answer | undefined {
+    if (ticket?.isWanted()) return failure(error, parseReview(ticket.body), ticket);
+    onError(ticket && names[ticket.plugin], error);
+    return undefined;
+  }
+
+  return { judge, stray };
+}

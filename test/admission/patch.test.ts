@@ -1,0 +1,72 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { diff } from "../../src/admission/patch.ts";
+import { cloneJson, setOwn } from "../../src/kube/json.ts";
+
+/** RFC 6902, strictly: a path that does not fit is an error. */
+function apply(document, operations) {
+  const root = cloneJson(document);
+  for (const { op, path, value } of operations) {
+    const keys = path
+      .split("/")
+      .slice(1)
+      .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+    const last = keys.pop();
+    const parent = keys.reduce((node, key) => (expect(Object.hasOwn(node, key)).toBe(true), node[key]), root);
+    if (Array.isArray(parent)) {
+      expect(Number(last)).toBeLessThan(parent.length + (op === "add" ? 1 : 0));
+      parent.splice(Number(last), op === "add" ? 0 : 1, ...(op === "remove" ? [] : [cloneJson(value)]));
+    } else {
+      expect(Object.hasOwn(parent, last)).toBe(op !== "add");
+      if (op === "remove") delete parent[last];
+      else setOwn(parent, last, cloneJson(value));
+    }
+  }
+  return root;
+}
+
+const canonical = (value) =>
+  JSON.stringify(value, (_, it) =>
+    it && typeof it === "object" && !Array.isArray(it)
+      ? Object.fromEntries(Object.entries(it).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : it,
+  );
+
+test("a patch turns any object into any other", () => {
+  const key = fc.constantFrom("name", "a", "a/b", "~0", "", "0", "__proto__", "constructor");
+  const { object } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom(null, true, 1, "a", "b"),
+      fc.array(tie("value"), { maxLength: 4 }),
+      tie("object"),
+    ),
+    object: fc.array(fc.tuple(key, tie("value")), { maxLength: 4 }).map(Object.fromEntries),
+  }));
+  const turns = (before, after) => {
+    expect(canonical(apply(before, diff(before, after)))).toBe(canonical(after));
+    expect(diff(before, cloneJson(before))).toEqual([]);
+  };
+  fc.assert(fc.property(object, object, turns), { seed: 3, numRuns: 2000 });
+});
+
+test("an inserted item leaves its neighbours out of the patch, even when they are edited too", () => {
+  const before = { containers: [{ name: "app", big: 9007199254740993n }, { name: "old" }] };
+  const after = {
+    containers: [{ name: "sidecar" }, { name: "app", big: 9007199254740993n, tty: true }, { name: "old" }],
+  };
+  expect(diff(before, after)).toEqual([
+    { op: "add", path: "/containers/0", value: { name: "sidecar" } },
+    { op: "add", path: "/containers/1/tty", value: true },
+  ]);
+});
+
+test("undefined removes a key, and is never added", () => {
+  expect(diff({ a: 1 }, { a: undefined, b: undefined })).toEqual([{ op: "remove", path: "/a" }]);
+});
+
+test("a change of one in a 64-bit integer is noticed", () => {
+  expect(diff({ n: 9007199254740993n }, { n: 9007199254740992n })).toEqual([
+    { op: "replace", path: "/n", value: 9007199254740992n },
+  ]);
+});

@@ -1,0 +1,10 @@
+import { createWorkerJudge, type WorkerSetup } from "../src/engine/worker-judge.ts";
+import type { WorkerMessage, WorkerTask } from "../src/pool/protocol.ts";
+import { serveQueue } from "../src/pool/worker-loop.ts";
+
+export default async function review(task: WorkerTask<WorkerSetup>): Promise<never> {
+  const judge = await createWorkerJudge(task.id, task.setup, (line) =>
+    task.port.postMessage({ type: "log", line } satisfies WorkerMessage),
+  );
+  return serveQueue(task, judge);
+}
