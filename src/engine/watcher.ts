@@ -68,7 +68,7 @@ function hookPlanner(
   links: readonly Link[],
   onError: (plugin: string, error: unknown) => void,
 ): () => HookPlan[] | undefined {
-  if (!links.some(({ plugin }) => plugin.narrowRules)) {
+  if (!links.some(({ plugin }) => plugin.narrowRules !== undefined)) {
     const fixed = planHooks(links);
     return () => fixed;
   }

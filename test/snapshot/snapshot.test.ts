@@ -38,7 +38,7 @@ const byTags = { indexes: { tag: (object) => object.tags } };
 describe("the log", () => {
   const anyThing = fc
     .tuple(
-      fc.constantFrom(..."abcdef"),
+      fc.constantFrom("a", "b", "c", "d", "e", "f"),
       fc.constantFrom("x", "y"),
       fc.subarray(["red", "blue"]),
       fc.string({ maxLength: 200, size: "max" }),
