@@ -5,6 +5,8 @@ import { rmSync } from "node:fs";
 
 const [program, ...args] = process.argv.slice(2);
 const child = spawn(program, args, { stdio: ["ignore", "ignore", "inherit"] });
+// An error here means that the parent is gone, which "disconnect" deals with.
+process.send({ pid: child.pid }, () => {});
 
 for (const event of ["disconnect", "SIGINT", "SIGTERM", "SIGHUP"]) process.on(event, () => child.kill("SIGKILL"));
 if (!process.connected) child.kill("SIGKILL");

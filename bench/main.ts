@@ -1,0 +1,23 @@
+import { Command } from "commander";
+import { InputError } from "../src/errors.ts";
+import { loadCommand } from "./commands/load.ts";
+import { microCommand } from "./commands/micro.ts";
+
+/** 1 is left for a run that went through, but saw wrong verdicts. */
+const BROKEN = 2;
+
+const program = new Command("bench").description("Sluice's benchmarks: see docs/benchmarks.md");
+program.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BROKEN));
+for (const command of [microCommand, loadCommand]) {
+  command.option("--out <dir>", "where the JSON and the charts go", "bench-results");
+  program.addCommand(command.copyInheritedSettings(program));
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof InputError ? `bench: ${error.message}` : error);
+  process.exitCode = BROKEN;
+}
+// Every server that was started is tethered to this process, and ends with it.
+process.exit();
