@@ -1,7 +1,7 @@
 import { messageOf } from "../errors.ts";
-import { cloneJson, isObject, type JsonObject } from "../kube/json.ts";
+import { isObject, type JsonObject } from "../kube/json.ts";
+import { Baseline } from "./baseline.ts";
 import { isThenable } from "./decorator.ts";
-import { diff } from "./patch.ts";
 import { isRefusal } from "./refusal.ts";
 import type { AdmissionRequest, Phase } from "./request.ts";
 import { ReviewContext, type Remarks } from "./review-context.ts";
@@ -28,7 +28,7 @@ const ALLOWED: Verdict = Object.freeze({ allowed: true });
 class Run implements Remarks {
   warnings: Remarks["warnings"];
   auditAnnotations: Remarks["auditAnnotations"];
-  #original: JsonObject | undefined;
+  #baseline: Baseline | undefined;
 
   constructor(
     readonly chain: Chain,
@@ -46,7 +46,7 @@ class Run implements Remarks {
       const context = new ReviewContext(link.scope, request, this.supervisor, this);
       try {
         if (selecting && !selecting.some((rule) => ruleSelects(rule, request, chain.namespace))) continue;
-        if (phase === "mutate" && request.object) this.#original ??= cloneJson(request.object);
+        if (phase === "mutate" && request.object) this.#baseline ??= new Baseline(request.object);
         this.supervisor.enter(owner);
         const result = link.plugin[phase]?.(request, context);
         if (isThenable(result)) return this.#resume(result, link, context, at);
@@ -76,7 +76,7 @@ class Run implements Remarks {
       const isFailureCode = Number.isInteger(code) && code >= 400 && code < 600;
       return this.#remarked({ allowed: false, refusal: { code: isFailureCode ? code : 403, message, plugin: name } });
     }
-    if (this.#original && !isObject(this.request.object)) throw new Error("it replaced request.object with no object");
+    if (this.#baseline && !isObject(this.request.object)) throw new Error("it replaced request.object with no object");
     return undefined;
   }
 
@@ -90,7 +90,7 @@ class Run implements Remarks {
   }
 
   #allowed(): Verdict {
-    const patch = this.#original && diff(this.#original, this.request.object as JsonObject);
+    const patch = this.#baseline && this.#baseline.patchTo(this.request.object as JsonObject);
     return {
       allowed: true,
       patch: patch?.length ? patch : undefined,

@@ -2,7 +2,8 @@ import { equalJson, isObject, own, type JsonObject } from "../kube/json.ts";
 
 export type PatchOperation = { op: "add" | "replace"; path: string; value: unknown } | { op: "remove"; path: string };
 
-const escapeKey = (key: string | number) => String(key).replaceAll("~", "~0").replaceAll("/", "~1");
+const escapeKey = (key: string | number) =>
+  typeof key === "string" && /[~/]/.test(key) ? key.replaceAll("~", "~0").replaceAll("/", "~1") : key;
 
 /** Lists of containers, volumes and the like are keyed by name, so an edited item is still the same item. */
 const isSameItem = (before: unknown, after: unknown) =>
@@ -10,14 +11,14 @@ const isSameItem = (before: unknown, after: unknown) =>
     ? before.name === after.name
     : equalJson(before, after);
 
-class Differ {
+export class Differ {
   readonly operations: PatchOperation[] = [];
-  /** Joined only for an operation: most of an object is unchanged. */
-  readonly #keys: (string | number)[] = [];
+  /** The way to the value at hand. It is joined only for an operation, as most of an object is unchanged. */
+  readonly keys: (string | number)[] = [];
 
   #path(key: string | number): string {
     let path = "";
-    for (const parent of this.#keys) path += `/${escapeKey(parent)}`;
+    for (const parent of this.keys) path += `/${escapeKey(parent)}`;
     return `${path}/${escapeKey(key)}`;
   }
 
@@ -25,25 +26,25 @@ class Differ {
     for (const key in before) {
       const value = own(after, key);
       if (value === undefined) this.operations.push({ op: "remove", path: this.#path(key) });
-      else if (value !== before[key]) this.#values(key, before[key], value);
+      else if (value !== before[key]) this.values(key, before[key], value);
     }
-    for (const key in after) {
-      if (!Object.hasOwn(before, key) && after[key] !== undefined) {
-        this.operations.push({ op: "add", path: this.#path(key), value: after[key] });
-      }
-    }
+    for (const key in after) if (!Object.hasOwn(before, key)) this.added(key, after[key]);
   }
 
-  #values(key: string | number, before: unknown, after: unknown): void {
+  added(key: string, value: unknown): void {
+    if (value !== undefined) this.operations.push({ op: "add", path: this.#path(key), value });
+  }
+
+  values(key: string | number, before: unknown, after: unknown): void {
     if (before === after) return;
     if (Array.isArray(before) && Array.isArray(after)) {
-      this.#keys.push(key);
+      this.keys.push(key);
       this.#lists(before, after);
-      this.#keys.pop();
+      this.keys.pop();
     } else if (isObject(before) && isObject(after) && !(after instanceof Date)) {
-      this.#keys.push(key);
+      this.keys.push(key);
       this.objects(before, after);
-      this.#keys.pop();
+      this.keys.pop();
     } else {
       this.operations.push({ op: "replace", path: this.#path(key), value: after ?? null });
     }
@@ -56,7 +57,7 @@ class Differ {
     for (let to = 0; from < before.length || to < after.length;) {
       const paired = growth === 0 || (from < before.length && to < after.length && isSameItem(before[from], after[to]));
       if (paired) {
-        this.#values(to, before[from++], after[to++]);
+        this.values(to, before[from++], after[to++]);
       } else if (growth > 0) {
         this.operations.push({ op: "add", path: this.#path(to), value: after[to++] ?? null });
         growth--;

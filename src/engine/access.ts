@@ -6,6 +6,7 @@ import type { UserInfo } from "../kube/objects.ts";
 import { MASTERS_GROUP, ruleAllows, type Action, type PolicyRule } from "../kube/rbac.ts";
 import type { SnapshotReader } from "../snapshot/reader.ts";
 import type { ClusterCalls } from "./cluster-calls.ts";
+import { Identities } from "./identities.ts";
 import { createViews } from "./views.ts";
 
 /** As long as Kubernetes' own delegating servers keep an answer. */
@@ -28,8 +29,7 @@ interface Grants {
 }
 
 function buildGrants(cluster: RbacCluster, key: string): Grants {
-  const [namespace, username, groups, uid, extra] = JSON.parse(key) as [string, ...unknown[]];
-  const user = { username, groups, uid, extra } as UserInfo;
+  const [namespace, user] = JSON.parse(key) as [string, UserInfo];
   return { user, rules: rulesHeldBy(cluster, user, namespace).rules, builtMs: nowMs(), answers: new Map() };
 }
 
@@ -78,14 +78,10 @@ export function createAccess(
   askApiServer: boolean,
 ): (user: UserInfo) => Access {
   const derive = reader.dependencies.createMemo(createViews(rbacReads, reader, calls));
-  return ({ username = "", groups = [], uid, extra }) => {
-    // Only other authorizers than RBAC read these two, and `extra` differs for every pod's token.
-    const identity = askApiServer ? [username, groups, uid, extra] : [username, groups];
-    let last: { namespace: string; key: string } | undefined;
-    const grantsIn = (namespace = "") => {
-      if (last?.namespace !== namespace) last = { namespace, key: JSON.stringify([namespace, ...identity]) };
-      return derive(buildGrants, last.key);
-    };
+  const identities = new Identities(askApiServer);
+  return (user) => {
+    const identity = identities.of(user);
+    const grantsIn = (namespace = "") => derive(buildGrants, identity.keyIn(namespace));
     const cached = (grants: Grants, action: Action) => {
       const answer = grants.answers.get(keyOf(action));
       if (askApiServer) return answer && answer.expiresMs > nowMs() ? answer.allowed : undefined;

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Baseline } from "../../src/admission/baseline.ts";
 import { diff } from "../../src/admission/patch.ts";
 import { cloneJson, setOwn } from "../../src/kube/json.ts";
 
@@ -32,17 +33,18 @@ const canonical = (value) =>
       : it,
   );
 
+const key = fc.constantFrom("name", "a", "a/b", "~0", "", "0", "__proto__", "constructor");
+const { object, value } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 3 },
+    fc.constantFrom(null, true, 1, "a", "b"),
+    fc.array(tie("value"), { maxLength: 4 }),
+    tie("object"),
+  ),
+  object: fc.array(fc.tuple(key, tie("value")), { maxLength: 4 }).map(Object.fromEntries),
+}));
+
 test("a patch turns any object into any other", () => {
-  const key = fc.constantFrom("name", "a", "a/b", "~0", "", "0", "__proto__", "constructor");
-  const { object } = fc.letrec((tie) => ({
-    value: fc.oneof(
-      { maxDepth: 3 },
-      fc.constantFrom(null, true, 1, "a", "b"),
-      fc.array(tie("value"), { maxLength: 4 }),
-      tie("object"),
-    ),
-    object: fc.array(fc.tuple(key, tie("value")), { maxLength: 4 }).map(Object.fromEntries),
-  }));
   const turns = (before, after) => {
     expect(canonical(apply(before, diff(before, after)))).toBe(canonical(after));
     expect(diff(before, cloneJson(before))).toEqual([]);
@@ -69,4 +71,27 @@ test("a change of one in a 64-bit integer is noticed", () => {
   expect(diff({ n: 9007199254740993n }, { n: 9007199254740992n })).toEqual([
     { op: "replace", path: "/n", value: 9007199254740992n },
   ]);
+});
+
+test("a baseline finds any run of edits in place", () => {
+  const containersOf = (node) =>
+    node && typeof node === "object" ? [node, ...Object.values(node).flatMap(containersOf)] : [];
+  const edit = fc.record({ at: fc.nat(), how: fc.constantFrom("set", "remove", "insert", "reverse"), key, value });
+  const finds = (start, edits) => {
+    const live = cloneJson(start);
+    const baseline = new Baseline(live);
+    for (const { at, how, key: name, value: item } of edits) {
+      const containers = containersOf(live);
+      const node = containers[at % containers.length];
+      if (!Array.isArray(node)) {
+        if (how === "remove" || how === "reverse") delete node[name];
+        if (how !== "remove") setOwn(node, name, cloneJson(item));
+      } else if (how === "reverse") node.reverse();
+      else node.splice(at % 3, how === "insert" ? 0 : 1, ...(how === "remove" ? [] : [cloneJson(item)]));
+    }
+    const patch = baseline.patchTo(live);
+    expect(canonical(apply(start, patch))).toBe(canonical(live));
+    expect(patch.length === 0).toBe(canonical(start) === canonical(live));
+  };
+  fc.assert(fc.property(object, fc.array(edit, { maxLength: 5 }), finds), { seed: 5, numRuns: 3000 });
 });

@@ -1,0 +1,118 @@
+import { setOwn, type JsonObject } from "../kube/json.ts";
+import { Deferred, MANAGED_FIELDS, untouchedList } from "./managed-fields.ts";
+import { Differ, type PatchOperation } from "./patch.ts";
+
+const isContainer = (value: unknown): value is object => typeof value === "object" && value !== null;
+
+/**
+ * An object as it was before the mutators ran. Cloning it and comparing the two costs four times as much as this, which
+ * notes it in one flat list: each object or list itself and where its entries end, then its keys and values in order.
+ */
+export class Baseline {
+  readonly #notes: unknown[] = [];
+  readonly #differ = new Differ();
+
+  constructor(object: JsonObject) {
+    this.#note(object);
+  }
+
+  /** The patch that leads to what the mutators have left. Call it once. */
+  patchTo(object: JsonObject): PatchOperation[] {
+    if (object !== this.#notes[0] || !this.#followObject(object, 0)) {
+      this.#differ.operations.length = 0;
+      this.#differ.objects(this.#restore(0) as JsonObject, object);
+    }
+    return this.#differ.operations;
+  }
+
+  #note(container: object): void {
+    const notes = this.#notes;
+    const start = notes.length;
+    notes.push(container, 0);
+    if (Array.isArray(container)) {
+      for (const item of container as unknown[]) {
+        if (isContainer(item)) this.#note(item);
+        else notes.push(item);
+      }
+    } else {
+      for (const key in container) {
+        const deferred = key === MANAGED_FIELDS ? untouchedList(container) : undefined;
+        const value = deferred ?? (container as JsonObject)[key];
+        notes.push(key);
+        if (deferred) notes.push(deferred, notes.length + 2);
+        else if (isContainer(value)) this.#note(value);
+        else notes.push(value);
+      }
+    }
+    notes[start + 1] = notes.length;
+  }
+
+  /** Where the notes on the value at this position end. */
+  #after(at: number): number {
+    return isContainer(this.#notes[at]) ? (this.#notes[at + 1] as number) : at + 1;
+  }
+
+  /** Walks the live value in step with its notes. Only where the two fall out of step is the old value rebuilt and compared. */
+  #follow(key: string | number, value: unknown, at: number): void {
+    const { operations, keys } = this.#differ;
+    if (value === this.#notes[at]) {
+      if (!isContainer(value)) return;
+      const found = operations.length;
+      keys.push(key);
+      const inStep = Array.isArray(value) ? this.#followList(value, at) : this.#followObject(value as JsonObject, at);
+      keys.pop();
+      if (inStep) return;
+      operations.length = found;
+    }
+    this.#differ.values(key, this.#restore(at), value);
+  }
+
+  #followList(list: unknown[], start: number): boolean {
+    const end = this.#notes[start + 1];
+    let at = start + 2;
+    for (let index = 0; index < list.length; index++, at = this.#after(at)) {
+      if (at === end || list[index] !== this.#notes[at]) return false;
+      this.#follow(index, list[index], at);
+    }
+    return at === end;
+  }
+
+  /** New keys come after the old ones, and so leave those in step. */
+  #followObject(object: JsonObject, start: number): boolean {
+    const notes = this.#notes;
+    const end = notes[start + 1];
+    let at = start + 2;
+    for (const key in object) {
+      if (at === end) {
+        this.#differ.added(key, object[key]);
+        continue;
+      }
+      if (key !== notes[at++]) return false;
+      const untouched = key === MANAGED_FIELDS && notes[at] instanceof Deferred && notes[at] === untouchedList(object);
+      if (!untouched) {
+        const value = object[key];
+        if (value === undefined) return false;
+        if (value !== notes[at] || isContainer(value)) this.#follow(key, value, at);
+      }
+      at = this.#after(at);
+    }
+    return at === end;
+  }
+
+  #restore(start: number): unknown {
+    const notes = this.#notes;
+    const noted = notes[start];
+    if (!isContainer(noted)) return noted;
+    if (noted instanceof Deferred) return noted.parse();
+    const end = notes[start + 1] as number;
+    if (Array.isArray(noted)) {
+      const list: unknown[] = [];
+      for (let at = start + 2; at < end; at = this.#after(at)) list.push(this.#restore(at));
+      return list;
+    }
+    const object: JsonObject = {};
+    for (let at = start + 2; at < end; at = this.#after(at + 1))
+      setOwn(object, notes[at] as string, this.#restore(at + 1));
+    return object;
+  }
+}
