@@ -1,13 +1,18 @@
-import type { Server } from "node:https";
-import type { Socket } from "node:net";
+import type { Server, Socket } from "node:net";
 import { nowMs } from "../clock.ts";
 
 /** kube-apiserver keeps an idle connection for 90 s, and does not retry a call that meets one being closed. */
 export const IDLE_MS = 120_000;
 const SWEEP_MS = 5000;
 
-export interface Connection {
+interface Upload {
+  abandon(): void;
+}
+
+export interface Connection<U extends Upload> {
   readonly socket: Socket;
+  /** The request whose body is arriving. */
+  receiving: U | undefined;
   /** Requests whose body is in and whose answer is not yet out. */
   judging: number;
   /** It has had an answer from the pool, so it is probably an API server's. */
@@ -18,16 +23,20 @@ export interface Connection {
 const peerOf = (socket: Socket) => `${socket.remoteAddress} ${socket.remotePort}`;
 
 /** Bounds the open connections. At the limit it closes the least useful one rather than turn the newcomer away. */
-export class Connections {
-  readonly #handshaking = new Map<string, Connection>();
-  readonly #established = new Map<Socket, Connection>();
+export class Connections<U extends Upload> {
+  readonly #handshaking = new Map<string, Connection<U>>();
+  readonly #established = new Map<Socket, Connection<U>>();
   readonly #onEvicted: () => void;
 
   constructor(server: Server, max: number, onEvicted: () => void, idleMs = IDLE_MS) {
     this.#onEvicted = onEvicted;
-    const track = <Key>(table: Map<Key, Connection>, key: Key, socket: Socket) => {
-      table.set(key, { socket, judging: 0, proven: false, activeMs: nowMs() });
-      socket.once("close", () => table.get(key)?.socket === socket && table.delete(key));
+    const track = <Key>(table: Map<Key, Connection<U>>, key: Key, socket: Socket) => {
+      const connection: Connection<U> = { socket, receiving: undefined, judging: 0, proven: false, activeMs: nowMs() };
+      table.set(key, connection);
+      socket.once("close", () => {
+        if (table.get(key) === connection) table.delete(key);
+        connection.receiving?.abandon();
+      });
     };
     server.on("connection", (socket: Socket) => {
       if (this.size >= max && !this.#evictOne()) socket.destroy();
@@ -38,7 +47,7 @@ export class Connections {
       track(this.#established, socket, socket);
     });
     // One sweep is cheaper than Node's keep-alive timer, which is set and cleared for every request.
-    const sweep = setInterval(() => this.closeIdle(idleMs), Math.min(SWEEP_MS, idleMs)).unref();
+    const sweep = setInterval(() => this.#closeIdle(idleMs), Math.min(SWEEP_MS, idleMs)).unref();
     server.once("close", () => clearInterval(sweep));
   }
 
@@ -46,21 +55,25 @@ export class Connections {
     return this.#handshaking.size + this.#established.size;
   }
 
-  of(socket: Socket): Connection | undefined {
+  of(socket: Socket): Connection<U> | undefined {
     return this.#established.get(socket);
   }
 
-  closeIdle(idleMs: number): void {
+  receiving(): U[] {
+    return [...this.#established.values()].flatMap(({ receiving }) => receiving ?? []);
+  }
+
+  #closeIdle(idleMs: number): void {
     const before = nowMs() - idleMs;
     for (const { socket, judging, activeMs } of this.#all()) if (judging === 0 && activeMs <= before) socket.destroy();
   }
 
-  #all(): Connection[] {
+  #all(): Connection<U>[] {
     return [...this.#handshaking.values(), ...this.#established.values()];
   }
 
   #evictOne(): boolean {
-    let victim: Connection | undefined;
+    let victim: Connection<U> | undefined;
     for (const candidate of this.#all()) {
       if (candidate.judging > 0 || candidate.socket.destroyed) continue;
       const lessUseful =

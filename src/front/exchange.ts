@@ -1,14 +1,19 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ServerResponse } from "node:http";
 import type { Phase } from "../admission/request.ts";
 import { nowMs } from "../clock.ts";
 import type { Caller } from "../pool/ledger.ts";
 import type { Answer } from "../pool/protocol.ts";
 import type { Connection } from "./connections.ts";
+import type { BodySink, ReviewMessage } from "./review-message.ts";
 
 /** What an exchange needs of its front. */
 export interface ExchangeHost {
   /** Callers are asked to close their connections. */
   readonly draining: boolean;
+  readonly uploads: { grow(bytes: number): void; shrink(bytes: number): void };
+  /** The answer to a body of this length, if that is too much. */
+  refusalOf(length: number): Answer | undefined;
+  submit(exchange: Exchange, chunks: Buffer[]): void;
   /** With no answer, the caller left first. */
   ended(exchange: Exchange, answer: Answer | undefined, endedMs: number): void;
 }
@@ -23,37 +28,41 @@ export function send(response: ServerResponse, { status, body }: Answer, close: 
 }
 
 /** One review, from its headers to its answer. */
-export class Exchange implements Caller {
+export class Exchange implements Caller, BodySink {
   readonly startedMs = nowMs();
   readonly deadlineMs: number;
-  /** The body so far, until it goes to the pool. */
-  chunks: Buffer[] = [];
   length = 0;
-  stage: "receiving" | "judging" | "ended" = "receiving";
+  /** The body so far, until it goes to the pool. */
+  #chunks: Buffer[] | undefined = [];
 
   constructor(
     readonly host: ExchangeHost,
-    readonly connection: Connection,
-    readonly request: IncomingMessage,
+    readonly connection: Connection<Exchange>,
+    readonly request: ReviewMessage,
     readonly response: ServerResponse,
     readonly phase: Phase,
     budgetMs: number,
   ) {
     this.deadlineMs = this.startedMs + budgetMs;
     connection.activeMs = this.startedMs;
+    connection.receiving = request.sink = this;
   }
 
   get isGone(): boolean {
     return !this.connection.socket.writable;
   }
 
-  /** Hands the body over. */
-  takeBody(): Buffer[] {
-    const { chunks } = this;
-    this.chunks = [];
-    this.stage = "judging";
-    this.connection.judging++;
-    return chunks;
+  receive(chunk: Buffer | null): void {
+    if (chunk) {
+      const refusal = this.host.refusalOf(this.length + chunk.length);
+      if (refusal) return this.respond(refusal);
+      this.#chunks?.push(chunk);
+      this.length += chunk.length;
+      this.host.uploads.grow(chunk.length);
+    } else {
+      this.connection.judging++;
+      this.host.submit(this, this.#stopReceiving());
+    }
   }
 
   respond(answer: Answer): void {
@@ -68,10 +77,16 @@ export class Exchange implements Caller {
     this.#end(undefined);
   }
 
+  #stopReceiving(): Buffer[] {
+    const chunks = this.#chunks ?? [];
+    this.#chunks = this.connection.receiving = this.request.sink = undefined;
+    this.host.uploads.shrink(this.length);
+    return chunks;
+  }
+
   #end(answer: Answer | undefined): void {
-    if (this.stage === "judging") this.connection.judging--;
-    this.stage = "ended";
-    this.chunks = [];
+    if (this.#chunks) this.#stopReceiving();
+    else this.connection.judging--;
     this.connection.activeMs = nowMs();
     this.host.ended(this, answer, this.connection.activeMs);
   }

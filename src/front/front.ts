@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ServerResponse } from "node:http";
 import { createServer, type Server } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ServingCertificate } from "../certs/types.ts";
@@ -10,6 +10,7 @@ import type { Pool } from "../pool/pool.ts";
 import type { Answer } from "../pool/protocol.ts";
 import { Connections } from "./connections.ts";
 import { Exchange, send, type ExchangeHost } from "./exchange.ts";
+import { ReviewMessage } from "./review-message.ts";
 import type { Target } from "./target.ts";
 import { Uploads } from "./uploads.ts";
 
@@ -38,19 +39,18 @@ export interface FrontOptions {
 
 /** TLS and HTTP. It knows nothing of what a body holds. */
 export class Front implements ExchangeHost {
-  readonly server: Server;
-  readonly connections: Connections;
+  readonly server: Server<typeof ReviewMessage>;
+  readonly connections: Connections<Exchange>;
+  readonly uploads: Uploads;
   backend: Backend | undefined;
   draining = false;
   readonly #options: FrontOptions;
-  readonly #uploads: Uploads;
   readonly #tooLarge: Answer;
   #open = 0;
 
   constructor(options: FrontOptions) {
     const { metrics, maxBodyBytes } = options;
     this.#options = options;
-    this.#uploads = new Uploads(options.maxUploadBytes);
     this.#tooLarge = failureAnswer(
       "invalid",
       413,
@@ -59,6 +59,8 @@ export class Front implements ExchangeHost {
     this.server = createServer(
       // Node's own timers would close a connection that kube-apiserver still holds; `Connections` and `Uploads` stand in.
       {
+        IncomingMessage: ReviewMessage,
+        requireHostHeader: false,
         keepAliveTimeout: 0,
         headersTimeout: 0,
         requestTimeout: 0,
@@ -72,6 +74,7 @@ export class Front implements ExchangeHost {
       socket.destroy();
     });
     this.connections = new Connections(this.server, options.maxConnections, () => metrics.evictedConnections.inc());
+    this.uploads = new Uploads(this.connections, options.maxUploadBytes);
   }
 
   /** New connections get it at once, and open ones are left alone. */
@@ -79,10 +82,21 @@ export class Front implements ExchangeHost {
     this.server.setSecureContext({ cert, key, ca: this.#options.clientCa, minVersion: "TLSv1.2" });
   }
 
+  refusalOf(length: number): Answer | undefined {
+    return length > this.#options.maxBodyBytes ? this.#tooLarge : undefined;
+  }
+
+  submit(exchange: Exchange, chunks: Buffer[]): void {
+    // A reload may have swapped the backend, and with it the routes, while the body arrived.
+    const { backend } = this;
+    const target = backend?.targetOf(exchange.request.url ?? "");
+    if (backend && target) backend.pool.submit(exchange, target.route, chunks, exchange.length);
+    else exchange.respond(NOT_FOUND);
+  }
+
   ended(exchange: Exchange, answer: Answer | undefined, endedMs: number): void {
     const { metrics, onAnswered } = this.#options;
     this.#open--;
-    this.#uploads.forget(exchange);
     if (!answer) return metrics.abandoned(exchange.phase);
     metrics.answered(exchange.phase, answer.outcome, endedMs - exchange.startedMs);
     onAnswered?.(exchange, answer, endedMs);
@@ -95,41 +109,19 @@ export class Front implements ExchangeHost {
     for (const untilMs = nowMs() + drainMs; this.#open > 0 && nowMs() < untilMs;) await sleep(10);
     // The last answers may still be on their way out; their connections then close by themselves.
     await Promise.race([closed, sleep(250)]);
-    this.#uploads.close();
+    this.uploads.close();
     this.server.closeAllConnections();
   }
 
-  #accept(request: IncomingMessage, response: ServerResponse): void {
-    const url = request.url ?? "";
-    const target = this.backend?.targetOf(url);
+  #accept(request: ReviewMessage, response: ServerResponse): void {
+    const target = this.backend?.targetOf(request.url ?? "");
     const connection = this.connections.of(request.socket);
     if (!target || !connection) return send(response, this.backend ? NOT_FOUND : STARTING, this.draining);
     if (request.method !== "POST") return send(response.setHeader("allow", "POST"), NOT_POST, this.draining);
 
     const exchange = new Exchange(this, connection, request, response, target.phase, target.budgetMs ?? 0);
-    const declared = Number(request.headers["content-length"]);
     this.#open++;
-    if (target.budgetMs === undefined) return exchange.respond(BAD_TIMEOUT);
-    if (declared > this.#options.maxBodyBytes) return exchange.respond(this.#tooLarge);
-
-    this.#uploads.track(exchange);
-    request.on("data", (chunk: Buffer) => {
-      if (exchange.stage !== "receiving") return;
-      exchange.chunks.push(chunk);
-      exchange.length += chunk.length;
-      if (exchange.length === declared) this.#submit(exchange, url);
-      else if (exchange.length > this.#options.maxBodyBytes) exchange.respond(this.#tooLarge);
-      else this.#uploads.track(exchange);
-    });
-    if (!(declared > 0)) request.on("end", () => exchange.stage === "receiving" && this.#submit(exchange, url));
-  }
-
-  #submit(exchange: Exchange, url: string): void {
-    // A reload may have swapped the backend, and with it the routes, while the body arrived.
-    const { backend } = this;
-    const target = backend?.targetOf(url);
-    this.#uploads.forget(exchange);
-    if (backend && target) backend.pool.submit(exchange, target.route, exchange.takeBody(), exchange.length);
-    else exchange.respond(NOT_FOUND);
+    const refusal = target.budgetMs === undefined ? BAD_TIMEOUT : this.refusalOf(request.declaredLength ?? 0);
+    if (refusal) exchange.respond(refusal);
   }
 }

@@ -1,5 +1,6 @@
 import { nowMs } from "../clock.ts";
 import { failureAnswer, overloadAnswer } from "../pool/answers.ts";
+import type { Connections } from "./connections.ts";
 import type { Exchange } from "./exchange.ts";
 
 const LOOK_MS = 100;
@@ -9,30 +10,28 @@ const CROWDED_OUT = overloadAnswer("bodies that are still arriving are at limits
 
 /** Bounds the bodies that are still arriving, in time and in bytes. */
 export class Uploads {
-  /** Oldest first, each with the bytes counted for it. */
-  readonly #open = new Map<Exchange, number>();
+  readonly #connections: Connections<Exchange>;
   readonly #maxBytes: number;
   readonly #timer = setInterval(() => this.#look(), LOOK_MS).unref();
   #bytes = 0;
 
-  constructor(maxBytes: number) {
+  constructor(connections: Connections<Exchange>, maxBytes: number) {
+    this.#connections = connections;
     this.#maxBytes = maxBytes;
   }
 
   /** Past the bound the oldest are refused, so that stalled uploads cannot keep prompt ones out. */
-  track(exchange: Exchange): void {
-    this.#bytes += exchange.length - (this.#open.get(exchange) ?? 0);
-    this.#open.set(exchange, exchange.length);
-    for (const [oldest, bytes] of this.#open) {
-      if (this.#bytes <= this.#maxBytes) break;
-      if (bytes > 0) oldest.respond(CROWDED_OUT);
+  grow(bytes: number): void {
+    this.#bytes += bytes;
+    if (this.#bytes <= this.#maxBytes) return;
+    const open = this.#connections.receiving().filter(({ length }) => length > 0);
+    for (const oldest of open.sort((left, right) => left.startedMs - right.startedMs)) {
+      if (this.#bytes > this.#maxBytes) oldest.respond(CROWDED_OUT);
     }
   }
 
-  forget(exchange: Exchange): void {
-    if (this.#open.size === 0) return;
-    this.#bytes -= this.#open.get(exchange) ?? 0;
-    this.#open.delete(exchange);
+  shrink(bytes: number): void {
+    this.#bytes -= bytes;
   }
 
   close(): void {
@@ -41,7 +40,6 @@ export class Uploads {
 
   #look(): void {
     const now = nowMs();
-    for (const exchange of this.#open.keys())
-      if (exchange.isGone || exchange.deadlineMs <= now) exchange.respond(TOO_SLOW);
+    for (const exchange of this.#connections.receiving()) if (exchange.deadlineMs <= now) exchange.respond(TOO_SLOW);
   }
 }

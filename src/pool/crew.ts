@@ -71,8 +71,8 @@ export class Crew {
       // With atomics on, an idle worker blocks its event loop.
       atomics: "disabled",
       recordTiming: false,
-      // The stack is sized for objects at the nesting limit.
-      resourceLimits: { maxOldGenerationSizeMb: options.heapMiB, maxYoungGenerationSizeMb: 12, stackSizeMb: 16 },
+      // A small young generation stays in the processor's cache. The stack is sized for objects at the nesting limit.
+      resourceLimits: { maxOldGenerationSizeMb: options.heapMiB, maxYoungGenerationSizeMb: 3, stackSizeMb: 16 },
     });
     this.#piscina.on("error", (error) => options.log.error({ cause: messageOf(error) }, "an idle worker failed"));
     this.#fill();

@@ -7,6 +7,7 @@ import { ANSWER_FIELDS, OUTCOMES, type AnswerBatch, type Outcome } from "./proto
 
 /** A further worker is woken for each of these in a batch: waking one costs about as much as a small review. */
 const REQUESTS_PER_WAKE = 4;
+const FULL_BATCH = 32;
 
 const TOO_SLOW = overloadAnswer("its queue is older than limits.maxQueueWaitMs");
 
@@ -25,6 +26,7 @@ export class Pool {
   readonly #options: PoolOptions;
   readonly #watchdog: NodeJS.Timeout;
   #staged = 0;
+  #stagedLastTurn = 0;
   #shedding = false;
   /** The backlog that a stall leaves is no overload, so waiting is counted from when the crew was last short. */
   #shortMs = 0;
@@ -39,7 +41,6 @@ export class Pool {
   submit(caller: Caller, route: number, chunks: readonly Buffer[], length: number): void {
     const refusal = this.#shedding ? TOO_SLOW : this.ledger.add(caller, route, chunks, length, nowMs());
     if (refusal) caller.respond(refusal);
-    // A batch is whatever arrives in this turn of the event loop, so a lone request waits for no timer.
     else if (this.#staged++ === 0) setImmediate(this.#publish);
   }
 
@@ -49,10 +50,16 @@ export class Pool {
     await this.crew.close();
   }
 
+  /** A batch ends with the first turn of the event loop that adds nothing to it, so a lone request waits for no timer. */
   readonly #publish = () => {
+    if (this.#staged > this.#stagedLastTurn && this.#staged < FULL_BATCH) {
+      this.#stagedLastTurn = this.#staged;
+      setImmediate(this.#publish);
+      return;
+    }
     this.ledger.queue.publish(Math.ceil(this.#staged / REQUESTS_PER_WAKE));
     this.#options.onBatch(this.#staged);
-    this.#staged = 0;
+    this.#staged = this.#stagedLastTurn = 0;
   };
 
   #deliver(batch: AnswerBatch): void {

@@ -9,7 +9,7 @@ import { OUTCOMES, type Answer, type AnswerBatch, type WorkerMessage, type Worke
 import { NO_PLUGIN, QueueConsumer, type Claim } from "./shared-queue.ts";
 
 /** After this much work, finished answers leave and reviews that await something get their turn. */
-const TURN_MS = 1;
+const TURN_MS = 3;
 const MEMORY_CHECK_MS = 1000;
 
 export interface Ticket extends Supervisor {
