@@ -1,0 +1,1 @@
+../../../deploy/openshift/sccs.yaml
