@@ -2,6 +2,8 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { InputError } from "../errors.ts";
+import { accessCommands } from "./access-commands.ts";
+import { installCommands } from "./install-commands.ts";
 import { serveCommand } from "./serve.ts";
 
 /** As with grep and diff, 1 is left for an answer of no. */
@@ -18,7 +20,8 @@ const program = new Command("sluice").description(description).version(version);
 program.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BROKEN));
 
 // A command's file declares its flags, and imports its work only when it runs.
-for (const command of [serveCommand]) program.addCommand(command.copyInheritedSettings(program));
+for (const command of [serveCommand, ...accessCommands, ...installCommands])
+  program.addCommand(command.copyInheritedSettings(program));
 
 try {
   await program.parseAsync();

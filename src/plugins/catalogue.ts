@@ -1,8 +1,16 @@
 import type { BuiltIn, Profile } from "../admission/decorator.ts";
+import { gardener } from "./gardener/profile.ts";
+import { kubermaticOsm } from "./kubermatic/profile.ts";
 import { openshift } from "./openshift/profile.ts";
+import { rancher, rancherDownstream } from "./rancher/profile.ts";
 
 /** Built-in plugins run in this order, whatever the config's. */
 export const PROFILES: Readonly<Record<string, Profile>> = {
+  rancher,
+  "rancher-downstream": rancherDownstream,
+  "kubermatic-osm": kubermaticOsm,
+  gardener,
+  // Last, as its quota plugin should reserve only for what every other rule has admitted.
   openshift,
 };
 

@@ -1,0 +1,3 @@
+import type { Profile } from "../../admission/decorator.ts";
+
+export const gardener: Profile = { plugins: [] };

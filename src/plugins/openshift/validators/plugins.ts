@@ -1,0 +1,3 @@
+import type { BuiltIn } from "../../../admission/decorator.ts";
+
+export const validatorPlugins: readonly BuiltIn[] = [];
