@@ -1,14 +1,18 @@
 import { Command } from "commander";
 import { InputError } from "../src/errors.ts";
+import { apiserverCommand } from "./commands/apiserver.ts";
+import { compareCommand } from "./commands/compare.ts";
+import { growthCommand } from "./commands/growth.ts";
 import { loadCommand } from "./commands/load.ts";
 import { microCommand } from "./commands/micro.ts";
+import { overloadCommand } from "./commands/overload.ts";
 
 /** 1 is left for a run that went through, but saw wrong verdicts. */
 const BROKEN = 2;
 
 const program = new Command("bench").description("Sluice's benchmarks: see docs/benchmarks.md");
 program.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BROKEN));
-for (const command of [microCommand, loadCommand]) {
+for (const command of [microCommand, loadCommand, overloadCommand, compareCommand, apiserverCommand, growthCommand]) {
   command.option("--out <dir>", "where the JSON and the charts go", "bench-results");
   program.addCommand(command.copyInheritedSettings(program));
 }

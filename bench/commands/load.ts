@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import { type Phase, PHASES } from "../../src/admission/request.ts";
 import { webhookUrl, wholeNumber } from "../../src/cli/flags.ts";
 import { readText } from "../../src/documents/read.ts";
-import { InputError } from "../../src/errors.ts";
+import { InputError, messageOf } from "../../src/errors.ts";
 import * as flag from "../flags.ts";
 import { Client, type Target } from "../generator/client.ts";
 import { runAtRate, type RunResult } from "../generator/fixed-rate.ts";
@@ -47,7 +47,7 @@ async function openTarget({
     config: config ?? SCC_CONFIG,
     state: state ?? (config ? [] : await sccState()),
     workers,
-  });
+  }).catch((error) => Promise.reject(new InputError(messageOf(error))));
   return gateway.target(`/${phase}`);
 }
 

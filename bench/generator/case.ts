@@ -14,6 +14,9 @@ export interface Case {
   readonly vary?: () => string;
 }
 
+/** One in twenty is refused, so that a server which allows everything does not pass. */
+export const mostly = (allowed: Case, refused: Case) => [...Array<Case>(19).fill(allowed), refused];
+
 export interface Reply {
   readonly status: number;
   /** One character for each byte. */

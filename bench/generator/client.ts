@@ -13,6 +13,9 @@ export const KEPT_CONNECTIONS = 25;
 /** A server that turns connections away is not dialled in a tight loop. */
 const REDIAL_MS = 100;
 
+/** A handshake costs this thread as much as dozens of calls, so hundreds at once would stall it. */
+const MAX_DIALLING = 4;
+
 export interface Target {
   readonly url: string;
   readonly ca?: string;
@@ -77,15 +80,21 @@ export class Client implements ConnectionOwner {
   async connect(count = KEPT_CONNECTIONS): Promise<void> {
     this.dialFault = undefined;
     this.#redialAtMs = 0;
-    for (this.dial(count - this.#idle.length); this.#dialling > 0; this.expire()) await sleep(1);
+    const goal = this.handshakes + count - this.#idle.length;
+    const dialMissing = () => this.dialFault ?? this.dial(goal - this.handshakes, KEPT_CONNECTIONS);
+    for (dialMissing(); this.#dialling > 0; dialMissing()) {
+      await sleep(1);
+      this.expire();
+    }
     if (this.#idle.length === 0)
       throw new InputError(`cannot connect to ${this.#tls.host}:${this.#tls.port}: ${this.dialFault}`);
   }
 
   /** Starts a handshake for each waiting call that has none yet. */
-  dial(waiting: number): void {
-    if (waiting <= this.#dialling || performance.now() < this.#redialAtMs) return;
-    for (; this.#dialling < waiting && this.#all.size < this.#maxConnections; this.#dialling++)
+  dial(waiting: number, atOnce = MAX_DIALLING): void {
+    const wanted = Math.min(waiting, atOnce);
+    if (wanted <= this.#dialling || performance.now() < this.#redialAtMs) return;
+    for (; this.#dialling < wanted && this.#all.size < this.#maxConnections; this.#dialling++)
       this.#all.add(new Connection(this.#tls, this));
   }
 

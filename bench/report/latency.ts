@@ -25,6 +25,10 @@ export const RUN_COLUMNS: Columns<RunResult> = {
     `${Math.round(cpuShare * 100)}% CPU, ${figure(lagP99Ms)} ms late${wasLimit ? ": THE LIMIT" : ""}`,
 };
 
+export type NamedRun = RunResult & { readonly name: string };
+
+export const NAMED_RUN_COLUMNS: Columns<NamedRun> = { server: ({ name }) => name, ...RUN_COLUMNS };
+
 export function describeSearch({ highest, ceiling }: Search, p99Ms: number): string {
   if (!highest) return `No rate that was tried held a p99 of ${p99Ms} ms with every answer right.`;
   const found = `The highest rate that held a p99 of ${p99Ms} ms is ${figure(Math.round(highest.rate))}/s.`;

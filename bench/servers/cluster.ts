@@ -163,7 +163,7 @@ export async function startCluster({ args = [], controllers = [] }: ClusterOptio
   };
 }
 
-interface RequestOptions {
+export interface RequestOptions {
   as?: string;
   groups?: string[];
   contentType?: string;

@@ -1,7 +1,7 @@
 // The typical pod under OpenShift's SecurityContextConstraints.
 import type { Phase } from "../../src/admission/request.ts";
 import { loadState } from "../../src/cluster/state-source.ts";
-import type { Case } from "../generator/case.ts";
+import { type Case, mostly } from "../generator/case.ts";
 import { projectPath } from "../servers/tools.ts";
 import { creationOf, NAMESPACE, type Pod, typicalPod } from "./pod.ts";
 
@@ -52,5 +52,4 @@ export function privilegedCase(phase: Phase): Case {
   return { name: `${phase}, privileged pod`, review: creationOf(pod), allowed: false };
 }
 
-/** One in twenty is refused, so that a server which allows everything does not pass. */
-export const sccCases = (phase: Phase) => [...Array<Case>(19).fill(typicalCase(phase)), privilegedCase(phase)];
+export const sccCases = (phase: Phase) => mostly(typicalCase(phase), privilegedCase(phase));

@@ -1,0 +1,5 @@
+import type { Rule } from "../../src/index.ts";
+
+export const POD_WRITES: Rule[] = [
+  { apiGroups: [""], apiVersions: ["v1"], resources: ["pods"], operations: ["CREATE", "UPDATE"] },
+];

@@ -1,0 +1,12 @@
+// Reads the kind that changes: the ConfigMap that a pod names must exist.
+import { definePlugin } from "../../src/index.ts";
+import { POD_WRITES } from "./rules.ts";
+
+export default definePlugin({
+  rules: POD_WRITES,
+  reads: { configMaps: { apiVersion: "v1", kind: "ConfigMap", resource: "configmaps" } },
+  validate({ object, namespace }, context) {
+    const name = object?.metadata?.annotations?.settings ?? "";
+    if (!context.cluster.configMaps.get(name, namespace)) context.deny("the pod's settings do not exist");
+  },
+});
