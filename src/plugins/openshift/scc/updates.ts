@@ -1,6 +1,6 @@
 // Updates that need no SCC. The garbage collector and the network plugin may use none, and must update any pod.
+import { sameQuantity } from "../../../kube/quantity.ts";
 import { isObject, own } from "../../../kube/json.ts";
-import { sameQuantity } from "./same-quantity.ts";
 
 const BOOKKEEPING = new Set([
   "metadata.ownerReferences",
