@@ -2,6 +2,7 @@ import * as z from "zod";
 import { MODES } from "../admission/mode.ts";
 import { hookSettingsSchema } from "../admission/schemas.ts";
 import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "../certs/types.ts";
+import { dnsLabelFault } from "../kube/names.ts";
 import { LOG_LEVELS } from "../log.ts";
 import { PROFILES } from "../plugins/catalogue.ts";
 
@@ -10,6 +11,8 @@ const orEmpty = <T extends z.ZodType>(schema: T, empty: object) => z.preprocess(
 const section = <T extends z.ZodRawShape>(keys: T) => orEmpty(z.strictObject(keys), {});
 const listOf = <T extends z.ZodType>(item: T) => orEmpty(z.array(item), []);
 const seconds = (standard: number) => z.number().positive().default(standard);
+
+const namespaceName = z.string().refine((name) => !dnsLabelFault(name), "expected the name of a namespace");
 
 const plugin = z.strictObject({
   name: z.string().regex(/^\w[\w./-]{0,252}$/, "expected letters, digits and . / _ -"),
@@ -47,6 +50,9 @@ export const configSchema = z.strictObject({
     leafLifetimeSeconds: seconds(certificates.leafLifetimeSeconds),
     caLifetimeSeconds: seconds(certificates.caLifetimeSeconds),
     propagationSeconds: seconds(certificates.propagationSeconds),
+  }),
+  registration: section({
+    kubermatic: section({ namespace: namespaceName }).optional(),
   }),
   lease: section({
     name: z.string().min(1).default("sluice"),

@@ -44,8 +44,8 @@ export const CONFIGURATION_KINDS: Record<Phase, KindRef> = {
   },
 };
 
-export function configurationPath(phase: Phase): string {
-  return resourcePath(CONFIGURATION_KINDS[phase], { name: CONFIGURATION_NAME });
+export function configurationPath(phase: Phase, name = CONFIGURATION_NAME): string {
+  return resourcePath(CONFIGURATION_KINDS[phase], { name });
 }
 
 const configurations = { apiGroups: [GROUP], resources: PHASES.map((phase) => CONFIGURATION_KINDS[phase].resource) };

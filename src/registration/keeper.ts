@@ -1,3 +1,4 @@
+import type { HookPlan } from "../admission/hooks.ts";
 import type { ApiClient } from "../cluster/api.ts";
 import { ifPresent } from "../cluster/if-present.ts";
 import { resourcePath } from "../cluster/paths.ts";
@@ -6,32 +7,49 @@ import type { KindRef, StoredObject } from "../kube/objects.ts";
 
 export type Outcome = "created" | "updated" | "settled";
 
-/** From the live object, or a blank one, to what it should be. It must leave its argument as it is. */
-export type Edit<T> = (live: T) => T;
+export interface Desired {
+  hooks: readonly HookPlan[];
+  /** `undefined` leaves the field to an injector. */
+  caBundle: string | undefined;
+}
+
+/** A cluster-scoped object that the registrar keeps. */
+export interface Kept {
+  readonly kind: KindRef;
+  readonly name: string;
+  /** From the live object, or a blank one, to what it should be. It must leave its arguments as they are. */
+  edit(this: void, live: StoredObject, desired: Desired): StoredObject;
+  /** Whether the live object is wrong in a field that no update may change. */
+  mustReplace?(this: void, live: StoredObject): boolean;
+}
 
 const CALL_TIMEOUT_MS = 10_000;
 
 /**
- * The function returned makes one cluster-scoped object so: in place, and with no write once it is settled.
+ * The function returned makes the object so: in place, and with no write once it is settled.
  * It throws a 409 where somebody else wrote at the same time.
  */
-export function keepObject<T extends StoredObject>(client: ApiClient, kind: KindRef, name: string) {
+export function keepObject(client: ApiClient, { kind, name, edit, mustReplace }: Kept) {
   const collection = resourcePath(kind);
   const path = resourcePath(kind, { name });
-  const blank = { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { name } } as T;
-  let written: { resourceVersion: string | undefined; wanted: T } | undefined;
+  const blank = { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { name } };
+  let written: { resourceVersion: string | undefined; wanted: StoredObject } | undefined;
 
-  return async (edit: Edit<T>, signal: AbortSignal): Promise<Outcome> => {
+  return async (desired: Desired, signal: AbortSignal): Promise<Outcome> => {
     const call = { signal, timeoutMs: CALL_TIMEOUT_MS };
-    const live = await ifPresent(client.call<T>("GET", path, call));
-    const body = edit(live ?? blank);
+    let live = await ifPresent(client.call<StoredObject>("GET", path, call));
+    if (live && mustReplace?.(live)) {
+      await ifPresent(client.call("DELETE", path, { ...call, body: { preconditions: { uid: live.metadata.uid } } }));
+      live = undefined;
+    }
+    const body = edit(live ?? blank, desired);
     if (live && equalJson(body, live)) return "settled";
     // The server may drop or default a field that it was sent. Sending the same again would change nothing.
     if (live && written?.resourceVersion === live.metadata.resourceVersion && equalJson(body, written?.wanted)) {
       return "settled";
     }
-    const stored = await client.call<T>(live ? "PUT" : "POST", live ? path : collection, { ...call, body });
-    written = { resourceVersion: stored.metadata.resourceVersion, wanted: edit(stored) };
+    const stored = await client.call<StoredObject>(live ? "PUT" : "POST", live ? path : collection, { ...call, body });
+    written = { resourceVersion: stored.metadata.resourceVersion, wanted: edit(stored, desired) };
     return live ? "updated" : "created";
   };
 }

@@ -25,15 +25,19 @@ function appliedSelectors({ metadata }: WebhookConfiguration): Record<string, La
   }
 }
 
+/** The bundle that an injector gave this webhook. It gives every webhook the same, so a new one need not wait for it. */
+export function bundleFor({ webhooks = [] }: WebhookConfiguration, name: string): string | undefined {
+  const injected = webhooks.filter(({ clientConfig }) => clientConfig.caBundle);
+  return (injected.find((webhook) => webhook.name === name) ?? injected[0])?.clientConfig.caBundle;
+}
+
 /** `live` with exactly the wanted webhooks, keeping what others own. */
 export function withWebhooks(live: WebhookConfiguration, wanted: readonly Webhook[]): WebhookConfiguration {
   const applied = appliedSelectors(live);
-  // An injector gives every webhook the same bundle, so a new one need not wait for it.
-  const injectedBundle = live.webhooks?.find(({ clientConfig }) => clientConfig.caBundle)?.clientConfig.caBundle;
   const webhooks = wanted.map((webhook): Webhook => {
     const { name, clientConfig, namespaceSelector } = webhook;
     const current = live.webhooks?.find((other) => other.name === name);
-    const caBundle = clientConfig.caBundle ?? current?.clientConfig.caBundle ?? injectedBundle;
+    const caBundle = clientConfig.caBundle ?? bundleFor(live, name);
     return {
       ...current,
       ...webhook,

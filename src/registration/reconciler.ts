@@ -1,32 +1,28 @@
-import type { HookPlan } from "../admission/hooks.ts";
 import type { Phase } from "../admission/request.ts";
 import type { ApiClient } from "../cluster/api.ts";
 import { isApiError } from "../kube/api-error.ts";
 import { equalJson } from "../kube/json.ts";
 import type { Logger } from "../log.ts";
 import { failureReporter, pause } from "../retry.ts";
-import { CONFIGURATION_KINDS, CONFIGURATION_NAME, PHASES, type WebhookConfiguration } from "./configurations.ts";
-import { keepObject } from "./keeper.ts";
+import { CONFIGURATION_KINDS, CONFIGURATION_NAME, PHASES } from "./configurations.ts";
+import { keepObject, type Desired, type Kept } from "./keeper.ts";
+import { kubermaticObjects, type KubermaticSettings } from "./kubermatic.ts";
 import type { OwnObjects } from "./lifelines.ts";
 import { withWebhooks } from "./merge.ts";
 import { buildWebhook, type Target } from "./webhooks.ts";
 
 export interface RegistrarOptions extends OwnObjects {
   client: ApiClient;
-  target: Target;
+  /** Without one, the configurations named `sluice` are left alone. */
+  target: Target | undefined;
+  kubermatic?: KubermaticSettings;
   log: Logger;
-}
-
-export interface Desired {
-  hooks: readonly HookPlan[];
-  /** `undefined` leaves the field to an injector. */
-  caBundle: string | undefined;
 }
 
 export interface Registrar {
   /** Nothing is registered before the first call. */
   update(this: void, desired: Desired): void;
-  /** Keeps both configurations in step until the signal aborts. */
+  /** Keeps the objects in step until the signal aborts. */
   run(this: void, signal: AbortSignal): Promise<void>;
 }
 
@@ -36,36 +32,54 @@ const MAX_INTERVAL_MS = 10_000;
 /** So many passes in a row may write or fail before the interval starts to double. */
 const FREE_PASSES = 3;
 
+function ownConfiguration(phase: Phase, target: Target, own: OwnObjects): Kept {
+  return {
+    kind: CONFIGURATION_KINDS[phase],
+    name: CONFIGURATION_NAME,
+    edit: (live, { hooks, caBundle }) =>
+      withWebhooks(
+        live,
+        hooks.filter((hook) => hook.phase === phase).map((hook) => buildWebhook(hook, { ...own, target, caBundle })),
+      ),
+  };
+}
+
+/** The function returned makes one pass over the object, and tells whether it was settled. */
+function passOver(kept: Kept, options: RegistrarOptions) {
+  const log = options.log.child({ kind: kept.kind.kind, name: kept.name });
+  const keep = keepObject(options.client, kept);
+  const report = failureReporter(log, "cannot register the webhooks");
+  return async (desired: Desired, signal: AbortSignal): Promise<boolean> => {
+    try {
+      const outcome = await keep(desired, signal);
+      if (outcome !== "settled") log.info(`${outcome} the ${kept.kind.kind}`);
+      return outcome === "settled";
+    } catch (error) {
+      if (!signal.aborted && !isApiError(error, 409)) report(error);
+      return false;
+    }
+  };
+}
+
 export function createRegistrar(options: RegistrarOptions): Registrar {
+  const { target, kubermatic } = options;
+  const sequences = [
+    ...(target ? PHASES.map((phase) => [ownConfiguration(phase, target, options)]) : []),
+    ...(kubermatic ? kubermaticObjects(kubermatic) : []),
+  ];
   let desired: Desired | undefined;
 
-  async function keepInStep(phase: Phase, signal: AbortSignal): Promise<void> {
-    const kind = CONFIGURATION_KINDS[phase];
-    const log = options.log.child({ kind: kind.kind, name: CONFIGURATION_NAME });
-    const keep = keepObject<WebhookConfiguration>(options.client, kind, CONFIGURATION_NAME);
-    const report = failureReporter(log, "cannot register the webhooks");
-
-    async function isSettled({ hooks, caBundle }: Desired): Promise<boolean> {
-      try {
-        const webhooks = hooks
-          .filter((hook) => hook.phase === phase)
-          .map((hook) => buildWebhook(hook, { ...options, caBundle }));
-        const outcome = await keep((live) => withWebhooks(live, webhooks), signal);
-        if (outcome !== "settled") log.info({ webhooks: webhooks.length }, `${outcome} the webhook configuration`);
-        return outcome === "settled";
-      } catch (error) {
-        if (!signal.aborted && !isApiError(error, 409)) report(error);
-        return false;
-      }
-    }
-
+  async function keepInStep(sequence: readonly Kept[], signal: AbortSignal): Promise<void> {
+    const passes = sequence.map((kept) => passOver(kept, options));
     let applied: Desired | undefined;
     let unsettledPasses = 0;
     let dueAt = 0;
     for (; !signal.aborted; await pause(TICK_MS, signal)) {
       if (!desired || (desired === applied && performance.now() < dueAt)) continue;
       applied = desired;
-      unsettledPasses = (await isSettled(applied)) ? 0 : unsettledPasses + 1;
+      let settled = true;
+      for (const pass of passes) if (!(await pass(applied, signal))) settled = false;
+      unsettledPasses = settled ? 0 : unsettledPasses + 1;
       const backOff = 2 ** Math.max(0, unsettledPasses - FREE_PASSES);
       dueAt = performance.now() + Math.min(CHECK_INTERVAL_MS * backOff, MAX_INTERVAL_MS);
     }
@@ -76,7 +90,7 @@ export function createRegistrar(options: RegistrarOptions): Registrar {
       if (!equalJson(next, desired)) desired = next;
     },
     async run(signal) {
-      await Promise.all(PHASES.map((phase) => keepInStep(phase, signal)));
+      await Promise.all(sequences.map((sequence) => keepInStep(sequence, signal)));
     },
   };
 }

@@ -1,16 +1,21 @@
 import { parseCertificates, salvageCertificates, sameCertificate } from "../certs/x509.ts";
 import type { ApiClient } from "../cluster/api.ts";
 import { ifPresent } from "../cluster/if-present.ts";
-import { configurationPath, PHASES, type WebhookConfiguration } from "./configurations.ts";
+import type { WebhookConfiguration } from "./configurations.ts";
+import { configurationPaths, type KubermaticSettings } from "./kubermatic.ts";
 
 const CALL_TIMEOUT_MS = 5000;
 
 /** Whether every registered webhook has this root in its bundle. True where there is none. */
-export async function registrationTrusts(client: ApiClient, caPem: string): Promise<boolean> {
+export async function registrationTrusts(
+  client: ApiClient,
+  caPem: string,
+  kubermatic?: KubermaticSettings,
+): Promise<boolean> {
   const roots = parseCertificates(caPem);
   const configurations = await Promise.all(
-    PHASES.map((phase) =>
-      ifPresent(client.call<WebhookConfiguration>("GET", configurationPath(phase), { timeoutMs: CALL_TIMEOUT_MS })),
+    configurationPaths(kubermatic).map((path) =>
+      ifPresent(client.call<WebhookConfiguration>("GET", path, { timeoutMs: CALL_TIMEOUT_MS })),
     ),
   );
   return configurations

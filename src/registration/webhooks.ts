@@ -11,10 +11,13 @@ export interface WebhookOptions extends OwnObjects {
   caBundle: string | undefined;
 }
 
+export const encodeBundle = (pem: string | undefined) =>
+  pem === undefined ? undefined : Buffer.from(pem).toString("base64");
+
 function clientConfig(path: string, { target, caBundle }: WebhookOptions): Webhook["clientConfig"] {
   return {
     ...("url" in target ? { url: target.url.replace(/\/+$/, "") + path } : { service: { ...target.service, path } }),
-    caBundle: caBundle === undefined ? undefined : Buffer.from(caBundle).toString("base64"),
+    caBundle: encodeBundle(caBundle),
   };
 }
 

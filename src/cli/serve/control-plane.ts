@@ -10,6 +10,7 @@ import { holdLease } from "../../cluster/lease.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Engine } from "../../engine/engine.ts";
 import type { Logger } from "../../log.ts";
+import { kubermaticHost } from "../../registration/kubermatic.ts";
 import { createRegistrar, type Registrar } from "../../registration/reconciler.ts";
 import { registrationTrusts } from "../../registration/trust.ts";
 import { failureReporter } from "../../retry.ts";
@@ -60,13 +61,14 @@ export class ControlPlane {
   /** Resolves with the first certificate, and keeps it fresh from then on. */
   async obtainCertificate(): Promise<void> {
     const { certSecret, certDir = "" } = this.#flags;
+    const { kubermatic } = this.#config.registration;
     const onChange = (certificate: ServingCertificate) => {
       this.#onCertificate(certificate);
       this.certificate = certificate;
       this.#register();
     };
     const common = {
-      hosts: hostsOf(this.#flags),
+      hosts: [...hostsOf(this.#flags), ...(kubermatic ? [kubermaticHost(kubermatic)] : [])],
       settings: this.#config.certificates,
       log: this.#log,
       signal: this.#running.signal,
@@ -82,7 +84,7 @@ export class ControlPlane {
       ...common,
       ...certSecret,
       client,
-      isTrusted: (caPem) => registrationTrusts(client, caPem),
+      isTrusted: (caPem) => registrationTrusts(client, caPem, kubermatic),
       onChange(certificate) {
         onChange(certificate);
         if (certDir)
@@ -98,12 +100,20 @@ export class ControlPlane {
   async follow(engine: Engine): Promise<void> {
     const { registerUrl, registerService, state, certSecret: certificateSecret } = this.#flags;
     const target = registerUrl ? { url: registerUrl } : registerService && { service: registerService };
+    const { kubermatic } = this.#config.registration;
     this.#engine = engine.on("report", () => this.#register());
     engine.setLeading(this.leading);
-    if (!this.#campaign && state === undefined && (target ?? engine.outline.hasControllers)) {
+    if (!this.#campaign && state === undefined && (target ?? kubermatic ?? engine.outline.hasControllers)) {
       const client = await this.#connect();
       const ownNamespace = this.#ownNamespace(client);
-      this.#registrar = target && createRegistrar({ client, target, ownNamespace, certificateSecret, log: this.#log });
+      this.#registrar = createRegistrar({
+        client,
+        target,
+        kubermatic,
+        ownNamespace,
+        certificateSecret,
+        log: this.#log,
+      });
       this.#campaign = holdLease({
         ...this.#config.lease,
         client,
