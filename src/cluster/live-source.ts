@@ -24,7 +24,9 @@ async function write(client: ApiClient, kind: KindRef, change: Change): Promise<
   // A missing name must fail as an empty one does, or a delete would take the whole collection.
   const { name = "", namespace } = change.verb === "delete" ? change : change.object.metadata;
   if (change.verb === "delete") {
-    const answer = await client.call<StoredObject | undefined>("DELETE", resourcePath(kind, { namespace, name }));
+    const answer = await ifPresent(
+      client.call<StoredObject | undefined>("DELETE", resourcePath(kind, { namespace, name })),
+    );
     return answer?.kind === "Status" ? undefined : answer;
   }
   const toCollection = change.verb === "create" && !kind.resource.includes("/");

@@ -1,0 +1,34 @@
+/**
+ * Decides when to refuse new work. A burst is always queued. Once a request has waited too long, the queue is held to what
+ * the workers have lately served in that time, until it runs empty: they stay busy, and no one waits in vain.
+ */
+export class Shedder {
+  isOverloaded = false;
+  readonly #maxWaitMs: number;
+  /** A sum that decays, and so comes to about the number served in the last `maxWaitMs`. */
+  #served = 0;
+  #lookedMs = 0;
+  /** The backlog that a stall leaves is no overload, so waiting is counted from when the crew was last short. */
+  #shortMs = 0;
+
+  constructor(maxWaitMs: number) {
+    this.#maxWaitMs = maxWaitMs;
+  }
+
+  /** How many requests may wait during an overload. */
+  get allowance(): number {
+    return Math.max(1, this.#served);
+  }
+
+  served(count: number): void {
+    this.#served += count;
+  }
+
+  look(nowMs: number, oldestQueuedMs: number | undefined, isCrewShort: boolean): void {
+    this.#served *= Math.exp((this.#lookedMs - nowMs) / this.#maxWaitMs);
+    this.#lookedMs = nowMs;
+    if (isCrewShort) this.#shortMs = nowMs;
+    if (oldestQueuedMs === undefined) this.isOverloaded = false;
+    else this.isOverloaded ||= nowMs - Math.max(oldestQueuedMs, this.#shortMs) > this.#maxWaitMs;
+  }
+}
