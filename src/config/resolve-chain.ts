@@ -23,7 +23,14 @@ const CATALOGUE: readonly Catalogued[] = [
   ...STANDALONE.map((builtIn) => ({ ...builtIn, profile: undefined })),
 ];
 
-function checkNames({ plugins }: Config, origin: ConfigOrigin): void {
+function checkNames({ plugins, exemptions }: Config, origin: ConfigOrigin): void {
+  exemptions.forEach(({ plugins: named }, at) => {
+    const unknown = named?.find((name) => ![...CATALOGUE, ...plugins].some((plugin) => plugin.name === name));
+    if (!unknown) return;
+    throw new InputError(
+      `${origin.placeOf(["exemptions", at, "plugins"])}: exemptions[${at}].plugins: there is no plugin ${unknown}`,
+    );
+  });
   plugins.forEach(({ name, module }, at) => {
     const fail = (fault: string) => {
       throw new InputError(`${origin.placeOf(["plugins", at, "name"])}: plugins[${at}].name: ${name} ${fault}`);
@@ -62,7 +69,8 @@ export async function resolveChain(config: Config, origin: ConfigOrigin): Promis
     const at = config.plugins.findIndex((entry) => entry.name === name);
     const { config: own, mode = "enforce", webhook = {} }: Partial<PluginEntry> = config.plugins[at] ?? {};
     const place = origin.placeOf(at === -1 ? ["profiles"] : ["plugins", at]);
-    return { name, place, source, config: own ?? undefined, mode, webhook };
+    const exemptions = config.exemptions.filter(({ plugins }) => plugins?.includes(name) ?? true);
+    return { name, place, source, config: own ?? undefined, mode, exemptions, webhook };
   };
 
   const plugins = chooseBuiltIns(config, origin).map(({ name, profile }) =>

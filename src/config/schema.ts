@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { MODES } from "../admission/mode.ts";
-import { hookSettingsSchema } from "../admission/schemas.ts";
+import { hookSettingsSchema, labelSelectorSchema } from "../admission/schemas.ts";
 import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "../certs/types.ts";
 import { dnsLabelFault } from "../kube/names.ts";
 import { LOG_LEVELS } from "../log.ts";
@@ -23,10 +23,42 @@ const plugin = z.strictObject({
   webhook: orEmpty(hookSettingsSchema, {}),
 });
 
+const names = z.array(z.string().min(1)).min(1).optional();
+const selector = labelSelectorSchema
+  .refine(
+    ({ matchLabels = {}, matchExpressions = [] }) => Object.keys(matchLabels).length + matchExpressions.length > 0,
+    {
+      message: "an empty selector would exempt everything",
+    },
+  )
+  .optional();
+
+const exemption = z
+  .strictObject({
+    reason: z.string().trim().min(1).max(1024),
+    expires: z
+      .union(
+        [z.iso.date(), z.iso.datetime({ offset: true })],
+        "expected a date or time such as 2030-01-31 or 2030-01-31T18:00:00Z",
+      )
+      .transform((text) => Date.parse(text))
+      .optional(),
+    plugins: names,
+    namespaces: names,
+    namespaceSelector: selector,
+    objectSelector: selector,
+    users: names,
+    groups: names,
+  })
+  .refine((it) => it.namespaces ?? it.namespaceSelector ?? it.objectSelector ?? it.users ?? it.groups, {
+    message: "expected at least one of namespaces, namespaceSelector, objectSelector, users and groups",
+  });
+
 export const configSchema = z.strictObject({
   version: z.literal(1, "expected 1"),
   profiles: listOf(z.enum(Object.keys(PROFILES))),
   plugins: listOf(plugin),
+  exemptions: listOf(exemption),
   authorization: z.enum(["api-server", "snapshot"]).default("api-server"),
   logLevel: z.enum(LOG_LEVELS).default("info"),
   limits: section({
@@ -57,6 +89,10 @@ export const configSchema = z.strictObject({
   lease: section({
     name: z.string().min(1).default("sluice"),
     durationSeconds: z.int().min(1).default(15),
+  }),
+  tracing: section({
+    endpoint: z.url({ protocol: /^https?$/ }).optional(),
+    sampleRatio: z.number().min(0).max(1).default(0),
   }),
   shutdown: section({
     delaySeconds: z.number().min(0).default(5),

@@ -19,6 +19,7 @@ import type { ChainOutline, FromWatcher, ToWatcher, WatcherReport, WatcherSetup 
 import type { WorkerSetup } from "./worker-judge.ts";
 
 const MIB = 2 ** 20;
+const LOAD_SECONDS = 120;
 
 const threadFile = (name: string) => new URL(`../../workers/${name}.js`, import.meta.url);
 
@@ -36,6 +37,10 @@ interface EngineEvents {
 
 function outlineFrom(watcher: Worker): Promise<ChainOutline> {
   return new Promise((resolve, reject) => {
+    setTimeout(
+      () => reject(new InputError(`the plugins did not load in ${LOAD_SECONDS} s`)),
+      LOAD_SECONDS * 1000,
+    ).unref();
     watcher
       .once("error", reject)
       .once("exit", () => reject(new InputError("a plugin's module ended its thread while it was loaded")));
@@ -152,6 +157,12 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
         (it) => `snapshot: ${it}`,
       ),
     ];
+  }
+
+  /** Waiting will not make it ready. */
+  get isBlocked(): boolean {
+    const refused = this.report?.snapshot.tables.some(({ status }) => status === "forbidden" || status === "full");
+    return Boolean(refused || this.fault || this.pool.crew.startFault);
   }
 
   setLeading(leading: boolean): void {

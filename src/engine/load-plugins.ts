@@ -1,4 +1,5 @@
 import { wrapHooks } from "../admission/decorator.ts";
+import { exempting } from "../admission/exemptions.ts";
 import { inMode } from "../admission/mode.ts";
 import type { Plugin, PluginFactory, Rule } from "../admission/plugin.ts";
 import type { NamedPlugin } from "../admission/rules.ts";
@@ -36,7 +37,10 @@ async function loadPlugin(spec: PluginSpec, check?: PluginCheck): Promise<Plugin
   check?.(made);
   const plugin = withSettings(made, spec);
   const decorate = "profile" in source && source.decorated ? PROFILES[source.profile ?? ""]?.decorate : undefined;
-  return inMode(spec.mode)(decorate?.(plugin, name) ?? plugin, name);
+  return [decorate, inMode(spec.mode), exempting(spec.exemptions)].reduce(
+    (inner, wrap) => wrap?.(inner, name) ?? inner,
+    plugin,
+  );
 }
 
 export async function loadPlugins({ plugins }: ChainSpec, check?: PluginCheck): Promise<NamedPlugin[]> {

@@ -1,3 +1,4 @@
+import type { Exemption } from "../admission/exemptions.ts";
 import type { Mode } from "../admission/mode.ts";
 import type { HookSettings } from "../admission/plugin.ts";
 import type { Bundle } from "./bundle.ts";
@@ -10,6 +11,7 @@ export interface PluginSpec {
   readonly source: { readonly bundle: Bundle } | { readonly profile: string | undefined; readonly decorated: boolean };
   readonly config: unknown;
   readonly mode: Mode;
+  readonly exemptions: readonly Exemption[];
   readonly webhook: HookSettings;
 }
 

@@ -34,7 +34,6 @@ export interface FrontOptions {
   /** Callers must show a certificate from this CA. */
   readonly clientCa: string | undefined;
   readonly metrics: ReviewMetrics;
-  readonly onAnswered?: (exchange: Exchange, answer: Answer, endedMs: number) => void;
 }
 
 /** TLS and HTTP. It knows nothing of what a body holds. */
@@ -43,6 +42,7 @@ export class Front implements ExchangeHost {
   readonly connections: Connections<Exchange>;
   readonly uploads: Uploads;
   backend: Backend | undefined;
+  onAnswered: ((exchange: Exchange, answer: Answer, endedMs: number) => void) | undefined;
   draining = false;
   readonly #options: FrontOptions;
   readonly #tooLarge: Answer;
@@ -95,11 +95,11 @@ export class Front implements ExchangeHost {
   }
 
   ended(exchange: Exchange, answer: Answer | undefined, endedMs: number): void {
-    const { metrics, onAnswered } = this.#options;
+    const { metrics } = this.#options;
     this.#open--;
     if (!answer) return metrics.abandoned(exchange.phase);
     metrics.answered(exchange.phase, answer.outcome, endedMs - exchange.startedMs);
-    onAnswered?.(exchange, answer, endedMs);
+    this.onAnswered?.(exchange, answer, endedMs);
   }
 
   /** Stops listening, and waits up to the time for the reviews that are under way. */

@@ -3,7 +3,8 @@ import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { loadConfig, type LoadedConfig } from "../../config/load.ts";
-import { Engine } from "../../engine/engine.ts";
+import { watchConfig } from "../../config/watch.ts";
+import type { Engine } from "../../engine/engine.ts";
 import { InputError, messageOf } from "../../errors.ts";
 import { Front } from "../../front/front.ts";
 import { createLogger, type Logger } from "../../log.ts";
@@ -11,8 +12,10 @@ import { PluginMetrics } from "../../metrics/plugin-metrics.ts";
 import { createProbeServer } from "../../metrics/probe-server.ts";
 import { ReviewMetrics } from "../../metrics/review-metrics.ts";
 import { registerStateMetrics } from "../../metrics/state-metrics.ts";
+import type { Tracing } from "../../metrics/tracing.ts";
 import type { ServeFlags } from "../serve.ts";
 import { ControlPlane } from "./control-plane.ts";
+import { Engines } from "./engines.ts";
 import { listen } from "./listen.ts";
 
 const MIB = 2 ** 20;
@@ -33,14 +36,15 @@ class Gateway {
   readonly #loaded: LoadedConfig;
   readonly #log: Logger;
   readonly #registry = new Registry();
-  readonly #reviewMetrics = new ReviewMetrics(this.#registry);
-  readonly #pluginMetrics = new PluginMetrics(this.#registry);
   readonly #front: Front;
   readonly #control: ControlPlane;
-  #engine: Engine | undefined;
+  readonly #engines: Engines;
+  readonly #running = new AbortController();
+  #tracing: Tracing | undefined;
 
   constructor(flags: ServeFlags, loaded: LoadedConfig, clientCa: string | undefined) {
     const { limits, logLevel } = loaded.config;
+    const metrics = new ReviewMetrics(this.#registry);
     this.#flags = flags;
     this.#loaded = loaded;
     this.#log = createLogger(logLevel);
@@ -49,25 +53,28 @@ class Gateway {
       maxUploadBytes: limits.maxQueuedMiB * MIB,
       maxConnections: limits.maxConnections,
       clientCa,
-      metrics: this.#reviewMetrics,
+      metrics,
     });
+    const { state, kubeconfig, workers } = flags;
+    const pluginMetrics = new PluginMetrics(this.#registry);
+    const engineOptions = {
+      source: { state, kubeconfig },
+      workers,
+      log: this.#log,
+      reviewMetrics: metrics,
+      pluginMetrics,
+    };
+    this.#engines = new Engines(engineOptions, loaded, this.#registry);
     this.#control = new ControlPlane(flags, loaded.config, this.#log, (certificate) =>
       this.#front.setCertificate(certificate),
     );
   }
 
   async start(): Promise<void> {
-    const { state, kubeconfig, workers, ...flags } = this.#flags;
+    const flags = this.#flags;
     const log = this.#log;
-    const engine = await Engine.start({
-      ...this.#loaded,
-      source: { state, kubeconfig },
-      workers,
-      log,
-      reviewMetrics: this.#reviewMetrics,
-      pluginMetrics: this.#pluginMetrics,
-    });
-    this.#engine = this.#front.backend = engine;
+    const engine = (this.#front.backend = await this.#engines.start());
+    await this.#startTracing();
     this.#registerMetrics();
     const probes = createProbeServer(this.#registry, {
       unready: () => this.#unready(),
@@ -78,21 +85,44 @@ class Gateway {
     const reviews = await listen(this.#front.server, flags.listen, "--listen");
     const plugins = engine.outline.plugins.map(({ name }) => name);
     if (plugins.length === 0) log.warn("the config enables no plugin, so every review is allowed");
-    log.info({ reviews, metrics, workers, plugins }, "listening");
+    log.info({ reviews, metrics, workers: flags.workers, plugins }, "listening");
+    await watchConfig({
+      file: flags.config,
+      loaded: this.#loaded,
+      reload: () => this.#reload(),
+      signal: this.#running.signal,
+    });
     // Registering sooner would send the API server to a gateway that cannot judge yet.
     while (this.#unready().length > 0) await sleep(20);
     log.info("ready");
-    await this.#control.follow(engine);
+    if (engine === this.#engine) await this.#control.follow(engine);
   }
 
   /** `delay`: keep answering first, since the endpoints are withdrawn only after the signal is sent. */
   async stop(delay: boolean): Promise<void> {
     const { delaySeconds, drainSeconds } = this.#loaded.config.shutdown;
     this.#log.info("shutting down");
+    this.#running.abort();
     this.#front.draining = true;
     await Promise.all([this.#control.resign(), delay && this.#front.server.listening && sleep(delaySeconds * 1000)]);
     await this.#front.close(drainSeconds * 1000);
-    await this.#engine?.close(0);
+    await Promise.all([this.#engine?.close(0), this.#tracing?.close()]);
+  }
+
+  get #engine(): Engine | undefined {
+    return this.#engines.current;
+  }
+
+  #reload(): Promise<LoadedConfig | undefined> {
+    return this.#engines.reload(this.#flags.config, (engine) => this.#control.follow((this.#front.backend = engine)));
+  }
+
+  async #startTracing(): Promise<void> {
+    const { endpoint, sampleRatio } = this.#loaded.config.tracing;
+    if (endpoint === undefined) return;
+    const { startTracing } = await import("../../metrics/tracing.ts");
+    this.#tracing = startTracing(endpoint, sampleRatio, this.#log);
+    this.#front.onAnswered = this.#tracing.onAnswered;
   }
 
   #unready(): string[] {
