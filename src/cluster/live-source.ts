@@ -5,6 +5,7 @@ import { type KindRef, qualifiedResource, type StoredObject } from "../kube/obje
 import type { Logger } from "../log.ts";
 import type { ApiClient, Change, ClusterSource } from "./api.ts";
 import { discoverAll, discoverGroup, ignoreNotFound } from "./discovery.ts";
+import { ifPresent } from "./if-present.ts";
 import { listPages } from "./list.ts";
 import { isPathSegment, resourcePath } from "./paths.ts";
 import { KindWatch } from "./watch.ts";
