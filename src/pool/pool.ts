@@ -4,12 +4,13 @@ import { overloadAnswer } from "./answers.ts";
 import { Crew, LOOK_MS, type CrewOptions } from "./crew.ts";
 import { Ledger, type Caller } from "./ledger.ts";
 import { ANSWER_FIELDS, OUTCOMES, type AnswerBatch, type Outcome } from "./protocol.ts";
+import { Shedder } from "./shedder.ts";
 
 /** A further worker is woken for each of these in a batch: waking one costs about as much as a small review. */
 const REQUESTS_PER_WAKE = 4;
 const FULL_BATCH = 32;
 
-const TOO_SLOW = overloadAnswer("its queue is older than limits.maxQueueWaitMs");
+const TOO_SLOW = overloadAnswer("its queue is longer than it can work off in limits.maxQueueWaitMs");
 
 export interface PoolOptions extends CrewOptions {
   readonly maxRequests: number;
@@ -27,19 +28,19 @@ export class Pool {
   readonly #watchdog: NodeJS.Timeout;
   #staged = 0;
   #stagedLastTurn = 0;
-  #shedding = false;
-  /** The backlog that a stall leaves is no overload, so waiting is counted from when the crew was last short. */
-  #shortMs = 0;
+  readonly #shedder: Shedder;
 
   constructor(options: PoolOptions) {
     this.#options = options;
+    this.#shedder = new Shedder(options.maxWaitMs);
     this.ledger = new Ledger(options.maxRequests, options.maxBytes);
     this.crew = new Crew(this.ledger, options, (batch) => this.#deliver(batch));
     this.#watchdog = setInterval(() => this.#look(), LOOK_MS);
   }
 
   submit(caller: Caller, route: number, chunks: readonly Buffer[], length: number): void {
-    const refusal = this.#shedding ? TOO_SLOW : this.ledger.add(caller, route, chunks, length, nowMs());
+    const isExcess = this.#shedder.isOverloaded && this.ledger.queue.waiting >= this.#shedder.allowance;
+    const refusal = isExcess ? TOO_SLOW : this.ledger.add(caller, route, chunks, length, nowMs());
     if (refusal) caller.respond(refusal);
     else if (this.#staged++ === 0) setImmediate(this.#publish);
   }
@@ -63,6 +64,7 @@ export class Pool {
   };
 
   #deliver(batch: AnswerBatch): void {
+    this.#shedder.served(batch.length / ANSWER_FIELDS);
     for (let at = 0; at < batch.length; at += ANSWER_FIELDS) {
       const entry = this.ledger.find(batch[at] as number, batch[at + 1] as number);
       if (!entry) continue;
@@ -88,7 +90,6 @@ export class Pool {
     ledger.queue.publish(0);
     const oldest = ledger.oldestQueued();
     if (oldest) ledger.queue.publish(Infinity);
-    if (crew.available < this.#options.workers) this.#shortMs = now;
-    this.#shedding = oldest !== undefined && now - Math.max(oldest.queuedMs, this.#shortMs) > this.#options.maxWaitMs;
+    this.#shedder.look(now, oldest?.queuedMs, crew.available < this.#options.workers);
   }
 }

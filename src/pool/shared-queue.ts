@@ -105,9 +105,14 @@ export interface SlotContent {
 export class QueueProducer extends SharedQueue {
   #tail = 0;
 
+  /** Requests that no worker has claimed, with those that have left the queue but are not yet skipped. */
+  get waiting(): number {
+    return (this.#tail - Atomics.load(this.control, HEAD)) | 0;
+  }
+
   /** Half of the ring is kept for requests that have to run again. */
   get isRingFull(): boolean {
-    return ((this.#tail - Atomics.load(this.control, HEAD)) | 0) >= RING_SIZE / 2;
+    return this.waiting >= RING_SIZE / 2;
   }
 
   /** Returns the slot's generation. */

@@ -51,13 +51,16 @@ test.each([
 
 test("a queue that has grown old sheds new work, and takes it again once it has caught up", async () => {
   const gateway = await gatewayWith({ maxQueueWaitMs: 50 });
-  const { socket } = await openConnection(gateway);
-  socket.write(rawReview({ object: pod("busy") }, "/validate?timeout=60s").repeat(1000));
-  await gateway.metric("sluice_queued_requests").toBeGreaterThan(10);
-  const probe = () => gateway.send("probe", {}, "200ms");
-  await expect.poll(probe).toMatchObject({ http: 429, message: expect.stringContaining("limits.maxQueueWaitMs") });
-  socket.destroy();
-  await expect.poll(probe).toMatchObject({ allowed: true });
+  const sent = [];
+  const answers = [];
+  const flood = () => {
+    for (let count = 0; count < 10; count++) sent.push(gateway.send("busy").then((answer) => answers.push(answer)));
+    return answers.find(({ http }) => http === 429)?.message ?? "";
+  };
+  await expect.poll(flood).toContain("limits.maxQueueWaitMs");
+  await Promise.all(sent);
+  expect(new Set(answers.map(({ allowed, http }) => allowed ?? http))).toEqual(new Set([true, 429]));
+  expect(await gateway.send("next")).toMatchObject({ allowed: true });
 });
 
 test("work that expires or is abandoned in the queue is dropped unrun, and replaces no worker", async () => {
