@@ -92,11 +92,10 @@ const plugin = z
     },
     "the default export must be a plugin, or a function that returns one",
   )
-  .superRefine(({ rules, mutate, validate, controller }, context) => {
+  .superRefine(({ rules, mutate, validate }, context) => {
     const hooks = { mutate, validate };
     const fault = (message: string, ...path: PropertyKey[]) => context.addIssue({ code: "custom", message, path });
     if (rules.length > 0 && !mutate && !validate) fault("it has rules, but neither mutate nor validate");
-    if (rules.length === 0 && !controller) fault("expected at least one rule", "rules");
     rules.forEach(({ phase, path }, at) => {
       if (phase && !hooks[phase]) fault(`the plugin has no ${phase}`, "rules", at, "phase");
       if (path && !phase && mutate && validate) fault("a rule with a path needs a phase", "rules", at, "phase");

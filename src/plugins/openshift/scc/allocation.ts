@@ -1,9 +1,9 @@
 // The user ids, group ids and SELinux level that a namespace's annotations allot to its pods.
 import type { StoredObject } from "../../../index.ts";
 
-const UID_RANGE = "openshift.io/sa.scc.uid-range";
-const MCS = "openshift.io/sa.scc.mcs";
-const SUPPLEMENTAL_GROUPS = "openshift.io/sa.scc.supplemental-groups";
+export const UID_RANGE = "openshift.io/sa.scc.uid-range";
+export const MCS = "openshift.io/sa.scc.mcs";
+export const SUPPLEMENTAL_GROUPS = "openshift.io/sa.scc.supplemental-groups";
 
 export type Id = number | bigint;
 

@@ -1,0 +1,22 @@
+// security.openshift.io/NamespaceSecurityAllocation: gives each namespace the ids and the SELinux level that SCCs use.
+import { parsePluginConfig } from "../../../admission/schemas.ts";
+import { definePlugin, type Plugin } from "../../../index.ts";
+import { isRealOpenShift } from "../real-openshift.ts";
+import { allocate, lacksRanges, reads, writes } from "./allocate.ts";
+import { Pool, poolSchema } from "./pool.ts";
+
+export default function namespaceRanges(config: unknown): Plugin {
+  const pool = new Pool(parsePluginConfig(poolSchema, config ?? {}));
+  return definePlugin({
+    rules: [],
+    reads,
+    writes,
+    controller: {
+      intervalSeconds: 10,
+      async reconcile(context) {
+        if (!context.cluster.namespaces.list().some(lacksRanges) || (await isRealOpenShift(context))) return;
+        await allocate(context, pool);
+      },
+    },
+  });
+}

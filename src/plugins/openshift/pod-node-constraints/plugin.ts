@@ -1,0 +1,50 @@
+// scheduling.openshift.io/PodNodeConstraints: only those who may bind pods to nodes may pick a pod's node.
+import * as z from "zod";
+import { parsePluginConfig } from "../../../admission/schemas.ts";
+import { definePlugin, expectShape, shape, type Plugin, type UserInfo } from "../../../index.ts";
+import { own } from "../../../kube/json.ts";
+import { labelKeyFault } from "../../../kube/names.ts";
+import { denyUnlessHeld } from "../forgiven.ts";
+import { configOf, INERT } from "../plugin-config.ts";
+import { POD_CREATION } from "../pod-creation.ts";
+
+const labelKey = z.string().refine((key) => !labelKeyFault(key), "expected the key of a label");
+
+const schema = configOf("scheduling.openshift.io", "PodNodeConstraintsConfig", {
+  nodeSelectorLabelBlacklist: z.array(labelKey).nullish(),
+});
+
+const podShape = shape.object({
+  metadata: shape.object({ annotations: shape.stringMap }),
+  spec: shape.object({ nodeName: shape.string, nodeSelector: shape.stringMap }),
+});
+
+/** A kubelet mirrors each of its static pods into the API. */
+function isOwnMirrorPod({ metadata, spec }: shape.Infer<typeof podShape>, { username, groups }: UserInfo): boolean {
+  return (
+    !!spec?.nodeName &&
+    username === `system:node:${spec.nodeName}` &&
+    !!groups?.includes("system:nodes") &&
+    metadata?.annotations?.["kubernetes.io/config.mirror"] !== undefined
+  );
+}
+
+export default function podNodeConstraints(config: unknown): Plugin {
+  if (config === undefined) return INERT;
+  const guardedKeys = parsePluginConfig(schema, config).nodeSelectorLabelBlacklist ?? ["kubernetes.io/hostname"];
+  return definePlugin({
+    rules: [POD_CREATION],
+    authorizes: true,
+
+    validate({ object, userInfo, namespace, name }, context) {
+      const pod = expectShape(podShape, object);
+      if (isOwnMirrorPod(pod, userInfo)) return;
+      const faults = guardedKeys
+        .filter((key) => own(pod.spec?.nodeSelector, key) !== undefined)
+        .map((key) => `spec.nodeSelector picks nodes by ${key}`);
+      if (pod.spec?.nodeName) faults.unshift("spec.nodeName picks a node");
+      const right = { verb: "create", resource: "pods", subresource: "binding", namespace, name };
+      return denyUnlessHeld(context, right, faults);
+    },
+  });
+}

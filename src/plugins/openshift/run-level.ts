@@ -1,0 +1,41 @@
+// The namespaces whose pods bring a cluster up are spared the plugins that depend on a cluster that is up.
+import { namespaces } from "../../admission/common-reads.ts";
+import { wrapHooks, type Hook } from "../../admission/decorator.ts";
+import type { AdmissionRequest, KubeObject, Plugin, Read, View } from "../../index.ts";
+
+const ALWAYS_SKIPPED = new Set([
+  "default",
+  "kube-system",
+  "kube-public",
+  "openshift",
+  "openshift-infra",
+  "openshift-node",
+]);
+
+const runLevelNamespaces: Read = { ...namespaces, fields: ["metadata.labels"] };
+
+function hasRunLevel(namespace: KubeObject | null | undefined): boolean {
+  const level = namespace?.metadata?.labels?.["openshift.io/run-level"];
+  return level === "0" || level === "1";
+}
+
+function writesNamespace({ resource, subResource, object }: AdmissionRequest): boolean {
+  return resource.resource === "namespaces" && resource.group === "" && !subResource && object != null;
+}
+
+function skipping(hook: Hook): Hook {
+  return (request, context) => {
+    const name = request.namespace;
+    if (name && ALWAYS_SKIPPED.has(name)) return;
+    if (writesNamespace(request)) return hasRunLevel(request.object) ? undefined : hook(request, context);
+    if (!name) return hook(request, context);
+    const view = context.cluster.runLevelNamespaces as View;
+    const known = view.get(name);
+    if (known) return hasRunLevel(known) ? undefined : hook(request, context);
+    return view.fetch(name).then((live) => (hasRunLevel(live) ? undefined : hook(request, context)));
+  };
+}
+
+export function skipAtRunLevel(plugin: Plugin): Plugin {
+  return { ...wrapHooks(plugin, skipping), reads: { ...plugin.reads, runLevelNamespaces } };
+}
