@@ -1,0 +1,24 @@
+// Names in RBAC are any text. None of it may move the cursor, start a row or pass for a column.
+
+const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}]/gu;
+
+const escaped = (character: string) =>
+  character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+function json(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(INVISIBLE, (found) => (found === "\n" ? found : escaped(found)));
+}
+
+/** The text itself if it is one plain word, or else a JSON string. */
+export const word = (text: string) => (/^[^\p{C}\p{Z}"\\]+$/u.test(text) ? text : json(text));
+
+export function printJson(value: unknown): void {
+  console.log(json(value, 2));
+}
+
+export function printTable(head: readonly string[], rows: readonly (readonly string[])[]): void {
+  const lines = [head, ...rows.map((row) => row.map(word))];
+  const widths = head.map((_, column) => lines.reduce((most, line) => Math.max(most, line[column]?.length ?? 0), 0));
+  const padded = (line: readonly string[]) => line.map((cell, column) => cell.padEnd(widths[column] ?? 0));
+  console.log(lines.map((line) => padded(line).join("   ").trimEnd()).join("\n"));
+}

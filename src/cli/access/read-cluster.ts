@@ -1,0 +1,48 @@
+import type { Cluster, Reads } from "../../admission/reads.ts";
+import type { ClusterSource } from "../../cluster/api.ts";
+import { Mirror, snapshotFaults } from "../../engine/mirror.ts";
+import { openSource, type SourceFlags } from "../../engine/open-source.ts";
+import { createViews } from "../../engine/views.ts";
+import { InputError } from "../../errors.ts";
+import { createLogger } from "../../log.ts";
+import { planTables } from "../../snapshot/layout.ts";
+import { createSnapshotMemory } from "../../snapshot/memory.ts";
+import { SnapshotReader } from "../../snapshot/reader.ts";
+
+const SNAPSHOT_BYTES = 2 ** 30;
+const SYNC_TIMEOUT_SECONDS = 120;
+
+/** Calls `use` with the views that a plugin with these reads would get. */
+export async function readCluster<R extends Reads>(
+  flags: SourceFlags,
+  reads: R,
+  use: (cluster: Cluster<R>, source: ClusterSource) => void | Promise<void>,
+): Promise<void> {
+  const log = createLogger("silent");
+  const source = await openSource(flags, log);
+  const running = new AbortController();
+  try {
+    // A watch would retry a server that is down or a login that is refused. One plain call fails at once.
+    await source.discover("").catch((error: Error) => {
+      throw new InputError(`the cluster cannot be read: ${error.message}`, { cause: error });
+    });
+    const tables = planTables(Object.values(reads));
+    const memory = createSnapshotMemory(SNAPSHOT_BYTES);
+    const mirror = new Mirror(memory, tables, {
+      source,
+      log,
+      maxStaleSeconds: SYNC_TIMEOUT_SECONDS,
+      signal: running.signal,
+    });
+    // On a time-out the faults name the kinds that are still syncing.
+    await mirror.settled(AbortSignal.timeout(SYNC_TIMEOUT_SECONDS * 1000)).catch(() => undefined);
+    const faults = snapshotFaults(mirror.report());
+    if (faults.length > 0) throw new InputError(`the cluster cannot be read: ${faults.join("; ")}`);
+    const reader = new SnapshotReader(memory, tables, 0);
+    reader.catchUp();
+    await use(createViews(reads, reader, mirror), source);
+  } finally {
+    running.abort();
+    await source.close();
+  }
+}
