@@ -5,6 +5,7 @@ import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "../certs/types.ts"
 import { dnsLabelFault } from "../kube/names.ts";
 import { LOG_LEVELS } from "../log.ts";
 import { PROFILES } from "../plugins/catalogue.ts";
+import { kubermaticOsm } from "../plugins/kubermatic/profile.ts";
 
 /** A key with nothing after it is `null` in YAML, and means the same as no key. */
 const orEmpty = <T extends z.ZodType>(schema: T, empty: object) => z.preprocess((value) => value ?? empty, schema);
@@ -54,7 +55,7 @@ const exemption = z
     message: "expected at least one of namespaces, namespaceSelector, objectSelector, users and groups",
   });
 
-export const configSchema = z.strictObject({
+const keys = z.strictObject({
   version: z.literal(1, "expected 1"),
   profiles: listOf(z.enum(Object.keys(PROFILES))),
   plugins: listOf(plugin),
@@ -98,6 +99,18 @@ export const configSchema = z.strictObject({
     delaySeconds: z.number().min(0).default(5),
     drainSeconds: seconds(30),
   }),
+});
+
+/** Kubermatic's webhooks fail closed, so a path of theirs that no plugin serves would block every write. */
+function servesKubermatic({ registration, profiles, plugins }: z.infer<typeof keys>): boolean {
+  const isEnabled = (name: string) =>
+    plugins.find((entry) => entry.name === name)?.enabled ?? profiles.includes("kubermatic-osm");
+  return !registration.kubermatic || kubermaticOsm.plugins.every(({ name }) => isEnabled(name));
+}
+
+export const configSchema = keys.refine(servesKubermatic, {
+  path: ["registration", "kubermatic"],
+  message: "needs the profile kubermatic-osm, with all of its plugins enabled",
 });
 
 export type Config = z.infer<typeof configSchema>;

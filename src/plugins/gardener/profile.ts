@@ -1,3 +1,3 @@
 import type { Profile } from "../../admission/decorator.ts";
 
-export const gardener: Profile = { plugins: [] };
+export const gardener: Profile = { plugins: [{ name: "PlantValidator", load: () => import("./plant/plugin.ts") }] };

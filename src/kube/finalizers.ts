@@ -1,0 +1,14 @@
+import { equalJson } from "./json.ts";
+import type { KubeObject } from "./objects.ts";
+
+const NOT_CONTENT = { apiVersion: undefined, kind: undefined, metadata: undefined };
+
+/**
+ * Whether an update removes finalizers from an object that is being deleted, and changes nothing outside its metadata.
+ * A rule that refused this would keep an object that predates it for ever.
+ */
+export function finishesDeletion(object: KubeObject | null, old: KubeObject | null): boolean {
+  if (!old?.metadata?.deletionTimestamp) return false;
+  const [left, before] = [object?.metadata?.finalizers ?? [], old.metadata.finalizers ?? []];
+  return left.length < before.length && equalJson({ ...object, ...NOT_CONTENT }, { ...old, ...NOT_CONTENT });
+}

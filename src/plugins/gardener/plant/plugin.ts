@@ -1,0 +1,78 @@
+// PlantValidator: records who created a Plant, and admits it only in a living Project and with a Secret of its own.
+import { definePlugin, expectShape, Refusal, shape } from "../../../index.ts";
+import type { Read, StoredObject, View } from "../../../index.ts";
+import { qualifiedName } from "../../../kube/objects.ts";
+
+const GROUP = "core.gardener.cloud";
+const CREATOR_ANNOTATION = "gardener.cloud/created-by";
+
+const plantShape = shape.object({
+  metadata: shape.metadata,
+  spec: shape.object({ secretRef: shape.object({ name: shape.string }) }),
+});
+
+type PlantSpec = Pick<shape.Infer<typeof plantShape>, "spec">;
+type Plant = StoredObject & PlantSpec;
+type Project = StoredObject & { spec?: { namespace?: string | null } | null };
+
+const secretOf = ({ spec }: PlantSpec) => spec?.secretRef?.name ?? "";
+
+const projects: Read<Project> = {
+  apiVersion: `${GROUP}/v1beta1`,
+  kind: "Project",
+  resource: "projects",
+  fields: ["spec.namespace", "metadata.deletionTimestamp"],
+  indexes: { namespace: ({ spec }) => (spec?.namespace ? [spec.namespace] : []) },
+};
+
+const plants: Read<Plant> = {
+  apiVersion: `${GROUP}/v1beta1`,
+  kind: "Plant",
+  resource: "plants",
+  fields: ["spec.secretRef.name"],
+  indexes: { secret: (plant) => [qualifiedName(secretOf(plant), plant.metadata.namespace)] },
+};
+
+/** A Project may be newer than its watch event. */
+async function ownersOf(view: View<Project>, namespace: string): Promise<Project[]> {
+  const known = view.byIndex("namespace", namespace);
+  return known.length > 0 ? known : (await view.fetchList()).filter(({ spec }) => spec?.namespace === namespace);
+}
+
+const plantApi = { apiGroups: [GROUP], apiVersions: ["*"] };
+
+export default definePlugin({
+  rules: [
+    { ...plantApi, resources: ["plants"], operations: ["CREATE"], phase: "mutate" },
+    { ...plantApi, resources: ["plants", "plants/status"], operations: ["CREATE", "UPDATE"], phase: "validate" },
+  ],
+  reads: { projects, plants },
+
+  mutate({ object, userInfo }) {
+    const plant = expectShape(plantShape, object);
+    ((plant.metadata ??= {}).annotations ??= {})[CREATOR_ANNOTATION] = userInfo.username ?? "";
+  },
+
+  async validate({ operation, object, oldObject, namespace = "" }, { cluster, deny }) {
+    const plant = expectShape(plantShape, object);
+    if (operation === "UPDATE" && plant.metadata?.deletionTimestamp) return;
+    const name = plant.metadata?.name ?? "";
+
+    const owners = await ownersOf(cluster.projects, namespace);
+    if (owners.length === 0) throw new Refusal(`the namespace ${namespace} belongs to no Project`, 500);
+    const ending = owners.find(({ metadata }) => metadata.deletionTimestamp);
+    if (ending) return deny(`the Plant ${name} lies in the Project ${ending.metadata.name}, which is being deleted`);
+
+    // A new claim on a Secret is checked live. The frequent status updates keep theirs, and use the snapshot.
+    const secret = secretOf(plant);
+    const keepsSecret = oldObject && secretOf(expectShape(plantShape, oldObject, "oldObject")) === secret;
+    const candidates = keepsSecret
+      ? cluster.plants.byIndex("secret", qualifiedName(secret, namespace))
+      : await cluster.plants.fetchList({ namespace });
+    const rival = candidates.find((other) => other.metadata.name !== name && secretOf(other) === secret);
+    if (!rival) return;
+    deny(`the Plant ${rival.metadata.name} already uses the Secret ${JSON.stringify(secret)}`, {
+      field: "spec.secretRef.name",
+    });
+  },
+});
