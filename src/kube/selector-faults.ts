@@ -28,7 +28,8 @@ export function labelFaults(labels: Labels, field: string): FieldFault[] {
   ]);
 }
 
-function operatorFaults({ operator, values }: SelectorRequirement, field: string): FieldFault[] {
+/** Whether the operator is known, and has values exactly if it takes them. */
+export function operatorFaults({ operator, values }: SelectorRequirement, field: string): FieldFault[] {
   switch (operator) {
     case "In":
     case "NotIn":
