@@ -1,0 +1,535 @@
+# Written by `npm run chart:sync`. Do not edit.
+objects:
+  - apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata: { name: rolebindingrestrictions.authorization.openshift.io }
+    spec:
+      group: authorization.openshift.io
+      scope: Namespaced
+      names: { kind: RoleBindingRestriction, listKind: RoleBindingRestrictionList, plural: rolebindingrestrictions, singular: rolebindingrestriction }
+      versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema:
+              type: object
+              description: Subjects that may be given roles in this namespace. Once there is one, no other subject may.
+              properties:
+                spec:
+                  type: object
+                  description: Holds exactly one of the three restrictions.
+                  properties:
+                    userrestriction:
+                      type: object
+                      nullable: true
+                      description: Users by name, by membership of a Group, or by the labels of their User.
+                      properties:
+                        users:
+                          type: array
+                          nullable: true
+                          items: { type: string }
+                        groups:
+                          type: array
+                          nullable: true
+                          items: { type: string }
+                        labels:
+                          type: array
+                          nullable: true
+                          items:
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties: { type: string }
+                              matchExpressions:
+                                type: array
+                                items:
+                                  type: object
+                                  required: [ key, operator ]
+                                  properties:
+                                    key: { type: string }
+                                    operator: { type: string }
+                                    values:
+                                      type: array
+                                      nullable: true
+                                      items: { type: string }
+                    grouprestriction:
+                      type: object
+                      nullable: true
+                      description: Groups by name, or by the labels of their Group.
+                      properties:
+                        groups:
+                          type: array
+                          nullable: true
+                          items: { type: string }
+                        labels:
+                          type: array
+                          nullable: true
+                          items:
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties: { type: string }
+                              matchExpressions:
+                                type: array
+                                items:
+                                  type: object
+                                  required: [ key, operator ]
+                                  properties:
+                                    key: { type: string }
+                                    operator: { type: string }
+                                    values:
+                                      type: array
+                                      nullable: true
+                                      items: { type: string }
+                    serviceaccountrestriction:
+                      type: object
+                      nullable: true
+                      description: Service accounts by namespace, or one by one.
+                      properties:
+                        namespaces:
+                          type: array
+                          nullable: true
+                          items: { type: string }
+                        serviceaccounts:
+                          type: array
+                          nullable: true
+                          items:
+                            type: object
+                            properties:
+                              name: { type: string }
+                              namespace: { type: string }
+  - apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata: { name: securitycontextconstraints.security.openshift.io }
+    spec:
+      group: security.openshift.io
+      scope: Cluster
+      names:
+        kind: SecurityContextConstraints
+        listKind: SecurityContextConstraintsList
+        plural: securitycontextconstraints
+        singular: securitycontextconstraints
+        shortNames: [ scc ]
+      versions:
+        - name: v1
+          served: true
+          storage: true
+          additionalPrinterColumns:
+            - { name: Priority, type: integer, jsonPath: .priority }
+            - { name: Privileged, type: boolean, jsonPath: .allowPrivilegedContainer }
+            - { name: User, type: string, jsonPath: .runAsUser.type }
+            - { name: SELinux, type: string, jsonPath: .seLinuxContext.type }
+            - { name: Volumes, type: string, jsonPath: .volumes, priority: 1 }
+          schema:
+            openAPIV3Schema:
+              type: object
+              description: What a pod may ask for, and the settings it gets when it asks for nothing.
+              required: [ runAsUser, seLinuxContext ]
+              properties:
+                apiVersion: { type: string }
+                kind: { type: string }
+                metadata: { type: object }
+                priority: { type: integer, format: int32, nullable: true }
+                users:
+                  type: array
+                  nullable: true
+                  items: { type: string }
+                groups:
+                  type: array
+                  nullable: true
+                  items: { type: string }
+                allowPrivilegedContainer: { type: boolean }
+                allowPrivilegeEscalation: { type: boolean, nullable: true }
+                defaultAllowPrivilegeEscalation: { type: boolean, nullable: true }
+                readOnlyRootFilesystem: { type: boolean }
+                allowHostDirVolumePlugin: { type: boolean }
+                allowHostIPC: { type: boolean }
+                allowHostNetwork: { type: boolean }
+                allowHostPID: { type: boolean }
+                allowHostPorts: { type: boolean }
+                userNamespaceLevel:
+                  type: string
+                  enum: [ AllowHostLevel, RequirePodLevel ]
+                  default: AllowHostLevel
+                allowedCapabilities:
+                  type: array
+                  nullable: true
+                  items: { type: string }
+                defaultAddCapabilities:
+                  type: array
+                  nullable: true
+                  items: { type: string }
+                requiredDropCapabilities:
+                  type: array
+                  nullable: true
+                  items: { type: string }
+                allowedUnsafeSysctls:
+                  type: array
+                  nullable: true
+                  items: { type: string }
+                forbiddenSysctls:
+                  type: array
+                  nullable: true
+                  items: { type: string }
+                seccompProfiles:
+                  type: array
+                  nullable: true
+                  items: { type: string }
+                volumes:
+                  type: array
+                  nullable: true
+                  items: { type: string }
+                allowedFlexVolumes:
+                  type: array
+                  nullable: true
+                  items:
+                    type: object
+                    required: [ driver ]
+                    properties:
+                      driver: { type: string }
+                runAsUser:
+                  type: object
+                  required: [ type ]
+                  properties:
+                    type: { type: string }
+                    uid: { type: integer, format: int64 }
+                    uidRangeMin: { type: integer, format: int64 }
+                    uidRangeMax: { type: integer, format: int64 }
+                seLinuxContext:
+                  type: object
+                  required: [ type ]
+                  properties:
+                    type: { type: string }
+                    seLinuxOptions:
+                      type: object
+                      properties:
+                        user: { type: string }
+                        role: { type: string }
+                        type: { type: string }
+                        level: { type: string }
+                fsGroup:
+                  type: object
+                  nullable: true
+                  properties:
+                    type: { type: string }
+                    ranges:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          min: { type: integer, format: int64 }
+                          max: { type: integer, format: int64 }
+                supplementalGroups:
+                  type: object
+                  nullable: true
+                  properties:
+                    type: { type: string }
+                    ranges:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          min: { type: integer, format: int64 }
+                          max: { type: integer, format: int64 }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: sluice:restricted-endpoints }
+    rules:
+      - { apiGroups: [ "" ], resources: [ endpoints/restricted ], verbs: [ create ] }
+      - { apiGroups: [ discovery.k8s.io ], resources: [ endpointslices/restricted ], verbs: [ create ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata: { name: sluice:restricted-endpoints }
+    roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluice:restricted-endpoints }
+    subjects:
+      - { kind: ServiceAccount, namespace: kube-system, name: endpoint-controller }
+      - { kind: ServiceAccount, namespace: kube-system, name: endpointslice-controller }
+      - { kind: ServiceAccount, namespace: kube-system, name: endpointslicemirroring-controller }
+      - { apiGroup: rbac.authorization.k8s.io, kind: User, name: system:kube-controller-manager }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: sluice:set-ingress-hosts
+      labels: { rbac.authorization.k8s.io/aggregate-to-edit: "true" }
+    rules:
+      - { apiGroups: [ route.openshift.io ], resources: [ routes/custom-host ], verbs: [ create ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: sluice:change-ingress-hosts }
+    rules:
+      - { apiGroups: [ route.openshift.io ], resources: [ routes/custom-host ], verbs: [ create, update ] }
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: restricted-v3
+      annotations: { kubernetes.io/description: "Like restricted-v2, in a user namespace of the pod's own." }
+    userNamespaceLevel: RequirePodLevel
+    runAsUser: { type: MustRunAsRange, uidRangeMin: 1000, uidRangeMax: 65534 }
+    seLinuxContext: { type: MustRunAs }
+    fsGroup:
+      type: MustRunAs
+      ranges:
+        - { min: 1000, max: 65534 }
+    supplementalGroups:
+      type: MustRunAs
+      ranges:
+        - { min: 1000, max: 65534 }
+    allowPrivilegeEscalation: false
+    requiredDropCapabilities: [ ALL ]
+    allowedCapabilities: [ NET_BIND_SERVICE ]
+    seccompProfiles: [ runtime/default ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: restricted-v2
+      annotations: { kubernetes.io/description: "The namespace's ids, no capabilities and nothing of the host." }
+    runAsUser: { type: MustRunAsRange }
+    seLinuxContext: { type: MustRunAs }
+    fsGroup: { type: MustRunAs }
+    supplementalGroups: { type: RunAsAny }
+    allowPrivilegeEscalation: false
+    requiredDropCapabilities: [ ALL ]
+    allowedCapabilities: [ NET_BIND_SERVICE ]
+    seccompProfiles: [ runtime/default ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: restricted
+      annotations: { kubernetes.io/description: The namespace's ids and nothing of the host; most capabilities stay. }
+    runAsUser: { type: MustRunAsRange }
+    seLinuxContext: { type: MustRunAs }
+    fsGroup: { type: MustRunAs }
+    supplementalGroups: { type: RunAsAny }
+    requiredDropCapabilities: [ KILL, MKNOD, SETUID, SETGID ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: nonroot-v2
+      annotations: { kubernetes.io/description: "Like restricted-v2, as any user but root." }
+    runAsUser: { type: MustRunAsNonRoot }
+    seLinuxContext: { type: MustRunAs }
+    fsGroup: { type: RunAsAny }
+    supplementalGroups: { type: RunAsAny }
+    allowPrivilegeEscalation: false
+    requiredDropCapabilities: [ ALL ]
+    allowedCapabilities: [ NET_BIND_SERVICE ]
+    seccompProfiles: [ runtime/default ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: nonroot
+      annotations: { kubernetes.io/description: "Like restricted, as any user but root." }
+    runAsUser: { type: MustRunAsNonRoot }
+    seLinuxContext: { type: MustRunAs }
+    fsGroup: { type: RunAsAny }
+    supplementalGroups: { type: RunAsAny }
+    requiredDropCapabilities: [ KILL, MKNOD, SETUID, SETGID ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: anyuid
+      annotations: { kubernetes.io/description: "Any user, root included, and nothing of the host." }
+    priority: 10
+    groups: [ system:cluster-admins ]
+    runAsUser: { type: RunAsAny }
+    seLinuxContext: { type: MustRunAs }
+    fsGroup: { type: RunAsAny }
+    supplementalGroups: { type: RunAsAny }
+    requiredDropCapabilities: [ MKNOD ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: nested-container
+      annotations: { kubernetes.io/description: For a container engine inside a pod with its own user namespace. }
+    userNamespaceLevel: RequirePodLevel
+    runAsUser: { type: MustRunAsRange, uidRangeMin: 0, uidRangeMax: 65534 }
+    seLinuxContext:
+      type: MustRunAs
+      seLinuxOptions: { type: container_engine_t }
+    fsGroup:
+      type: MustRunAs
+      ranges:
+        - { min: 0, max: 65534 }
+    supplementalGroups:
+      type: MustRunAs
+      ranges:
+        - { min: 0, max: 65534 }
+    allowedCapabilities: [ SETUID, SETGID ]
+    seccompProfiles: [ "*" ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: hostnetwork-v2
+      annotations: { kubernetes.io/description: "Like restricted-v2, with the node's network and ports." }
+    allowHostNetwork: true
+    allowHostPorts: true
+    runAsUser: { type: MustRunAsRange }
+    seLinuxContext: { type: MustRunAs }
+    fsGroup: { type: MustRunAs }
+    supplementalGroups: { type: MustRunAs }
+    allowPrivilegeEscalation: false
+    requiredDropCapabilities: [ ALL ]
+    allowedCapabilities: [ NET_BIND_SERVICE ]
+    seccompProfiles: [ runtime/default ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: hostnetwork
+      annotations: { kubernetes.io/description: "Like restricted, with the node's network and ports." }
+    allowHostNetwork: true
+    allowHostPorts: true
+    runAsUser: { type: MustRunAsRange }
+    seLinuxContext: { type: MustRunAs }
+    fsGroup: { type: MustRunAs }
+    supplementalGroups: { type: MustRunAs }
+    requiredDropCapabilities: [ KILL, MKNOD, SETUID, SETGID ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: hostmount-anyuid
+      annotations: { kubernetes.io/description: "Any user, with the node's files. Whoever has it can take the node." }
+    allowHostDirVolumePlugin: true
+    runAsUser: { type: RunAsAny }
+    seLinuxContext: { type: MustRunAs }
+    fsGroup: { type: RunAsAny }
+    supplementalGroups: { type: RunAsAny }
+    requiredDropCapabilities: [ MKNOD ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, hostPath, image, nfs, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: hostmount-anyuid-v2
+      annotations: { kubernetes.io/description: "Like hostmount-anyuid, with any SELinux label." }
+    allowHostDirVolumePlugin: true
+    runAsUser: { type: RunAsAny }
+    seLinuxContext: { type: RunAsAny }
+    fsGroup: { type: RunAsAny }
+    supplementalGroups: { type: RunAsAny }
+    requiredDropCapabilities: [ MKNOD ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, hostPath, image, nfs, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: hostaccess
+      annotations: { kubernetes.io/description: "The node's files, network and processes, under the namespace's ids." }
+    allowHostNetwork: true
+    allowHostPorts: true
+    allowHostPID: true
+    allowHostIPC: true
+    allowHostDirVolumePlugin: true
+    runAsUser: { type: MustRunAsRange }
+    seLinuxContext: { type: MustRunAs }
+    fsGroup: { type: MustRunAs }
+    supplementalGroups: { type: RunAsAny }
+    requiredDropCapabilities: [ KILL, MKNOD, SETUID, SETGID ]
+    volumes: [ configMap, csi, downwardAPI, emptyDir, ephemeral, hostPath, image, persistentVolumeClaim, projected, secret ]
+  - apiVersion: security.openshift.io/v1
+    kind: SecurityContextConstraints
+    metadata:
+      name: privileged
+      annotations: { kubernetes.io/description: No limits. For cluster administration only. }
+    users: [ system:admin ]
+    groups: [ system:cluster-admins, system:nodes, system:masters ]
+    allowPrivilegedContainer: true
+    allowHostNetwork: true
+    allowHostPorts: true
+    allowHostPID: true
+    allowHostIPC: true
+    allowHostDirVolumePlugin: true
+    runAsUser: { type: RunAsAny }
+    seLinuxContext: { type: RunAsAny }
+    fsGroup: { type: RunAsAny }
+    supplementalGroups: { type: RunAsAny }
+    allowedCapabilities: [ "*" ]
+    allowedUnsafeSysctls: [ "*" ]
+    seccompProfiles: [ "*" ]
+    volumes: [ "*" ]
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:restricted-v3 }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ restricted-v3 ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:restricted-v2 }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ restricted-v2 ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:restricted }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ restricted ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:nonroot-v2 }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ nonroot-v2 ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:nonroot }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ nonroot ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:anyuid }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ anyuid ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:nested-container }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ nested-container ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:hostnetwork-v2 }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ hostnetwork-v2 ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:hostnetwork }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ hostnetwork ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:hostmount-anyuid }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ hostmount-anyuid ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:hostmount-anyuid-v2 }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ hostmount-anyuid-v2 ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:hostaccess }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ hostaccess ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata: { name: system:openshift:scc:privileged }
+    rules:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], resourceNames: [ privileged ], verbs: [ use ] }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata: { name: system:openshift:scc:restricted-v2 }
+    roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: system:openshift:scc:restricted-v2 }
+    subjects:
+      - { apiGroup: rbac.authorization.k8s.io, kind: Group, name: system:authenticated }
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata: { name: system:openshift:scc:restricted-v3 }
+    roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: system:openshift:scc:restricted-v3 }
+    subjects:
+      - { apiGroup: rbac.authorization.k8s.io, kind: Group, name: system:authenticated }

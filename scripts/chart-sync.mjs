@@ -1,0 +1,8 @@
+// `npm run chart:sync`: writes what the built-in plugins declare, and deploy/openshift/, into the chart.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { installAndBuild, ROOT } from "./prepare.mjs";
+
+installAndBuild();
+const { chartData } = await import("../dist/src/manifests/chart-data.js");
+for (const [path, text] of Object.entries(await chartData())) writeFileSync(join(ROOT, path), text);

@@ -1,0 +1,25 @@
+export const OUTPUTS = ["objects", "crds", "values"] as const;
+
+export interface Image {
+  readonly repository: string;
+  readonly tag?: string;
+  readonly digest?: string;
+}
+
+export interface ManifestFlags {
+  readonly config: string;
+  readonly namespace: string;
+  readonly image?: Image;
+  readonly replicas: number;
+  readonly tlsSecret?: string;
+  readonly openshiftDefaults: boolean;
+  readonly output: (typeof OUTPUTS)[number];
+}
+
+const IMAGE =
+  /^(?<repository>(?:[\w.-]+:\d+\/)?[\w][\w./-]*)(?::(?<tag>\w[\w.-]{0,127}))?(?:@(?<digest>sha256:[0-9a-f]{64}))?$/;
+
+export function parseImage(text: string): Image | undefined {
+  const { repository, tag, digest } = IMAGE.exec(text)?.groups ?? {};
+  return repository === undefined ? undefined : { repository, tag, digest };
+}
