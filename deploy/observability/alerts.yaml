@@ -1,0 +1,67 @@
+# Prometheus alert rules. docs/operations.md says what to do about each.
+groups:
+  - name: sluice
+    rules:
+      - alert: SluiceDown
+        expr: absent(sluice_ready == 1)
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica of Sluice is ready and being scraped, so the writes that it judges may be refused.
+      - alert: SluiceReplicaNotReady
+        expr: sluice_ready == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} is not ready. Its /readyz says why."
+      - alert: SluiceReviewsFailing
+        expr: |
+          sum by (job) (rate(sluice_reviews_total{verdict=~"error|timeout"}[5m]))
+            / sum by (job) (rate(sluice_reviews_total[5m])) > 0.01
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of reviews are refused by a fault or a timeout."
+      - alert: SluiceOverloaded
+        expr: sum by (job) (rate(sluice_reviews_total{verdict="overloaded"}[2m])) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Reviews are being refused with 429.
+      - alert: SluiceSlow
+        expr: histogram_quantile(0.99, sum by (job, le) (rate(sluice_review_duration_seconds_bucket[5m]))) > 0.5
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The slowest 1% of reviews take more than half a second.
+      - alert: SluiceWorkersReplaced
+        # A series appears with its first count, which increase() does not see.
+        expr: |
+          increase(sluice_worker_replacements_total[15m]) > 0
+            or (sluice_worker_replacements_total unless sluice_worker_replacements_total offset 15m)
+        labels: { severity: warning }
+        annotations:
+          summary: "A worker was replaced: {{ $labels.cause }}, in the plugin {{ $labels.plugin }}."
+      - alert: SluiceSnapshotAging
+        expr: sluice_snapshot_age_seconds > 120
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} has had no word of {{ $labels.resource }} for two minutes."
+      - alert: SluiceSnapshotUnusable
+        expr: sluice_snapshot_usable == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} cannot use {{ $labels.resource }}: unsynced, forbidden, stale or too large."
+      - alert: SluiceCertificateExpiring
+        expr: sluice_certificate_expiry_timestamp_seconds - time() < 7 * 86400
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: "The certificate of {{ $labels.instance }} expires within a week, and has not been renewed."
+      - alert: SluiceNoLeader
+        expr: max by (job) (sluice_leader) == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: No replica holds the Lease, so the webhook configurations are not kept in step.

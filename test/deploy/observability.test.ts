@@ -1,0 +1,82 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
+import { folderWith, startGateway } from "../support/gateway.ts";
+import { pluginSource, pod } from "../support/plugins.ts";
+import { hasTool, toolPath } from "../support/tools.ts";
+
+const ALERTS = "deploy/observability/alerts.yaml";
+/** Prometheus adds these. */
+const TARGET_LABELS = ["job", "instance"];
+
+const { rules } = parse(readFileSync(ALERTS, "utf8")).groups[0];
+const { panels } = JSON.parse(readFileSync("deploy/observability/dashboard.json", "utf8"));
+const queries = [
+  ...rules.map(({ alert, expr, annotations }) => ({ name: alert, expr, caption: annotations.summary })),
+  ...panels.flatMap(({ title, targets }) =>
+    targets.map(({ expr, legendFormat = "" }) => ({ name: title, expr, caption: legendFormat })),
+  ),
+];
+
+const captures = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
+
+describe("a running gateway exports", () => {
+  let lines;
+
+  beforeAll(async () => {
+    const reads = { namespaces: { apiVersion: "v1", kind: "Namespace", resource: "namespaces" } };
+    const faulty = pluginSource(`reads: ${JSON.stringify(reads)},
+      validate: ({ name }) => (name === "exit" ? process.exit(1) : new Promise(() => {}))`);
+    const gateway = await startGateway({ plugins: { faulty } });
+    // Some series appear only with their first fault.
+    await gateway.review("/validate?timeout=1s", { object: pod("hang") });
+    await gateway.review("/validate", { object: pod("exit") });
+    lines = (await gateway.probe("/metrics")).text.split("\n");
+    await gateway.stop();
+  });
+
+  test.each(queries)("the metrics, labels and values of $name", ({ expr, caption }) => {
+    const metrics = captures(expr, /\b(sluice_\w+)/g);
+    expect(metrics).not.toEqual([]);
+    const labels = [
+      ...captures(expr, /\bby \(([^)]*)\)/g).flatMap((list) => list.split(", ")),
+      ...captures(expr, /(\w+)(?:=~?|!=)"/g),
+      ...captures(caption, /\{\{\s*(?:\$labels\.)?(\w+)\s*\}\}/g),
+    ].filter((label) => !TARGET_LABELS.includes(label));
+    for (const metric of metrics) {
+      const series = lines.filter((line) => line.split(/[{ ]/)[0] === metric).join("\n");
+      expect(series, metric).not.toBe("");
+      for (const label of labels) expect(series).toMatch(new RegExp(`[{,]${label}="`));
+      for (const [, label, values] of expr.matchAll(/(\w+)(?:=~?|!=)"([^"$]+)"/g))
+        for (const value of values.split("|")) expect(series).toContain(`${label}="${value}"`);
+    }
+  });
+});
+
+test("the operations page covers every alert", () => {
+  const page = readFileSync("docs/operations.md", "utf8");
+  expect(captures(page, /^\| `(Sluice\w+)`/gm)).toEqual(rules.map(({ alert }) => alert));
+});
+
+describe.skipIf(!hasTool("promtool"))("promtool", () => {
+  function expectSuccess(...args) {
+    const { status, stdout, stderr } = spawnSync(toolPath("promtool"), args, { encoding: "utf8" });
+    expect(status, `${stdout}${stderr}`).toBe(0);
+  }
+
+  test("accepts the alert rules", () => expectSuccess("check", "rules", ALERTS));
+
+  test("sees each alert fire when it should", () => expectSuccess("test", "rules", "test/deploy/alerts.test.yaml"));
+
+  test("parses the dashboard's queries", () => {
+    const recorded = queries.map(({ expr }, at) => ({
+      record: `q${at}`,
+      expr: expr.replaceAll("$__rate_interval", "1m"),
+    }));
+    const folder = folderWith({ "rules.json": { groups: [{ name: "dashboard", rules: recorded }] } });
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    expectSuccess("check", "rules", join(folder, "rules.json"));
+  });
+});
