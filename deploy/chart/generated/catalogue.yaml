@@ -140,6 +140,14 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], resourceNames: [ fleetworkspace-admin ], verbs: [ bind ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ create, delete, get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+  - { name: operatingsystemmanager.k8c.io/DefaultMachineDeployment, profile: kubermatic-osm }
+  - { name: operatingsystemmanager.k8c.io/ValidateOperatingSystemProfile, profile: kubermatic-osm }
+  - { name: operatingsystemmanager.k8c.io/ValidateOperatingSystemConfig, profile: kubermatic-osm }
+  - name: PlantValidator
+    profile: gardener
+    rules:
+      - { apiGroups: [ core.gardener.cloud ], resources: [ plants ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ core.gardener.cloud ], resources: [ projects ], verbs: [ get, list, watch ] }
   - { name: autoscaling.openshift.io/ClusterResourceOverride, profile: openshift }
   - name: authorization.openshift.io/RestrictSubjectBindings
     profile: openshift
@@ -189,6 +197,17 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
   - { name: security.openshift.io/DefaultSecurityContextConstraints, profile: openshift }
+  - { name: config.openshift.io/ValidateAuthentication, profile: openshift }
+  - { name: config.openshift.io/ValidateFeatureGate, profile: openshift }
+  - { name: config.openshift.io/ValidateConsole, profile: openshift }
+  - { name: config.openshift.io/ValidateImage, profile: openshift }
+  - { name: config.openshift.io/ValidateOAuth, profile: openshift }
+  - { name: config.openshift.io/ValidateProject, profile: openshift }
+  - { name: config.openshift.io/DenyDeleteClusterConfiguration, profile: openshift }
+  - { name: config.openshift.io/ValidateScheduler, profile: openshift }
+  - { name: quota.openshift.io/ValidateClusterResourceQuota, profile: openshift }
+  - { name: security.openshift.io/ValidateSecurityContextConstraints, profile: openshift }
+  - { name: authorization.openshift.io/ValidateRoleBindingRestriction, profile: openshift }
   - name: security.openshift.io/NamespaceSecurityAllocation
     profile: openshift
     rules:
