@@ -1,0 +1,48 @@
+import {
+  cloneJson,
+  equalJson,
+  expectShape,
+  type AdmissionRequest,
+  type KubeObject,
+  type shape,
+} from "../../../index.ts";
+import { invalid } from "../rbac/checks.ts";
+
+export { invalid };
+
+/** Refuses if there is a fault. */
+export function check(field: string, fault: string | undefined, code = 400): void {
+  if (fault) throw invalid(field, fault, code);
+}
+
+/** The request's objects, typed. A field of the wrong type gets 500, as does an object that rancher-webhook cannot decode. */
+export function objectsOf<T>(request: AdmissionRequest, form: shape.Shape<T>): { object: T; old: T | undefined } {
+  return {
+    object: expectShape(form, request.object, "object", 500),
+    old: request.oldObject ? expectShape(form, request.oldObject, "oldObject", 500) : undefined,
+  };
+}
+
+/** A collection delete names each object only in `oldObject`. */
+export const deletedName = ({ oldObject, name }: AdmissionRequest): string => oldObject?.metadata?.name ?? name ?? "";
+
+const BOOKKEEPING = { finalizers: undefined, managedFields: undefined, resourceVersion: undefined };
+
+const content = (object: KubeObject) => ({ ...object, metadata: { ...object.metadata, ...BOOKKEEPING } });
+
+/** An update that only takes finalizers off an object being deleted. It passes, or an invalid object could never go. */
+export function onlyDropsFinalizers({ object, oldObject }: AdmissionRequest): boolean {
+  if (!object?.metadata || !oldObject?.metadata?.deletionTimestamp) return false;
+  const [before, after] = [oldObject.metadata.finalizers ?? [], object.metadata.finalizers ?? []];
+  const isFewer = after.length < before.length && after.every((finalizer) => before.includes(finalizer));
+  return isFewer && equalJson(content(object), content(oldObject));
+}
+
+/**
+ * Like rancher-webhook's, these mutators leave a dry run as it is. So that it gets the real request's verdict all the
+ * same, a validator runs its mutator on this copy and judges the result.
+ */
+export const rehearsalOf = (request: AdmissionRequest): AdmissionRequest => ({
+  ...request,
+  object: cloneJson(request.object),
+});
