@@ -45,7 +45,7 @@ export async function checkNewCreator(annotations: Annotations, knownUsers: View
 export function checkCreatorKept(annotations: Annotations, oldAnnotations: Annotations): void {
   for (const annotation of [CREATOR_ID, CREATOR_PRINCIPAL_NAME, NO_CREATOR_RBAC]) {
     const value = annotations?.[annotation];
-    if (value !== undefined && value !== oldAnnotations?.[annotation]) {
+    if (value !== undefined && value !== (oldAnnotations?.[annotation] ?? "")) {
       throw refusal(annotation, "is immutable, and may only be removed");
     }
   }
