@@ -1,6 +1,6 @@
-import { endOfString, isObject } from "../kube/json.ts";
+import { endOfString, isObject, parseJson } from "../kube/json.ts";
 import * as shape from "../kube/shape.ts";
-import { parseDeferringManagedFields } from "./managed-fields.ts";
+import { quickParse } from "./quick-parse.ts";
 import type { AdmissionRequest } from "./request.ts";
 import { REVIEW_VERSIONS, type ReviewVersion } from "./response.ts";
 
@@ -53,7 +53,7 @@ function parseBody(text: string): unknown {
   if (text.length === 0) throw new InvalidReview("the body is empty");
   if (isTooDeep(text)) throw new InvalidReview(`the body is nested more than ${MAX_DEPTH} levels deep`);
   try {
-    return parseDeferringManagedFields(text);
+    return parseJson(text);
   } catch (error) {
     const position = / at position (\d+)/.exec(String(error))?.[1];
     const cutShort = position === undefined ? String(error).includes("end of JSON") : Number(position) >= text.length;
@@ -86,5 +86,5 @@ export function checkReview(review: unknown): Review {
 }
 
 export function parseReview(text: string): Review {
-  return checkReview(parseBody(text));
+  return checkReview(quickParse(text) ?? parseBody(text));
 }

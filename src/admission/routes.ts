@@ -55,7 +55,9 @@ export class Route {
     const steps = this.#match(request);
     const short = group.length + version.length + resource.length + (subResource?.length ?? 0) < 1024;
     if (short && this.#remembered++ < MAX_REMEMBERED) {
-      this.#byResource.set(resource, [...known, { group, version, subResource, operation, namespaced, steps }]);
+      // Copies, since a string from a review keeps that review's text alive.
+      const entry = structuredClone({ group, version, subResource, operation, namespaced });
+      this.#byResource.set(structuredClone(resource), [...known, { ...entry, steps }]);
     }
     return steps;
   }

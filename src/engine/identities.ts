@@ -1,6 +1,6 @@
 // Spelling out a user as a cache key costs more than the lookup that it is for, so each user's keys are kept.
 import { LRUCache } from "lru-cache";
-import { cloneJson, equalJson } from "../kube/json.ts";
+import { equalJson } from "../kube/json.ts";
 import type { UserInfo } from "../kube/objects.ts";
 
 const MAX_USERS = 1024;
@@ -16,7 +16,7 @@ class Identity {
     let key = this.#keys.get(namespace);
     if (key === undefined) {
       if (this.#keys.size >= MAX_NAMESPACES) this.#keys.clear();
-      this.#keys.set(namespace, (key = JSON.stringify([namespace, this.user])));
+      this.#keys.set(structuredClone(namespace), (key = JSON.stringify([namespace, this.user])));
     }
     return key;
   }
@@ -38,8 +38,9 @@ export class Identities {
     const known = this.#latest.get(username);
     if (known && known.user.uid === uid && equalJson(known.user.groups, groups) && equalJson(known.user.extra, extra))
       return known;
-    const identity = new Identity(cloneJson({ username, groups, uid, extra }));
-    this.#latest.set(username, identity);
+    // A whole copy, since a string from a review keeps that review's text alive.
+    const identity = new Identity(structuredClone({ username, groups, uid, extra }));
+    this.#latest.set(identity.user.username ?? "", identity);
     return identity;
   }
 }

@@ -72,8 +72,11 @@ export function object<F extends Fields>(fields: F): Shape<ObjectOf<F>> {
   return (value) => {
     if (!isObject(value)) return fault("an object");
     for (const key in value) {
+      // Other fields are not even read, which for `managedFields` would mean parsing it.
+      const shape = shapes.get(key);
+      if (shape === undefined) continue;
       const field = value[key];
-      const found = field == null ? undefined : shapes.get(key)?.(field);
+      const found = field == null ? undefined : shape(field);
       if (found) return under(`.${key}`, found);
     }
     return undefined;

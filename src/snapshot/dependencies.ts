@@ -57,7 +57,11 @@ export class Dependencies {
       let cache = caches.get(build);
       if (!cache) caches.set(build, (cache = new LRUCache({ maxSize: VALUES_PER_BUILDER, sizeCalculation: () => 1 })));
       let derived = cache.get(key);
-      if (!derived || !this.#isCurrent(derived)) cache.set(key, (derived = this.#record(() => build(input, key))));
+      if (!derived || !this.#isCurrent(derived)) {
+        // A copy, since a string from a review keeps that review's text alive.
+        const kept = structuredClone(key);
+        cache.set(kept, (derived = this.#record(() => build(input, kept))));
+      }
       // A value that is built from this one depends on all that this one does.
       if (this.#recording) for (const stamp of derived.stamps) this.#recording.add(stamp);
       return derived.value as T;

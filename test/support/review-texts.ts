@@ -1,76 +1,97 @@
 // Texts that probe the parser's shortcuts, for the quick property test and the long fuzz run alike.
 import fc from "fast-check";
-import { parseDeferringManagedFields } from "../../src/admission/managed-fields.ts";
-import { parseJson, stringifyJson } from "../../src/kube/json.ts";
 
 const LIST = String.raw`[{"manager":"a \"b\" \u003c","fieldsV1":{"f:spec":{"k:{\"name\":\"x\"}":{".":{}},"f:b":{}}}},{}]`;
-const OBJECT = `{"kind":"Pod","metadata":{"name":"a","managedFields":${LIST}},"spec":{"n":9007199254740993}}`;
+const OBJECT = `{"kind":"Pod","metadata":{"name":"a","managedFields":${LIST}},"spec":{"n":[-0,10,true,false,null,[]]}}`;
 
-const SEEDS = [
-  `{"request":{"object":${OBJECT},"oldObject":null}}`,
-  `{"request":{"object":${OBJECT},"oldObject":${OBJECT}}}`,
-  `{"request":{"object":null,"oldObject":${OBJECT}}}`,
-  `{"request":{"object":${OBJECT},"object":{"metadata":{"managedFields":1}}}}`,
-  `{"request":{"options":${OBJECT},"object":${OBJECT}}}`,
-  `{"request":{"object":{"metadata":{"managedFields":1,"z":2,"managedFields":${LIST}}}}}`,
-  `{"request":{"object":{"metadata":{"a":1,"managedFields":${LIST},"managed\\u0046ields":[]}}}}`,
-  `{"request":{"object":{"text":${JSON.stringify(OBJECT)},"metadata":{"__proto__":1,"managedFields":${LIST}}}}}`,
+const KEYS = [
+  "a",
+  "ab",
+  "abc",
+  "abcd",
+  "abce",
+  "",
+  "0",
+  "12",
+  "__proto__",
+  "constructor",
+  "managedFields",
+  "k".repeat(130),
+];
+const ESCAPED_KEYS = [
+  "\\u0061",
+  "managed\\u0046ields",
+  "__proto\\u005f_",
+  '\\":1,\\"',
+  "\\\\",
+  "\\ud83d",
+  "\\u2028",
+  "${a}`*/",
+];
+const SCALARS = [
+  '""',
+  '"text of some length"',
+  '"\\n\\u00e9\\/"',
+  "0",
+  "-1",
+  "999999999999999",
+  "true",
+  "false",
+  "null",
+  LIST,
 ];
 
+/** Valid and compact, with duplicate keys. */
+export const { value: compactText } = fc.letrec((tie) => {
+  const key = fc.oneof(
+    fc.constantFrom(...KEYS, ...ESCAPED_KEYS),
+    fc.nat(5000).map((number) => `key${number}`),
+  );
+  const members = (maxLength, value) =>
+    fc
+      .array(fc.tuple(key, value), { maxLength, size: "max" })
+      .map((all) => `{${all.map(([name, it]) => `"${name}":${String(it)}`).join()}}`);
+  return {
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom(...SCALARS, OBJECT),
+      fc.array(tie("value"), { maxLength: 3 }).map((items) => `[${items.join()}]`),
+      { weight: 4, arbitrary: members(3, tie("value")) },
+      members(45, fc.constant("1")),
+    ),
+  };
+});
+
+const SIGNS = ['"', "\\", ",", ":", "{", "}", "[", "]", " ", "\n", "\0", "\x7f", "é", "\u0122", "\ud83d"];
 const PIECES = [
-  '"',
-  "\\",
-  ",",
-  ":",
-  "{",
-  "}",
-  "[",
-  "]",
-  " ",
-  "\n",
-  "\0",
-  "é",
-  "\ud83d",
+  "0",
   "1",
+  "-",
+  ".5",
+  "e3",
+  "9007199254740993",
   "null",
+  "tru",
   '""',
   "{}",
   "\\u00",
   "\\u0022",
+  "\\x",
   LIST,
-];
-const MEMBERS = [
-  `,"managedFields":${LIST}`,
-  ',"metadata":{}',
-  `,"object":${OBJECT}`,
-  `,"oldObject":${OBJECT}`,
-  ',"a":{}',
 ];
 
 const edit = fc.record({
   at: fc.nat(),
-  cut: fc.nat(2),
-  text: fc.constantFrom("", ...PIECES),
-  member: fc.option(fc.constantFrom(...MEMBERS), { freq: 2 }),
+  cut: fc.constantFrom(0, 0, 1, 2, Infinity),
+  piece: fc.constantFrom("", ...SIGNS, ...PIECES),
 });
 
-function applyEdit(text, { at, cut, text: piece, member }) {
-  // A member goes before a closing brace, where it mostly leaves the text valid.
-  const position = member ? Math.max(0, text.indexOf("}", at % text.length)) : at % (text.length + 1);
-  return text.slice(0, position) + (member ?? piece) + text.slice(position + (member ? 0 : cut));
+function applyEdit(text, { at, cut, piece }) {
+  const position = at % (text.length + 1);
+  return text.slice(0, position) + piece + text.slice(position + cut);
 }
 
-export const reviewText = fc
-  .tuple(fc.constantFrom(...SEEDS), fc.array(edit, { maxLength: 3 }))
-  .map(([seed, edits]) => edits.reduce(applyEdit, seed));
-
-function outcome(parse, text) {
-  try {
-    return stringifyJson(parse(text));
-  } catch (error) {
-    return String(error);
-  }
-}
-
-/** The same values in the same order, or the same error. */
-export const parsesAlike = (text) => outcome(parseDeferringManagedFields, text) === outcome(parseJson, text);
+/** Mostly just short of valid. */
+export const damagedText = fc
+  .tuple(fc.oneof(compactText, fc.constant(OBJECT)), fc.array(edit, { minLength: 1, maxLength: 2 }))
+  .map(([text, edits]) => edits.reduce(applyEdit, text));
