@@ -26,12 +26,19 @@ export interface LocalEngineOptions {
   readonly log: Logger;
   /** Wraps each plugin, outside its other decorators. */
   readonly decorate?: Decorator;
+  /** The source stores no write, so no watch will ever show one. */
+  readonly discardsWrites?: boolean;
 }
 
 export interface LocalEngine {
   readonly chain: Chain;
-  /** `path` is `/mutate`, `/validate` or a rule's own. Mutators edit `request.object`. */
-  review(path: string, request: AdmissionRequest, timeoutMs?: number): Promise<Verdict>;
+  /**
+   * `path` is `/mutate`, `/validate`, a webhook's or a rule's own. Mutators edit `request.object`. `wrapped` stands in for
+   * `chain`, link for link, in this one review.
+   */
+  review(path: string, request: AdmissionRequest, timeoutMs?: number, wrapped?: Chain): Promise<Verdict>;
+  /** Brings what `chain` reads up to date, as each review does. */
+  catchUp(): void;
   close(): void;
 }
 
@@ -42,6 +49,7 @@ export async function startLocalEngine({
   snapshot,
   log,
   decorate,
+  discardsWrites,
 }: LocalEngineOptions): Promise<LocalEngine> {
   const loaded = await loadPlugins(spec, checkPlugin);
   const plugins = loaded.map(({ name, plugin }) => ({ name, plugin: decorate?.(plugin, name) ?? plugin }));
@@ -62,6 +70,7 @@ export async function startLocalEngine({
     throw new InputError(`the cluster cannot be read: ${faults.join("; ")}`);
   }
 
+  if (discardsWrites) mirror.write = (kind, change) => source.write(kind, change);
   const reader = new SnapshotReader(memory, tables, 0);
   const routes = planRoutes(plugins);
   const chain = linkChain(plugins, {
@@ -73,7 +82,12 @@ export async function startLocalEngine({
     onError: () => undefined,
   });
 
-  async function review(path: string, request: AdmissionRequest, timeoutMs = REVIEW_TIMEOUT_MS): Promise<Verdict> {
+  async function review(
+    path: string,
+    request: AdmissionRequest,
+    timeoutMs = REVIEW_TIMEOUT_MS,
+    wrapped = chain,
+  ): Promise<Verdict> {
     const route = routes.find((candidate) => candidate.path === path);
     if (!route) throw new InputError(`no rule has the path ${path}`);
     const deadlineMs = nowMs() + timeoutMs;
@@ -81,12 +95,12 @@ export async function startLocalEngine({
     let current: string | undefined;
     const enter = (plugin: number) => void (current = plugins[plugin]?.name);
     reader.catchUp();
-    const verdict = runChain(chain, route, request, { deadlineMs, enter, isWanted, claimWrite: isWanted });
+    const verdict = runChain(wrapped, route, request, { deadlineMs, enter, isWanted, claimWrite: isWanted });
     if (!(verdict instanceof Promise)) return isWanted() ? verdict : timeoutVerdict(current);
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => resolve(timeoutVerdict(current)), timeoutMs);
       verdict.finally(() => clearTimeout(timer)).then(resolve, reject);
     });
   }
-  return { chain, review, close: () => running.abort() };
+  return { chain, review, catchUp: () => reader.catchUp(), close: () => running.abort() };
 }

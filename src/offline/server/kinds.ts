@@ -1,0 +1,44 @@
+import type { NamedPlugin } from "../../admission/rules.ts";
+import { groupKind, pluralOf, servedKinds } from "../../cluster/state-kinds.ts";
+import { groupOf, type ServedKind } from "../../kube/objects.ts";
+import { ManifestFault } from "../manifest-fault.ts";
+import type { Sandbox } from "../sandbox.ts";
+import { knownKind } from "./known-kinds.ts";
+
+export interface TypeMeta {
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
+/** Gives a kind's resource and scope. */
+export type KindFinder = (type: TypeMeta) => Promise<ServedKind>;
+
+const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
+
+/** With no CRD to go by, what the plugins declare is the best evidence. Most custom resources are namespaced. */
+function guess(type: TypeMeta, plugins: readonly NamedPlugin[]): Omit<ServedKind, keyof TypeMeta> {
+  const reads = plugins.flatMap(({ plugin }) => Object.values(plugin.reads ?? {}));
+  const resource = reads.find((read) => groupKind(read) === groupKind(type))?.resource ?? pluralOf(type.kind);
+  const isClusterScoped = plugins
+    .flatMap(({ plugin }) => plugin.rules)
+    .some(
+      (it) =>
+        it.scope === "Cluster" && it.apiGroups.includes(groupOf(type.apiVersion)) && it.resources.includes(resource),
+    );
+  return { resource, namespaced: !isClusterScoped };
+}
+
+export function kindFinder(source: Sandbox, plugins: readonly NamedPlugin[]): KindFinder {
+  const discovered = new Map<string, Promise<ServedKind[]>>();
+  return async ({ apiVersion, kind }) => {
+    const type = { apiVersion, kind };
+    const group = groupOf(apiVersion);
+    const isIt = (candidate: ServedKind) => groupKind(candidate) === groupKind(type);
+    if (!discovered.has(group)) discovered.set(group, source.discover(group));
+    const served = (await discovered.get(group))?.find(isIt) ?? servedKinds(source.added(CRD)).find(isIt);
+    // Without a CRD a state only infers a kind's scope from its objects, which may leave their namespace out.
+    const found = source.live ? served : (knownKind(group, kind) ?? served ?? guess(type, plugins));
+    if (!found) throw new ManifestFault(["kind"], `the cluster has no kind ${kind} in ${apiVersion}`);
+    return { ...found, ...type };
+  };
+}

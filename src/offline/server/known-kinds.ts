@@ -1,0 +1,64 @@
+// The kinds whose plural and scope are known with no cluster to ask.
+import { pluralOf } from "../../cluster/state-kinds.ts";
+import { own } from "../../kube/json.ts";
+
+/** For each API group, its cluster-scoped kinds and then its namespaced ones. */
+type Scopes = Readonly<Record<string, readonly [cluster: string, namespaced: string]>>;
+
+const KUBERNETES: Scopes = {
+  "": [
+    "Namespace Node PersistentVolume",
+    "ConfigMap Endpoints Event LimitRange PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount",
+  ],
+  "admissionregistration.k8s.io": [
+    "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration",
+    "",
+  ],
+  "apiextensions.k8s.io": ["CustomResourceDefinition", ""],
+  "apiregistration.k8s.io": ["APIService", ""],
+  apps: ["", "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet"],
+  autoscaling: ["", "HorizontalPodAutoscaler"],
+  batch: ["", "CronJob Job"],
+  "certificates.k8s.io": ["CertificateSigningRequest ClusterTrustBundle", ""],
+  "coordination.k8s.io": ["", "Lease"],
+  "discovery.k8s.io": ["", "EndpointSlice"],
+  "events.k8s.io": ["", "Event"],
+  "flowcontrol.apiserver.k8s.io": ["FlowSchema PriorityLevelConfiguration", ""],
+  "networking.k8s.io": ["IPAddress IngressClass ServiceCIDR", "Ingress NetworkPolicy"],
+  "node.k8s.io": ["RuntimeClass", ""],
+  policy: ["", "PodDisruptionBudget"],
+  "rbac.authorization.k8s.io": ["ClusterRole ClusterRoleBinding", "Role RoleBinding"],
+  "resource.k8s.io": ["DeviceClass ResourceSlice", "ResourceClaim ResourceClaimTemplate"],
+  "scheduling.k8s.io": ["PriorityClass", ""],
+  "storage.k8s.io": ["CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass", "CSIStorageCapacity"],
+};
+
+/** The custom resources that the built-in profiles judge. */
+const PLATFORMS: Scopes = {
+  "auditlog.cattle.io": ["AuditPolicy", ""],
+  "authorization.openshift.io": ["", "RoleBindingRestriction"],
+  "catalog.cattle.io": ["ClusterRepo", ""],
+  "config.openshift.io": [
+    "APIServer Authentication Console DNS FeatureGate Image ImageDigestMirrorSet ImageTagMirrorSet Infrastructure Ingress Network Node OAuth Project Proxy Scheduler",
+    "",
+  ],
+  "management.cattle.io": [
+    "AuthConfig Cluster Feature FleetWorkspace GlobalRole GlobalRoleBinding NodeDriver PodSecurityAdmissionConfigurationTemplate ProxyEndpoint RoleTemplate Setting Token User UserAttribute",
+    "ClusterProxyConfig ClusterRoleTemplateBinding Project ProjectRoleTemplateBinding",
+  ],
+  "operator.openshift.io": ["DNS ImageContentSourcePolicy KubeControllerManager", ""],
+  "project.openshift.io": ["Project ProjectRequest", ""],
+  "quota.openshift.io": ["ClusterResourceQuota", ""],
+  "route.openshift.io": ["", "Route"],
+  "security.openshift.io": ["RangeAllocation SecurityContextConstraints", ""],
+  "user.openshift.io": ["Group Identity User", ""],
+};
+
+/** The API server decodes these into types of its own, and so drops what is null. */
+export const isKubernetesGroup = (group: string) => Object.hasOwn(KUBERNETES, group);
+
+export function knownKind(group: string, kind: string): { resource: string; namespaced: boolean } | undefined {
+  const scopes = own(KUBERNETES, group) ?? own(PLATFORMS, group) ?? [];
+  const scope = scopes.findIndex((kinds) => kinds.split(" ").includes(kind));
+  return scope === -1 ? undefined : { resource: pluralOf(kind), namespaced: scope === 1 };
+}
