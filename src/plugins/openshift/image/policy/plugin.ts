@@ -1,0 +1,90 @@
+// image.openshift.io/ImagePolicy: resolves the images of pods and their templates, and decides which may run.
+import { parsePluginConfig } from "../../../../admission/schemas.ts";
+import { definePlugin, type AdmissionRequest, type Context, type PluginFactory } from "../../../../index.ts";
+import { own } from "../../../../kube/json.ts";
+import { andThen } from "../../scc/and-then.ts";
+import { parseReference, printReference } from "../reference.ts";
+import { objection } from "./conditions.ts";
+import { configSchema } from "./config.ts";
+import { planFor, ruleFor, targetsOf, type Plan } from "./plan.ts";
+import { imageReads, resolve, type Resolution } from "./resolve.ts";
+import { changedContainers } from "./workloads.ts";
+
+type ImageContext = Context<typeof imageReads>;
+
+const IGNORE_RULES = "alpha.image.policy.openshift.io/ignore-rules";
+
+/** More than the longest valid reference. */
+const MAX_QUOTED_LENGTH = 600;
+
+const canRefuse = ({ rules, resolves, mustResolve }: Plan) => rules.length > 0 || (resolves && mustResolve);
+
+function ignoredRules({ cluster }: ImageContext, namespace: string): string[] {
+  const names = own(cluster.namespaces.get(namespace)?.metadata.annotations, IGNORE_RULES);
+  return names ? names.split(",") : [];
+}
+
+function faultOf(plan: Plan, ignored: readonly string[], resolution: Resolution): string | undefined {
+  const { failure } = resolution;
+  if (failure && plan.mustResolve) return `must resolve to a known image, but ${failure}`;
+  const reason = objection(plan.rules, ignored, resolution);
+  return reason && failure ? `${reason} (it did not resolve: ${failure})` : reason;
+}
+
+function rewritten(plan: Plan, { reference, failure, isLocalName }: Resolution): string | undefined {
+  const isWanted = plan.resolves && (plan.rewritesAll || (plan.rewritesLocalNames && isLocalName));
+  return isWanted && reference && !failure ? printReference(reference) : undefined;
+}
+
+const createPlugin: PluginFactory = (input) => {
+  const config = parsePluginConfig(configSchema, input ?? {});
+  const targets = targetsOf(config);
+  const plans = new Map(targets.map((target) => [`${target.group}/${target.resource}`, planFor(config, target)]));
+
+  function review(request: AdmissionRequest, context: ImageContext, mutating: boolean) {
+    const { namespace = "", resource, operation } = request;
+    const key = `${resource.group}/${resource.resource}`;
+    const plan = plans.get(key) ?? planFor(config, resource);
+    const { containers, allNamesLocal } = changedContainers(request, key);
+    // A job's template cannot change once it exists.
+    const mayRewrite = mutating && !(operation === "UPDATE" && key === "batch/jobs");
+    if (containers.length === 0 || (!mayRewrite && !canRefuse(plan))) return undefined;
+
+    const { cluster } = context;
+    const internalRegistry =
+      config.internalRegistryHostname ?? cluster.registryConfig.get("cluster")?.status?.internalRegistryHostname;
+    const around = { cluster, namespace, internalRegistry, allNamesLocal, readsThrough: canRefuse(plan) };
+    const ignored = plan.rules.length > 0 ? ignoredRules(context, namespace) : [];
+
+    // One after another, so that a pod with very many images makes no burst of calls.
+    let judged: void | Promise<void> = undefined;
+    for (const { container, field } of containers) {
+      const image = container.image ?? "";
+      const judge = (resolution: Resolution) => {
+        const fault = faultOf(plan, ignored, resolution);
+        if (fault) context.deny(`${JSON.stringify(image.slice(0, MAX_QUOTED_LENGTH))} ${fault}`, { code: 422, field });
+        else if (mayRewrite) container.image = rewritten(plan, resolution) ?? container.image;
+      };
+      const reference = parseReference(image);
+      judged = andThen(judged, () => andThen(plan.resolves ? resolve(reference, around) : { reference }, judge));
+    }
+    return judged;
+  }
+
+  return definePlugin({
+    rules: targets.map(ruleFor),
+    reads: imageReads,
+    // Where local names are all that the config asks for, there is nothing to do until an image stream exists.
+    narrowRules(cluster) {
+      const hasStreams = cluster.streams.list().length > 0;
+      return targets.flatMap((target) => {
+        const plan = planFor(config, target);
+        return hasStreams || canRefuse(plan) || plan.rewritesAll ? ruleFor(target) : [];
+      });
+    },
+    mutate: (request, context) => review(request, context, true),
+    validate: (request, context) => review(request, context, false),
+  });
+};
+
+export default createPlugin;
