@@ -1,3 +1,5 @@
 import type { BuiltIn } from "../../../admission/decorator.ts";
 
-export const quotaPlugins: readonly BuiltIn[] = [];
+export const quotaPlugins: readonly BuiltIn[] = [
+  { name: "quota.openshift.io/ClusterResourceQuota", load: () => import("./plugin.ts") },
+];

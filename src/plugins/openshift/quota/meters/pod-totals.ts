@@ -1,0 +1,71 @@
+// The parts of a pod that quota reads, and what its containers add up to.
+import { shape } from "../../../../index.ts";
+import { largest, NOTHING, only, parseAmounts, resourceList, sum, type Amounts } from "../amounts.ts";
+
+const resources = shape.object({ requests: resourceList, limits: resourceList });
+const containers = shape.list(shape.object({ name: shape.string, restartPolicy: shape.string, resources }));
+const term = shape.object({ namespaces: shape.strings, namespaceSelector: shape.anything });
+const affinity = shape.object({
+  requiredDuringSchedulingIgnoredDuringExecution: shape.list(term),
+  preferredDuringSchedulingIgnoredDuringExecution: shape.list(shape.object({ podAffinityTerm: term })),
+});
+
+export const podShape = shape.object({
+  metadata: shape.object({ deletionTimestamp: shape.string, deletionGracePeriodSeconds: shape.integer }),
+  spec: shape.object({
+    containers,
+    initContainers: containers,
+    resources,
+    overhead: resourceList,
+    activeDeadlineSeconds: shape.integer,
+    priorityClassName: shape.string,
+    affinity: shape.object({ podAffinity: affinity, podAntiAffinity: affinity }),
+  }),
+  status: shape.object({ phase: shape.string, qosClass: shape.string, containerStatuses: containers }),
+});
+
+export type Pod = shape.Infer<typeof podShape>;
+
+const under = (parents: string[], children: string[]) =>
+  parents.flatMap((parent) => children.map((child) => `${parent}.${child}`));
+
+const TERMS = under(
+  ["spec.affinity.podAffinity", "spec.affinity.podAntiAffinity"],
+  ["requiredDuringSchedulingIgnoredDuringExecution", "preferredDuringSchedulingIgnoredDuringExecution.podAffinityTerm"],
+);
+
+export const POD_FIELDS = [
+  ...under(["metadata"], ["deletionTimestamp", "deletionGracePeriodSeconds"]),
+  ...under(["spec"], ["resources", "overhead", "activeDeadlineSeconds", "priorityClassName"]),
+  ...under(["spec.containers", "status.containerStatuses"], ["name", "resources"]),
+  ...under(["spec.initContainers"], ["restartPolicy", "resources"]),
+  ...under(TERMS, ["namespaces", "namespaceSelector"]),
+  ...under(["status"], ["phase", "qosClass"]),
+];
+
+/** The most that the pod requests, or is limited to, at any time in its life. */
+export function podTotal({ spec, status }: Pod, side: "requests" | "limits"): Amounts {
+  const stated = (holder: { resources?: shape.Infer<typeof resources> | null } | null | undefined, field: string) =>
+    parseAmounts(holder?.resources?.[side], `${field}.resources.${side}`);
+
+  // Until a resize is done, a container may hold more than its spec says.
+  const granted = new Map(
+    status?.containerStatuses?.map((it, at) => [it.name, stated(it, `status.containerStatuses[${at}]`)]),
+  );
+  const running = (spec?.containers ?? []).map((container, at) =>
+    largest([stated(container, `spec.containers[${at}]`), granted.get(container.name) ?? NOTHING]),
+  );
+
+  let sidecars = NOTHING;
+  let startPeak = NOTHING;
+  spec?.initContainers?.forEach((container, at) => {
+    const meanwhile = sum([stated(container, `spec.initContainers[${at}]`), sidecars]);
+    if (container.restartPolicy === "Always") sidecars = meanwhile;
+    startPeak = largest([startPeak, meanwhile]);
+  });
+
+  const total = new Map([...largest([sum([...running, sidecars]), startPeak]), ...stated(spec, "spec")]);
+  const overhead = parseAmounts(spec?.overhead, "spec.overhead");
+  // What has no limit stays without one.
+  return sum([total, side === "requests" ? overhead : only(overhead, (name) => Boolean(total.get(name)?.sign()))]);
+}

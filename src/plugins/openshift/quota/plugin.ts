@@ -1,0 +1,95 @@
+// quota.openshift.io/ClusterResourceQuota: one budget for all the namespaces that a selector picks.
+import { z } from "zod";
+import { parsePluginConfig } from "../../../admission/schemas.ts";
+import { definePlugin, Refusal, type AdmissionRequest, type Cluster, type PluginFactory } from "../../../index.ts";
+import { charged, chargeOf, refunded, type Demand } from "./charge.ts";
+import { quotaController } from "./controller.ts";
+import { meterOf, STANDARD_KINDS } from "./kinds.ts";
+import { ALL_RULES, narrowRules } from "./narrow.ts";
+import { quotaReads, quotaWrites, selects, type Quota, type QuotaReads } from "./quota.ts";
+import { StatusQueue, type QuotaContext } from "./status-queue.ts";
+
+const countedKind = z.strictObject({
+  apiVersion: z.string().regex(/^(?:[a-z0-9.-]+\/)?[a-z0-9]+$/, "expected a version such as v1 or apps/v1"),
+  kind: z.string().min(1),
+  resource: z.string().regex(/^[a-z0-9-]+$/, "expected a plural in lower case, such as deployments"),
+});
+
+const configSchema = z.strictObject({
+  countedKinds: z.array(countedKind).default([]),
+  countSecrets: z.boolean().default(true),
+});
+
+const isLimited = ({ quotas }: Cluster<QuotaReads>, kind: string) => quotas.byIndex("kind", kind).length > 0;
+
+/** The key is `<kind>/<namespace>`. `undefined` if the snapshot lacks the namespace. */
+function quotasOver({ quotas, namespaces }: Cluster<QuotaReads>, key: string): Quota[] | undefined {
+  const [kind = "", name = ""] = key.split("/");
+  const namespace = namespaces.get(name);
+  return namespace && quotas.byIndex("kind", kind).filter(({ spec }) => selects(spec?.selector, namespace));
+}
+
+async function quotasOverNewNamespace({ quotas, namespaces }: Cluster<QuotaReads>, kind: string, name: string) {
+  const namespace = await namespaces.fetch(name);
+  if (!namespace) throw new Refusal(`the namespace ${name} does not exist, so its cluster quotas are unknown`, 500);
+  return quotas.byIndex("kind", kind).filter(({ spec }) => selects(spec?.selector, namespace));
+}
+
+/** `undefined` for an update that cannot raise usage. */
+function demandOf({ uid: id, namespace = "", object, oldObject }: AdmissionRequest, resource: string) {
+  const meter = meterOf(resource);
+  if (!object || (oldObject && !meter.mayGrow?.(object, oldObject))) return undefined;
+  const { name = "", uid = "" } = object.metadata;
+  return {
+    subject: { id, operation: oldObject ? "UPDATE" : "CREATE", resource, namespace, name, uid },
+    reading: meter.read(object),
+    oldReading: oldObject?.metadata.resourceVersion ? meter.read(oldObject) : undefined,
+  } satisfies Demand;
+}
+
+/** In order of name, so that of two requests for the last room in the same quotas, one gets it in all of them. */
+async function reserve(queue: StatusQueue, context: QuotaContext, quotas: readonly Quota[], demand: Demand) {
+  const paid: string[] = [];
+  try {
+    for (const { metadata } of quotas) {
+      await queue.change(metadata.name, context, (quota) => charged(quota, demand));
+      paid.push(metadata.name);
+    }
+  } catch (error) {
+    // A refund that fails is made good when the reservation lapses.
+    await Promise.allSettled(paid.map((name) => queue.change(name, context, (quota) => refunded(quota, demand))));
+    throw error;
+  }
+}
+
+const createPlugin: PluginFactory = (config) => {
+  const { countedKinds, countSecrets } = parsePluginConfig(configSchema, config ?? {});
+  const standard = STANDARD_KINDS.filter(({ resource }) => countSecrets || resource !== "secrets");
+  const queue = new StatusQueue();
+
+  function admit(request: AdmissionRequest, context: QuotaContext, kind: string, quotas: readonly Quota[]) {
+    const demand = quotas.length > 0 && demandOf(request, kind);
+    if (!demand) return undefined;
+    const owed = quotas.filter((quota) => chargeOf(quota, demand));
+    return owed.length === 0 || request.dryRun ? undefined : reserve(queue, context, owed, demand);
+  }
+
+  return definePlugin({
+    rules: ALL_RULES,
+    narrowRules,
+    reads: quotaReads([...standard, ...countedKinds]),
+    writes: quotaWrites,
+    controller: quotaController,
+
+    validate(request, context) {
+      const { namespace = "", resource } = request;
+      const kind = resource.group ? `${resource.resource}.${resource.group}` : resource.resource;
+      if (!context.derive(isLimited, kind)) return undefined;
+      const quotas = context.derive(quotasOver, `${kind}/${namespace}`);
+      if (quotas) return admit(request, context, kind, quotas);
+      return quotasOverNewNamespace(context.cluster, kind, namespace).then((it) => admit(request, context, kind, it));
+    },
+  });
+};
+
+export default createPlugin;

@@ -1,0 +1,74 @@
+// Changes a quota's status against its resourceVersion. A worker has one write in flight for each quota, and the
+// changes that arrive meanwhile share the next, so that only workers contend and not requests.
+import { setTimeout as sleep } from "node:timers/promises";
+import { isApiError, Refusal, type Context } from "../../../index.ts";
+import type { Quota, QuotaReads, quotaWrites } from "./quota.ts";
+
+export type QuotaContext = Context<QuotaReads, typeof quotaWrites>;
+
+/** The API server rounds the time that it gives up to a whole second. A write later than this may serve nobody. */
+const LAST_TRY_MS = 1000;
+const FIRST_PAUSE_MS = 5;
+const LONGEST_PAUSE_MS = 100;
+
+interface Change {
+  readonly context: QuotaContext;
+  /** Pure, as it runs again after each conflict. It returns its argument to change nothing, or throws to fail. */
+  readonly apply: (quota: Quota) => Quota;
+  readonly resolve: () => void;
+  readonly reject: (error: unknown) => void;
+}
+
+/** 404: the quota is gone, which the next read shows. */
+const isWorthRetrying = (error: unknown) =>
+  isApiError(error) && ([404, 409, 429].includes(error.code) || error.code >= 500);
+
+/** Answers nobody until the write is stored: a refusal may rest on the changes before it in the batch. */
+async function commit(quota: Quota | undefined, batch: readonly Change[], context: QuotaContext): Promise<void> {
+  let next = quota;
+  const answers = batch.map(({ apply, resolve, reject }) => {
+    try {
+      next &&= apply(next);
+      return resolve;
+    } catch (error) {
+      return () => reject(error);
+    }
+  });
+  if (next && next !== quota) await context.write.status.update(next);
+  for (const answer of answers) answer();
+}
+
+export class StatusQueue {
+  readonly #waiting = new Map<string, Change[]>();
+
+  /** Resolves once the change is stored, or the quota is gone. */
+  change(name: string, context: QuotaContext, apply: Change["apply"]): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const change = { context, apply, resolve, reject };
+      const waiting = this.#waiting.get(name);
+      if (waiting) waiting.push(change);
+      else void this.#drain(name, [change]);
+    });
+  }
+
+  async #drain(name: string, waiting: Change[]): Promise<void> {
+    this.#waiting.set(name, waiting);
+    for (let failures = 0; waiting.length > 0;) {
+      const batch = waiting.splice(0);
+      // A review may write only until its deadline, so the one with the most time writes for all.
+      const { context } = batch.reduce((a, b) => (b.context.remainingMs > a.context.remainingMs ? b : a));
+      try {
+        const { quotas } = context.cluster;
+        await commit(failures === 0 ? quotas.get(name) : await quotas.fetch(name), batch, context);
+        failures = 0;
+      } catch (error) {
+        const again = batch.filter((change) => isWorthRetrying(error) && change.context.remainingMs > LAST_TRY_MS);
+        const busy = new Refusal(`the cluster quota ${name} is too busy to record the request: try again`, 429);
+        for (const change of batch) if (!again.includes(change)) change.reject(isApiError(error, 409) ? busy : error);
+        waiting.unshift(...again);
+        await sleep(Math.random() * Math.min(FIRST_PAUSE_MS * 2 ** failures++, LONGEST_PAUSE_MS));
+      }
+    }
+    this.#waiting.delete(name);
+  }
+}
