@@ -9,11 +9,12 @@ const isContainer = (value: unknown): value is object => typeof value === "objec
  * notes it in one flat list: each object or list itself and where its entries end, then its keys and values in order.
  */
 export class Baseline {
-  readonly #notes: unknown[] = [];
+  // oxlint-disable-next-line unicorn/no-new-array -- room for a typical pod, so that it need not grow
+  readonly #notes = new Array<unknown>(512);
   readonly #differ = new Differ();
 
   constructor(object: JsonObject) {
-    this.#note(object);
+    this.#note(object, 0);
   }
 
   /** The patch that leads to what the mutators have left. Call it once. */
@@ -25,26 +26,31 @@ export class Baseline {
     return this.#differ.operations;
   }
 
-  #note(container: object): void {
+  /** Returns where the notes on it end. */
+  #note(container: object, start: number): number {
     const notes = this.#notes;
-    const start = notes.length;
-    notes.push(container, 0);
+    let at = start + 2;
+    notes[start] = container;
+    notes[start + 1] = 0;
     if (Array.isArray(container)) {
       for (const item of container as unknown[]) {
-        if (isContainer(item)) this.#note(item);
-        else notes.push(item);
+        if (isContainer(item)) at = this.#note(item, at);
+        else notes[at++] = item;
       }
     } else {
       for (const key in container) {
+        notes[at++] = key;
         const deferred = key === MANAGED_FIELDS ? untouchedList(container) : undefined;
         const value = deferred ?? (container as JsonObject)[key];
-        notes.push(key);
-        if (deferred) notes.push(deferred, notes.length + 2);
-        else if (isContainer(value)) this.#note(value);
-        else notes.push(value);
+        if (deferred) {
+          notes[at] = deferred;
+          notes[at + 1] = at + 2;
+          at += 2;
+        } else if (isContainer(value)) at = this.#note(value, at);
+        else notes[at++] = value;
       }
     }
-    notes[start + 1] = notes.length;
+    return (notes[start + 1] = at);
   }
 
   /** Where the notes on the value at this position end. */

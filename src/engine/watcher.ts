@@ -106,7 +106,7 @@ async function watch({ spec, snapshot, maxStaleSeconds, ...setup }: WatcherSetup
   const { links } = linkChain(plugins, { reader, calls: mirror, askApiServer: false, onReport, onError });
   const hooks = hookPlanner(links, onError);
   // A plugin's module is loaded here too, and what it leaves running must not stop the watches.
-  process.on("unhandledRejection", (error) => onError(undefined, error));
+  process.on("uncaughtException", (error) => onError(undefined, error));
 
   const report = () => {
     const state = mirror.report();
