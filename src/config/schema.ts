@@ -95,6 +95,12 @@ const keys = z.strictObject({
     endpoint: z.url({ protocol: /^https?$/ }).optional(),
     sampleRatio: z.number().min(0).max(1).default(0),
   }),
+  recording: section({
+    directory: z.string().min(1).optional(),
+    sampleRatio: z.number().min(0).max(1).default(1),
+    maxMiB: z.int().min(1).default(256),
+    maxQueuedMiB: z.int().min(1).max(1024).default(8),
+  }),
   shutdown: section({
     delaySeconds: z.number().min(0).default(5),
     drainSeconds: seconds(30),

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { resolve as resolvePath } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MessageChannel, Worker } from "node:worker_threads";
 import { nowMs } from "../clock.ts";
@@ -12,6 +13,8 @@ import type { ReviewMetrics } from "../metrics/review-metrics.ts";
 import { createTallyMemory } from "../metrics/worker-tally.ts";
 import { MAX_STAND_INS } from "../pool/crew.ts";
 import { Pool } from "../pool/pool.ts";
+import type { Counts } from "../recording/channel.ts";
+import { Recorder } from "../recording/recorder.ts";
 import { createSnapshotMemory, publishStatus, releaseReader, type SnapshotMemory } from "../snapshot/memory.ts";
 import { snapshotFaults } from "./mirror.ts";
 import type { SourceFlags } from "./open-source.ts";
@@ -29,6 +32,9 @@ export interface EngineOptions extends LoadedConfig {
   readonly log: Logger;
   readonly reviewMetrics: ReviewMetrics;
   readonly pluginMetrics: PluginMetrics;
+  readonly recordingCounts: Counts;
+  /** Paths in the config are relative to it. */
+  readonly configFolder: string;
 }
 
 interface EngineEvents {
@@ -51,6 +57,20 @@ function outlineFrom(watcher: Worker): Promise<ChainOutline> {
   });
 }
 
+function startRecorder({ config, configFolder, recordingCounts, log }: EngineOptions): Recorder | undefined {
+  const { directory, sampleRatio, maxMiB, maxQueuedMiB } = config.recording;
+  if (directory === undefined || sampleRatio === 0) return undefined;
+  const options = {
+    directory: resolvePath(configFolder, directory),
+    sampleRatio,
+    maxBytes: maxMiB * MIB,
+    maxQueuedBytes: maxQueuedMiB * MIB,
+    counts: recordingCounts.buffer,
+    logLevel: config.logLevel,
+  };
+  return new Recorder(options, log);
+}
+
 /** One config, running: its watcher, its snapshot and its pool. */
 export class Engine extends EventEmitter<EngineEvents> implements Backend {
   readonly pool: Pool;
@@ -61,6 +81,7 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
   fault: string | undefined;
   readonly #options: EngineOptions;
   readonly #watcher: Worker;
+  readonly #recorder: Recorder | undefined;
   readonly #snapshot: SnapshotMemory;
   readonly #detachMetrics: () => void;
   readonly #silence: NodeJS.Timeout;
@@ -101,6 +122,7 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
     const askApiServer = options.source.state === undefined && spec.authorization === "api-server";
     this.#options = options;
     this.#watcher = watcher;
+    this.#recorder = startRecorder(options);
     this.#snapshot = snapshot;
     this.outline = outline;
     this.targetOf = createTargets(outline.routes);
@@ -129,12 +151,13 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
       maxWaitMs: limits.maxQueueWaitMs,
       pluginNames: outline.plugins.map(({ name }) => name),
       log,
-      setUp: () => {
+      setUp: (id) => {
         const { port1, port2 } = new MessageChannel();
         watcher.postMessage({ type: "serve", port: port1 } satisfies ToWatcher, [port1]);
+        const recording = this.#recorder?.connect(id);
         return {
-          setup: { spec, snapshot, tally, askApiServer, clusterPort: port2 } satisfies WorkerSetup,
-          transferList: [port2],
+          setup: { spec, snapshot, tally, askApiServer, clusterPort: port2, recording } satisfies WorkerSetup,
+          transferList: recording ? [port2, recording.port] : [port2],
         };
       },
       onEnded: (id) => releaseReader(snapshot, id),
@@ -173,6 +196,7 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
   async close(drainMs: number): Promise<void> {
     this.setLeading(false);
     for (const untilMs = nowMs() + drainMs; this.pool.ledger.size > 0 && nowMs() < untilMs;) await sleep(10);
+    await this.#recorder?.close();
     clearTimeout(this.#silence);
     this.#watcher.removeAllListeners("exit");
     await Promise.all([this.pool.close(), this.#watcher.terminate()]);

@@ -9,6 +9,8 @@ import { WorkerTally } from "../metrics/worker-tally.ts";
 import { failureAnswer, verdictAnswer } from "../pool/answers.ts";
 import type { Answer, LogLine } from "../pool/protocol.ts";
 import type { Judge, Ticket } from "../pool/worker-loop.ts";
+import type { TapSetup } from "../recording/channel.ts";
+import { createTap } from "../recording/tap.ts";
 import type { SnapshotMemory } from "../snapshot/memory.ts";
 import { SnapshotReader } from "../snapshot/reader.ts";
 import { errorLogger } from "./error-log.ts";
@@ -25,6 +27,7 @@ export interface WorkerSetup {
   /** Leads to the thread that watches the cluster. */
   readonly clusterPort: MessagePort;
   readonly askApiServer: boolean;
+  readonly recording: TapSetup | undefined;
 }
 
 /** Builds all that a worker needs to turn a raw body into a finished answer. */
@@ -45,12 +48,19 @@ export async function createWorkerJudge(id: number, setup: WorkerSetup, log: (li
     onReport: (plugin, message) => log({ level: "warn", message, fields: { plugin } }),
     onError,
   });
+  const tap = setup.recording && createTap(setup.recording, routes, names);
   reader.follow();
 
-  function failure(error: unknown, { version, request }: Review, ticket: Ticket): Answer {
+  function answerTo(ticket: Ticket, review: Review, uid: string, verdict: Verdict): Answer {
+    const answer = verdictAnswer(review.version, uid, verdict);
+    tap?.(ticket, review, answer);
+    return answer;
+  }
+
+  function failure(error: unknown, review: Review, ticket: Ticket): Answer {
     const plugin = names[ticket.plugin];
     onError(plugin, error);
-    return verdictAnswer(version, request.uid, faultVerdict("error", plugin, `failed: ${messageOf(error)}`));
+    return answerTo(ticket, review, review.request.uid, faultVerdict("error", plugin, `failed: ${messageOf(error)}`));
   }
 
   function judge(ticket: Ticket, waitedMs: number): Answer | Promise<Answer> {
@@ -63,7 +73,7 @@ export async function createWorkerJudge(id: number, setup: WorkerSetup, log: (li
     }
     const { version, request } = review;
     const { uid } = request;
-    const encode = (verdict: Verdict) => verdictAnswer(version, uid, verdict);
+    const encode = (verdict: Verdict) => answerTo(ticket, review, uid, verdict);
     ticket.identify(REVIEW_VERSIONS.indexOf(version), uid);
     try {
       reader.catchUp();

@@ -1,5 +1,6 @@
 import { X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { loadConfig, type LoadedConfig } from "../../config/load.ts";
@@ -13,6 +14,7 @@ import { createProbeServer } from "../../metrics/probe-server.ts";
 import { ReviewMetrics } from "../../metrics/review-metrics.ts";
 import { registerStateMetrics } from "../../metrics/state-metrics.ts";
 import type { Tracing } from "../../metrics/tracing.ts";
+import { registerRecordingMetrics } from "../../recording/metrics.ts";
 import type { ServeFlags } from "../serve.ts";
 import { ControlPlane } from "./control-plane.ts";
 import { Engines } from "./engines.ts";
@@ -63,6 +65,8 @@ class Gateway {
       log: this.#log,
       reviewMetrics: metrics,
       pluginMetrics,
+      recordingCounts: registerRecordingMetrics(this.#registry),
+      configFolder: dirname(flags.config),
     };
     this.#engines = new Engines(engineOptions, loaded, this.#registry);
     this.#control = new ControlPlane(flags, loaded.config, this.#log, (certificate) =>
