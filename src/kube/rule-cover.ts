@@ -38,9 +38,13 @@ function withoutTrailingStars(url: string): string {
   return url.slice(0, end);
 }
 
-function prepare(rule: PolicyRule, id: number): Held {
-  return {
-    id,
+/** Many users hold the same stored rules, which are frozen, so each is prepared once for all of them. */
+const prepared = new WeakMap<PolicyRule, Held>();
+let lastId = 0;
+
+function prepare(rule: PolicyRule): Held {
+  const held = prepared.get(rule) ?? {
+    id: ++lastId,
     verbs: new Set(rule.verbs),
     apiGroups: new Set(rule.apiGroups),
     resources: new Set(rule.resources),
@@ -48,6 +52,8 @@ function prepare(rule: PolicyRule, id: number): Held {
     nonResourceURLs: new Set(rule.nonResourceURLs),
     urlPrefixes: (rule.nonResourceURLs ?? []).filter((url) => url.endsWith("*")).map(withoutTrailingStars),
   };
+  if (Object.isFrozen(rule)) prepared.set(rule, held);
+  return held;
 }
 
 /** A rule's permissions on resources, and those on URLs. A product with an empty list has none. */
@@ -103,7 +109,7 @@ export class RuleCover {
   readonly #held: readonly Held[];
 
   constructor(held: readonly PolicyRule[]) {
-    this.#held = held.map(prepare);
+    this.#held = [...new Set(held)].map(prepare);
   }
 
   /** `undefined` if the held rules give all that `wanted` does. */

@@ -41,11 +41,12 @@ export async function checkNewCreator(annotations: Annotations, knownUsers: View
   }
 }
 
-/** For an UPDATE: the annotations may be removed, but not added or changed. */
-export function checkCreatorKept(annotations: Annotations, oldAnnotations: Annotations): void {
+/** For an UPDATE: the annotations may be removed, but not added or changed. Unless `strict`, an empty one may be added. */
+export function checkCreatorKept(annotations: Annotations, oldAnnotations: Annotations, { strict = false } = {}): void {
   for (const annotation of [CREATOR_ID, CREATOR_PRINCIPAL_NAME, NO_CREATOR_RBAC]) {
     const value = annotations?.[annotation];
-    if (value !== undefined && value !== (oldAnnotations?.[annotation] ?? "")) {
+    const old = oldAnnotations?.[annotation] ?? (strict ? undefined : "");
+    if (value !== undefined && value !== old) {
       throw refusal(annotation, "is immutable, and may only be removed");
     }
   }

@@ -61,7 +61,7 @@ function checkUpdate(project: Project, old: Project): void {
   checkFixed("spec.clusterName", project.spec?.clusterName, old.spec?.clusterName);
   if (old.status?.backingNamespace)
     checkFixed(BACKING_FIELD, project.status?.backingNamespace, old.status.backingNamespace);
-  checkCreatorKept(project.metadata?.annotations, old.metadata?.annotations);
+  checkCreatorKept(project.metadata?.annotations, old.metadata?.annotations, { strict: true });
   if (isSystem(old) && !isSystem(project))
     throw invalid(`metadata.labels[${SYSTEM_LABEL}]`, "must stay on a system project");
 }
