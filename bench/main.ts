@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { InputError } from "../src/errors.ts";
+import { bindingsCommand } from "./bindings.ts";
 import { apiserverCommand } from "./commands/apiserver.ts";
 import { compareCommand } from "./commands/compare.ts";
 import { growthCommand } from "./commands/growth.ts";
@@ -12,7 +13,15 @@ const BROKEN = 2;
 
 const program = new Command("bench").description("Sluice's benchmarks: see docs/benchmarks.md");
 program.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BROKEN));
-for (const command of [microCommand, loadCommand, overloadCommand, compareCommand, apiserverCommand, growthCommand]) {
+for (const command of [
+  microCommand,
+  loadCommand,
+  overloadCommand,
+  compareCommand,
+  apiserverCommand,
+  growthCommand,
+  bindingsCommand,
+]) {
   command.option("--out <dir>", "where the JSON and the charts go", "bench-results");
   program.addCommand(command.copyInheritedSettings(program));
 }
