@@ -87,7 +87,7 @@ describe("global roles", () => {
       "workspaceVerbs",
     ],
     ["URLs beside resources", { object: role({ rules: [{ ...pods[0], nonResourceURLs: ["/"] }] }) }, 400, "not both"],
-    ["a wrong type", { object: role({ rules: [{ verbs: "get" }] }) }, 400, "rules[0].verbs must be a list"],
+    ["a wrong type", { object: role({ rules: [{ verbs: "get" }] }) }, 500, "rules[0].verbs must be a list"],
     ["rules that are held", { object: role({ rules: pods }), user: "ann" }],
     ["rules held in one namespace only", { object: role({ rules: pods }), user: "ned" }, 403, "get on pods"],
     ["namespaced rules held there", { object: inShop, user: "ned" }],

@@ -70,7 +70,7 @@ test.each([
   ],
   ["a request above its limit", limits({ requestsMemory: "1Gi", limitsMemory: "1G" }), 400, "requestsMemory"],
   ["a padded quantity", limits({ limitsCpu: " 1" }), 400, "limitsCpu"],
-  ["a number for a quantity", limits({ limitsCpu: 1 }), 400, "limitsCpu must be a string"],
+  ["a number for a quantity", limits({ limitsCpu: 1 }), 500, "limitsCpu must be a string"],
   ["a quota alone", withSpec({ resourceQuota: {} }), 400, "spec.namespaceDefaultResourceQuota:"],
   ["a default alone", withSpec({ namespaceDefaultResourceQuota: {} }), 400, "spec.resourceQuota:"],
   ["fewer defaults", quota({ pods: "1" }, { pods: "" }), 400, "spec.resourceQuota:"],

@@ -1,6 +1,6 @@
-import { definePlugin, expectShape, rbacReads, type Cluster } from "../../../index.ts";
+import { definePlugin, rbacReads, type Cluster } from "../../../index.ts";
 import { GLOBAL_BINDING_OWNER } from "../owner-labels/labels.ts";
-import { checkFixed, checkHomeCluster, invalid, referenced } from "../rbac/checks.ts";
+import { checkFixed, checkHomeCluster, decode, invalid, referenced } from "../rbac/checks.ts";
 import { heldInCluster, holderKey } from "../rbac/holdings.ts";
 import {
   clusterBindings,
@@ -59,9 +59,9 @@ export default definePlugin({
   ],
   reads,
   async validate({ operation, object, oldObject, userInfo }, context) {
-    const binding = expectShape(clusterBindingShape, object);
+    const binding = decode(clusterBindingShape, object);
     if (operation === "CREATE") await checkNew(context.cluster, binding);
-    else checkUpdate(binding, expectShape(clusterBindingShape, oldObject, "oldObject"));
+    else checkUpdate(binding, decode(clusterBindingShape, oldObject, "oldObject"));
 
     const rules = await grantedRules(context, binding.roleTemplateName);
     const clusterName = binding.clusterName ?? "";

@@ -1,8 +1,8 @@
-import { definePlugin, expectShape, isApiError, Refusal, shape } from "../../../index.ts";
+import { definePlugin, isApiError, Refusal, shape } from "../../../index.ts";
 import type { StoredObject, UserInfo, Writer } from "../../../index.ts";
 import { dnsLabelFault } from "../../../kube/names.ts";
 import { generateName } from "../generated-name.ts";
-import { invalid, referenced, required } from "../rbac/checks.ts";
+import { decode, invalid, referenced, required } from "../rbac/checks.ts";
 import { cannotGrant, heldThroughRbac, holderKey } from "../rbac/holdings.ts";
 import { management, rancherRule } from "../rules.ts";
 import {
@@ -112,7 +112,7 @@ export default definePlugin({
   ],
   async mutate({ object, userInfo, dryRun }, context) {
     if (dryRun) return;
-    const metadata = expectShape(workspaceShape, object).metadata ?? {};
+    const metadata = decode(workspaceShape, object).metadata ?? {};
     if (!metadata.name && metadata.generateName) {
       const isTaken = async (name: string) => Boolean(await context.cluster.namespaces.fetch(name));
       metadata.name = await generateName(metadata.generateName, isTaken);

@@ -1,6 +1,6 @@
-import { definePlugin, expectShape } from "../../../index.ts";
+import { definePlugin } from "../../../index.ts";
 import { isFinalizing } from "../rbac/changes.ts";
-import { checkFixed, invalid, referenced } from "../rbac/checks.ts";
+import { checkFixed, decode, invalid, referenced } from "../rbac/checks.ts";
 import { checkGlobalGrant, globalReads, type GlobalContext } from "../rbac/global-grants.ts";
 import { globalBindingShape, globalRoles, type GlobalBinding, type GlobalRole } from "../rbac/kinds.ts";
 import { checkOneSubject, checkSubjectKept, USER, type SubjectKinds } from "../rbac/subjects.ts";
@@ -33,7 +33,7 @@ export default definePlugin({
 
   /** The role owns its bindings, so that they go with it. */
   async mutate(request, context) {
-    const binding = expectShape(globalBindingShape, request.object);
+    const binding = decode(globalBindingShape, request.object);
     const { name, uid } = (await roleOf(context, binding)).metadata;
     const { apiVersion, kind } = globalRoles;
     const owners = ((binding.metadata ??= {}).ownerReferences ??= []);
@@ -44,11 +44,11 @@ export default definePlugin({
   },
 
   async validate(request, context) {
-    const binding = expectShape(globalBindingShape, request.object);
+    const binding = decode(globalBindingShape, request.object);
     if (isFinalizing(request)) return;
     const role = await roleOf(context, binding);
     if (request.operation === "UPDATE") {
-      const old = expectShape(globalBindingShape, request.oldObject, "oldObject");
+      const old = decode(globalBindingShape, request.oldObject, "oldObject");
       for (const fixed of ["userName", "groupPrincipalName", field] as const)
         checkFixed(fixed, binding[fixed], old[fixed]);
       checkSubjectKept(binding, old, SUBJECTS);

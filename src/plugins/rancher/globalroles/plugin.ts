@@ -1,6 +1,6 @@
-import { definePlugin, expectShape, Refusal } from "../../../index.ts";
+import { definePlugin, Refusal } from "../../../index.ts";
 import { checkBuiltIn, isFinalizing } from "../rbac/changes.ts";
-import { referenced, refuseAll, ruleFaults } from "../rbac/checks.ts";
+import { decode, referenced, refuseAll, ruleFaults } from "../rbac/checks.ts";
 import { checkGlobalGrant, FLEET_FIELD, globalReads, type GlobalContext } from "../rbac/global-grants.ts";
 import { globalRoleShape, type GlobalRole } from "../rbac/kinds.ts";
 import { checkContext, lockedTemplate } from "../rbac/template-bindings.ts";
@@ -37,13 +37,13 @@ export default definePlugin({
   reads: globalReads,
   authorizes: true,
   async validate(request, context) {
-    const old = expectShape(globalRoleShape, request.oldObject ?? {}, "oldObject");
+    const old = decode(globalRoleShape, request.oldObject ?? {}, "oldObject");
     if (request.operation === "DELETE") {
       if (old.builtin)
         throw new Refusal(`the global role ${old.metadata?.name} is built in, and may not be deleted`, 400);
       return;
     }
-    const role = expectShape(globalRoleShape, request.object);
+    const role = decode(globalRoleShape, request.object);
     if (isFinalizing(request)) return;
     checkBuiltIn(request, ["newUserDefault"], (key) => key !== "status");
     await checkInherited(context, role, old);

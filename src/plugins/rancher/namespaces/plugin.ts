@@ -1,6 +1,6 @@
-import { definePlugin, expectShape, Refusal, shape, type Context, type Operation } from "../../../index.ts";
+import { definePlugin, Refusal, shape, type Context, type Operation } from "../../../index.ts";
 import { managementAction } from "../rbac/access.ts";
-import { invalid } from "../rbac/checks.ts";
+import { decode, invalid } from "../rbac/checks.ts";
 import { rancherRule, type RuleSettings } from "../rules.ts";
 import { checkLimitsAnnotation, LIMITS_ANNOTATION } from "./limits-annotation.ts";
 
@@ -15,8 +15,7 @@ const namespaceShape = shape.object({ metadata: shape.metadata });
 
 type Metadata = shape.Infer<typeof shape.metadata>;
 
-const metadataOf = (object: unknown, label: string): Metadata =>
-  expectShape(namespaceShape, object, label).metadata ?? {};
+const metadataOf = (object: unknown, label: string): Metadata => decode(namespaceShape, object, label).metadata ?? {};
 
 const rule = (operation: Operation, settings?: RuleSettings) =>
   rancherRule({ group: "", version: "v1", resource: "namespaces" }, "validate", [operation], {

@@ -1,5 +1,5 @@
-import { definePlugin, expectShape, shape, type Plugin } from "../../../index.ts";
-import { invalid } from "../rbac/checks.ts";
+import { definePlugin, shape, type Plugin } from "../../../index.ts";
+import { decode, invalid } from "../rbac/checks.ts";
 import { rancherRule } from "../rules.ts";
 import { GLOBAL_BINDING_OWNER, GLOBAL_ROLE_OWNER } from "./labels.ts";
 
@@ -15,7 +15,7 @@ const labelled = shape.object({ metadata: shape.object({ labels: shape.stringMap
 /** Keeps the owner label of one of Kubernetes' RBAC kinds from changing or going. */
 export function ownerLabelPlugin(resource: keyof typeof GUARDED): Plugin {
   const { label, scope } = GUARDED[resource];
-  const ownerIn = (object: unknown, name: string) => expectShape(labelled, object, name).metadata?.labels?.[label];
+  const ownerIn = (object: unknown, name: string) => decode(labelled, object, name).metadata?.labels?.[label];
   return definePlugin({
     rules: [
       rancherRule({ group: "rbac.authorization.k8s.io", version: "v1", resource }, "validate", ["UPDATE"], {

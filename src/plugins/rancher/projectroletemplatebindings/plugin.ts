@@ -1,5 +1,5 @@
-import { definePlugin, expectShape, rbacReads, type Cluster, type Context, type UserInfo } from "../../../index.ts";
-import { checkFixed, invalid, referenced, required } from "../rbac/checks.ts";
+import { definePlugin, rbacReads, type Cluster, type Context, type UserInfo } from "../../../index.ts";
+import { checkFixed, decode, invalid, referenced, required } from "../rbac/checks.ts";
 import { heldInCluster, heldInProject, heldThroughRbac, holderKey } from "../rbac/holdings.ts";
 import {
   clusterBindings,
@@ -75,9 +75,9 @@ export default definePlugin({
   ],
   reads,
   async validate({ operation, object, oldObject, userInfo }, context) {
-    const binding = expectShape(projectBindingShape, object);
+    const binding = decode(projectBindingShape, object);
     if (operation === "CREATE") await checkNew(context.cluster, binding);
-    else checkUpdate(binding, expectShape(projectBindingShape, oldObject, "oldObject"));
+    else checkUpdate(binding, decode(projectBindingShape, oldObject, "oldObject"));
     const lack = await findLack(context, userInfo, binding);
     if (lack) throw escalation(userInfo, lack);
   },

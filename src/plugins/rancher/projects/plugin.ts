@@ -1,8 +1,8 @@
-import { definePlugin, expectShape, namespaces, Refusal, shape, type Cluster } from "../../../index.ts";
+import { definePlugin, namespaces, Refusal, shape, type Cluster } from "../../../index.ts";
 import { checkCreatorKept, checkNewCreator, users } from "../creator.ts";
 import { generateName } from "../generated-name.ts";
 import { isFinalizing } from "../rbac/changes.ts";
-import { checkFixed, checkHomeCluster, invalid } from "../rbac/checks.ts";
+import { checkFixed, checkHomeCluster, decode, invalid } from "../rbac/checks.ts";
 import { clusters, projects, roleTemplates } from "../rbac/kinds.ts";
 import { management, rancherRule } from "../rules.ts";
 import { backingNamespaceOf } from "./backing-namespace.ts";
@@ -75,7 +75,7 @@ export default definePlugin({
 
   mutate({ operation, object, dryRun }, { cluster, derive }) {
     if (dryRun) return;
-    const project = expectShape(projectShape, object);
+    const project = decode(projectShape, object);
     const metadata = (project.metadata ??= {});
     if (operation === "UPDATE") {
       (project.status ??= {}).backingNamespace ||= metadata.name;
@@ -86,12 +86,12 @@ export default definePlugin({
   },
 
   async validate(request, { cluster }) {
-    const old = expectShape(projectShape, request.oldObject ?? {}, "oldObject");
+    const old = decode(projectShape, request.oldObject ?? {}, "oldObject");
     if (request.operation === "DELETE") {
       if (isSystem(old)) throw new Refusal(`the system project ${old.metadata?.name} may not be deleted`, 400);
       return;
     }
-    const project = expectShape(projectShape, request.object);
+    const project = decode(projectShape, request.object);
     const { metadata, spec } = project;
     if (request.operation === "CREATE") {
       await checkHomeCluster(cluster.clusters, "spec.clusterName", spec?.clusterName, metadata?.namespace);

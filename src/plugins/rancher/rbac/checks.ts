@@ -1,9 +1,13 @@
 // Small checks that most of these plugins make.
-import { Refusal, type PolicyRule, type StoredObject, type View } from "../../../index.ts";
+import { expectShape, Refusal, type shape, type PolicyRule, type StoredObject, type View } from "../../../index.ts";
 
 type Text = string | null | undefined;
 
 export const invalid = (field: string, message: string, code = 400) => new Refusal(`${field}: ${message}`, code);
+
+/** A field of the wrong type gets 500, as does an object that rancher-webhook cannot decode. */
+export const decode = <T>(form: shape.Shape<T>, value: unknown, label = "object"): T =>
+  expectShape(form, value, label, 500);
 
 export function refuseAll(faults: readonly string[], code = 400): void {
   if (faults.length > 0) throw new Refusal(faults.join("; "), code);

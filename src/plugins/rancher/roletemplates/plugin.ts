@@ -1,7 +1,7 @@
-import { definePlugin, expectShape, rbacReads, Refusal, type Cluster } from "../../../index.ts";
+import { definePlugin, rbacReads, Refusal, type Cluster } from "../../../index.ts";
 import { managementAction } from "../rbac/access.ts";
 import { checkBuiltIn, isFinalizing } from "../rbac/changes.ts";
-import { invalid, refuseAll, ruleFaults } from "../rbac/checks.ts";
+import { decode, invalid, refuseAll, ruleFaults } from "../rbac/checks.ts";
 import { flatten } from "../rbac/flatten.ts";
 import { cannotGrant, heldThroughRbac, holderKey } from "../rbac/holdings.ts";
 import { globalRoles, roleTemplates, roleTemplateShape, type RoleTemplate } from "../rbac/kinds.ts";
@@ -55,7 +55,7 @@ export default definePlugin({
   authorizes: true,
   async validate(request, context) {
     const { operation, userInfo } = request;
-    const template = expectShape(roleTemplateShape, operation === "DELETE" ? request.oldObject : request.object);
+    const template = decode(roleTemplateShape, operation === "DELETE" ? request.oldObject : request.object);
     const name = template.metadata?.name ?? "";
     if (operation === "DELETE") return checkNotInherited(context.cluster, name);
     if (isFinalizing(request)) return;

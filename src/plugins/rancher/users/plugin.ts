@@ -1,8 +1,8 @@
-import { definePlugin, expectShape, rbacReads, Refusal, rulesHeldBy, shape } from "../../../index.ts";
+import { definePlugin, rbacReads, Refusal, rulesHeldBy, shape } from "../../../index.ts";
 import type { Cluster, Context, Read, UserInfo } from "../../../index.ts";
 import { users } from "../creator.ts";
 import { managementAction } from "../rbac/access.ts";
-import { checkFixed, invalid } from "../rbac/checks.ts";
+import { checkFixed, decode, invalid } from "../rbac/checks.ts";
 import { heldThroughRbac, holderKey } from "../rbac/holdings.ts";
 import { managementKind } from "../rbac/kinds.ts";
 import { management, rancherRule } from "../rules.ts";
@@ -22,7 +22,7 @@ function checkUsernameFree(cluster: Cluster<typeof reads>, username: string | nu
 
 async function groupsOf(cluster: Cluster<typeof reads>, name: string): Promise<string[]> {
   const stored = await cluster.userAttributes.getOrFetch(name);
-  const { GroupPrincipals } = expectShape(attributeShape, stored ?? {}, `the UserAttribute ${name}: `, 500);
+  const { GroupPrincipals } = decode(attributeShape, stored ?? {}, `the UserAttribute ${name}: `);
   return Object.values(GroupPrincipals ?? {})
     .flatMap((provider) => provider?.Items ?? [])
     .flatMap(({ metadata }) => metadata?.name ?? []);
@@ -47,14 +47,14 @@ export default definePlugin({
   reads,
   authorizes: true,
   validate({ operation, object, oldObject, userInfo }, context) {
-    if (operation === "CREATE") return checkUsernameFree(context.cluster, expectShape(userShape, object).username);
-    const old = expectShape(userShape, oldObject, "oldObject");
+    if (operation === "CREATE") return checkUsernameFree(context.cluster, decode(userShape, object).username);
+    const old = decode(userShape, oldObject, "oldObject");
     const name = old.metadata?.name ?? "";
     const isSelf = name === userInfo.username;
     if (operation === "DELETE") {
       if (isSelf) throw new Refusal(`the user ${name} may not delete themselves`, 400);
     } else {
-      const user = expectShape(userShape, object);
+      const user = decode(userShape, object);
       if (old.username) checkFixed("username", user.username, old.username);
       else checkUsernameFree(context.cluster, user.username);
       if (isSelf && old.enabled !== false && user.enabled === false)
