@@ -49,6 +49,7 @@ describe.skipIf(!hasTool("helm"))("helm", () => {
       exemptions: [{ reason: "trial", expires: "2040-01-31", namespaceSelector: { matchLabels: { trial: "yes" } } }],
     },
     "other settings": {
+      profiles: ["kubermatic-osm"],
       shutdown: { drainSeconds: 2.5, delaySeconds: 0 },
       lease: { name: "leader" },
       certificates: { caLifetimeSeconds: 630_720_000 },

@@ -148,13 +148,17 @@ test("a user's plugin judges writes, until the uninstall hook removes the config
   await sleep(QUICK.lease.durationSeconds * 2000);
   expect(gateway.child.exitCode).toBeNull();
   expect(await statuses(CONFIGURATIONS)).toEqual([404, 404]);
+
+  // The way back that the operations page gives.
+  await cluster.request("PATCH", LEASE, { spec: null });
+  await expect.poll(() => statuses(CONFIGURATIONS)).toEqual([200, 200]);
   expectNothingForbidden();
 });
 
 test("one install brings the SCCs, and no upgrade or uninstall takes users' objects", async () => {
   const values = { config: { ...QUICK, profiles: ["openshift"] } };
   await install(values);
-  await cluster.request("PATCH", `${SCCS}/restricted-v2`, { priority: 3 });
+  await cluster.request("PATCH", `${SCCS}/restricted-v2`, { volumes: ["secret"] });
   const { runAsUser, seLinuxContext, apiVersion, kind } = await get(`${SCCS}/restricted-v2`);
   await cluster.apply({ apiVersion, kind, metadata: { name: "mine" }, runAsUser, seLinuxContext });
   await release("upgrade", values);
@@ -162,7 +166,7 @@ test("one install brings the SCCs, and no upgrade or uninstall takes users' obje
   const role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/system:openshift:scc:anyuid";
   expect(await statuses([`${SCCS}/mine`, role, LEASE])).toEqual([200, 200, 404]);
   await release("install", values);
-  expect((await get(`${SCCS}/restricted-v2`)).priority).toBe(3);
+  expect((await get(`${SCCS}/restricted-v2`)).volumes).toEqual(["secret"]);
   await cluster.request("DELETE", `${SCCS}/mine`);
 });
 
@@ -192,11 +196,17 @@ describe("becomes ready and registers with nothing forbidden", () => {
   });
 });
 
-test("the API server takes what `sluice manifests` prints", async () => {
-  const input = await manifests({ profiles: ["openshift"] });
-  expect(await cluster.kubectl(["create", "--dry-run=server", "-f=-"], { input: await manifests({}) })).toMatchObject({
-    code: 0,
-    stderr: "",
-  });
-  expect((await cluster.kubectl(["apply", "--dry-run=server", "-f=-"], { input })).code).toBe(0);
+test("`sluice unregister` fails, and names the cause, if it cannot take the Lease", async () => {
+  const { code, stderr } = await runSluice(["unregister", "--kubeconfig", cluster.kubeconfig, "--lease=typo/sluice"])
+    .ended;
+  expect(code).toBe(2);
+  expect(stderr).toMatch(/^sluice: cannot unregister: .*"typo" not found/);
+});
+
+test("kubectl takes what `sluice manifests` prints", async () => {
+  const config = { profiles: ["openshift"] };
+  await cluster.apply(objectsIn(await manifests(config, { args: ["--output=crds"] })));
+  const applied = await cluster.kubectl(["apply", "--dry-run=server", "-f=-"], { input: await manifests(config) });
+  expect(applied.code, applied.stderr).toBe(0);
+  expect(applied.stdout).toContain("deployment.apps/sluice created");
 });
