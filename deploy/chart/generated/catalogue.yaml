@@ -24,6 +24,63 @@ rules:
     - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ list, watch, get ] }
 profiles: [ rancher, rancher-downstream, kubermatic-osm, gardener, openshift ]
 plugins:
+  - name: rancher/management-clusters
+    profile: rancher
+    authorizes: true
+    rules:
+      - { apiGroups: [ management.cattle.io ], resources: [ features ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ podsecurityadmissionconfigurationtemplates ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ settings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+  - name: rancher/provisioning-clusters
+    profile: rancher
+    authorizes: true
+    rules:
+      - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ create, delete, get, update ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ features ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ podsecurityadmissionconfigurationtemplates ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+  - { name: rancher/machine-configs, profile: rancher }
+  - { name: rancher/features, profile: rancher }
+  - { name: rancher/clusterrepos, profile: rancher }
+  - { name: rancher/auditpolicies, profile: rancher }
+  - name: rancher/secrets
+    profile: rancher
+    rules:
+      - { apiGroups: [ management.cattle.io ], resources: [ settings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ escalate, get, list, update, watch ] }
+  - name: rancher/podsecurityadmissionconfigurationtemplates
+    profile: rancher
+    rules:
+      - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ provisioning.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
+  - name: rancher/settings
+    profile: rancher
+    rules:
+      - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ settings ], verbs: [ get, list, watch ] }
+  - name: rancher/nodedrivers
+    profile: rancher
+    rules:
+      - { apiGroups: [ management.cattle.io ], resources: [ nodes ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rke-machine.cattle.io ], resources: [ "*" ], verbs: [ list ] }
+  - name: rancher/clusterproxyconfigs
+    profile: rancher
+    rules:
+      - { apiGroups: [ management.cattle.io ], resources: [ clusterproxyconfigs ], verbs: [ list ] }
+  - { name: rancher/tokens, profile: rancher }
+  - { name: rancher/userattributes, profile: rancher }
+  - { name: rancher/authconfigs, profile: rancher }
   - name: rancher/namespaces
     profile: rancher
     authorizes: true
@@ -121,6 +178,33 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+  - name: rancher/management-clusters
+    profile: rancher-downstream
+    authorizes: true
+    rules:
+      - { apiGroups: [ management.cattle.io ], resources: [ features ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ podsecurityadmissionconfigurationtemplates ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+  - name: rancher/provisioning-clusters
+    profile: rancher-downstream
+    authorizes: true
+    rules:
+      - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ create, delete, get, update ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ features ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ podsecurityadmissionconfigurationtemplates ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+  - { name: rancher/machine-configs, profile: rancher-downstream }
+  - { name: rancher/features, profile: rancher-downstream }
+  - { name: rancher/clusterrepos, profile: rancher-downstream }
+  - { name: rancher/auditpolicies, profile: rancher-downstream }
+  - { name: rancher/clusterauthtokens, profile: rancher-downstream }
   - name: rancher/namespaces
     profile: rancher-downstream
     authorizes: true
@@ -167,6 +251,17 @@ plugins:
       - { apiGroups: [ "" ], resources: [ nodes ], verbs: [ get ] }
   - { name: network.openshift.io/ExternalIPRanger, profile: openshift }
   - { name: network.openshift.io/RestrictedEndpointsAdmission, profile: openshift }
+  - name: image.openshift.io/ImagePolicy
+    profile: openshift
+    rules:
+      - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ config.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ image.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ image.openshift.io ], resources: [ imagestreams ], verbs: [ get, list, watch ] }
+  - name: image.openshift.io/ImageLimitRange
+    profile: openshift
+    rules:
+      - { apiGroups: [ "" ], resources: [ limitranges ], verbs: [ get, list, watch ] }
   - name: security.openshift.io/SecurityContextConstraint
     profile: openshift
     authorizes: true
@@ -196,6 +291,19 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+  - name: quota.openshift.io/ClusterResourceQuota
+    profile: openshift
+    rules:
+      - { apiGroups: [ "" ], resources: [ configmaps ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ persistentvolumeclaims ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ replicationcontrollers ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ resourcequotas ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ services ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ quota.openshift.io ], resources: [ clusterresourcequotas ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ quota.openshift.io ], resources: [ clusterresourcequotas/status ], verbs: [ update ] }
   - { name: security.openshift.io/DefaultSecurityContextConstraints, profile: openshift }
   - { name: config.openshift.io/ValidateAuthentication, profile: openshift }
   - { name: config.openshift.io/ValidateFeatureGate, profile: openshift }
