@@ -19,15 +19,24 @@ interface Change {
   readonly reject: (error: unknown) => void;
 }
 
-/** 404: the quota is gone, which the next read shows. */
-const isWorthRetrying = (error: unknown) =>
-  isApiError(error) && ([404, 409, 429].includes(error.code) || error.code >= 500);
+/**
+ * After a 404, the next read shows that the quota is gone. An error that is not the API server's may be the writer's
+ * alone, as when its caller has hung up, so the others try again without it.
+ */
+function isWorthRetrying(error: unknown, isWriter: boolean): boolean {
+  return isApiError(error) ? [404, 409, 429].includes(error.code) || error.code >= 500 : !isWriter;
+}
+
+const tooBusy = (name: string) =>
+  new Refusal(`the cluster quota ${name} is too busy to record the request: try again`, 429);
 
 /** Answers nobody until the write is stored: a refusal may rest on the changes before it in the batch. */
 async function commit(quota: Quota | undefined, batch: readonly Change[], context: QuotaContext): Promise<void> {
   let next = quota;
-  const answers = batch.map(({ apply, resolve, reject }) => {
+  const answers = batch.map(({ apply, resolve, reject, context: own }) => {
     try {
+      // To charge a review that has timed out would hold room for nobody.
+      if (next && own.remainingMs === 0) throw tooBusy(next.metadata.name);
       next &&= apply(next);
       return resolve;
     } catch (error) {
@@ -62,9 +71,12 @@ export class StatusQueue {
         await commit(failures === 0 ? quotas.get(name) : await quotas.fetch(name), batch, context);
         failures = 0;
       } catch (error) {
-        const again = batch.filter((change) => isWorthRetrying(error) && change.context.remainingMs > LAST_TRY_MS);
-        const busy = new Refusal(`the cluster quota ${name} is too busy to record the request: try again`, 429);
-        for (const change of batch) if (!again.includes(change)) change.reject(isApiError(error, 409) ? busy : error);
+        const again: Change[] = [];
+        for (const change of batch) {
+          const hasTime = change.context.remainingMs > LAST_TRY_MS;
+          if (hasTime && isWorthRetrying(error, change.context === context)) again.push(change);
+          else change.reject(isApiError(error, 409) ? tooBusy(name) : error);
+        }
         waiting.unshift(...again);
         await sleep(Math.random() * Math.min(FIRST_PAUSE_MS * 2 ** failures++, LONGEST_PAUSE_MS));
       }
