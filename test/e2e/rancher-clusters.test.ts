@@ -126,7 +126,7 @@ test("a write that fails refuses the cluster", async () => {
     CLUSTERS.replace("fleet", "frozen"),
     { ...withTemplate("web", "baseline"), metadata: { name: "web" } },
   ];
-  expect(await refusalOf("POST", path, object)).toContain("denied the request");
+  expect(await refusalOf("POST", path, object)).toContain("no Secrets here");
   expect((await send("GET", path)).items).toEqual([]);
 });
 

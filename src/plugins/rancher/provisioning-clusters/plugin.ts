@@ -1,5 +1,5 @@
 import { definePlugin, type AdmissionRequest } from "../../../index.ts";
-import { checkClusterDeletion, LOCAL_CLUSTER } from "../common/clusters.ts";
+import { checkClusterDeletion } from "../common/clusters.ts";
 import { check, deletedName, objectsOf, onlyDropsFinalizers, rehearsalOf } from "../common/review.ts";
 import { checkScheduling } from "../common/scheduling.ts";
 import { checkStamp, stampCreator } from "../common/stamp.ts";
@@ -37,6 +37,9 @@ function restoreSchemas(cluster: ProvisioningCluster, old: ProvisioningCluster):
   }
 }
 
+/** The types go unchecked, so that a malformed cluster can still be deleted. */
+const wasManaged = ({ oldObject }: AdmissionRequest) => managedConfigOf((oldObject ?? {}) as ProvisioningCluster);
+
 async function edit(request: AdmissionRequest, context: ProvisioningContext): Promise<AdmissionRequest> {
   const { object, old } = objectsOf(request, clusterShape);
   if (old) restoreSchemas(object, old);
@@ -56,8 +59,7 @@ export default definePlugin({
   async mutate(request, context) {
     if (request.dryRun || onlyDropsFinalizers(request)) return;
     if (request.operation !== "DELETE") await edit(request, context);
-    else if (deletedName(request) !== LOCAL_CLUSTER)
-      await deleteSecret(deletedName(request), request.namespace ?? "", context);
+    else if (wasManaged(request)) await deleteSecret(deletedName(request), request.namespace ?? "", context);
   },
 
   async validate(request, context) {
