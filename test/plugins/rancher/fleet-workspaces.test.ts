@@ -36,7 +36,7 @@ test("a workspace gets a namespace, and its creator the rights to both", async (
       kind: "ClusterRole",
       metadata: {
         name: "fleetworkspace-own-edge",
-        labels: { [UNCONFIRMED]: "namespace" },
+        labels: { [UNCONFIRMED]: "binding" },
         ownerReferences: [{ kind: "Namespace", name: "edge" }],
       },
       rules: [
@@ -82,31 +82,25 @@ const BINDINGS = ["clusterRoleBindings", "roleBindings"];
 test.each([
   ["waits for a request that may still succeed", { ageSeconds: 60 }, []],
   ["confirms a workspace that only a live read finds", { exists: true }, ["confirmed"]],
-  ["removes all that a refused request made", {}, [...BINDINGS, "namespaces", "clusterRoles"]],
-  ["keeps a namespace that was adopted", { made: "binding" }, [...BINDINGS, "clusterRoles"]],
+  ["removes the rights that a refused request gave, and never the namespace", {}, [...BINDINGS, "clusterRoles"]],
   ["keeps a binding that was there", { made: "role" }, ["clusterRoleBindings", "clusterRoles"]],
-  ["keeps an older namespace, whatever the label says", { namespaceAgeSeconds: 9000 }, [...BINDINGS, "clusterRoles"]],
-])(
-  "the sweep %s",
-  async (_, { ageSeconds = 300, namespaceAgeSeconds = ageSeconds, made = "namespace", exists = false }, expected) => {
-    const aged = (seconds) => ({ creationTimestamp: new Date(Date.now() - seconds * 1000).toISOString() });
-    const role = withMetadata(clusterRole("fleetworkspace-own-edge"), {
-      ...aged(ageSeconds),
-      labels: { [UNCONFIRMED]: made },
-    });
-    const done = [];
-    const writer = (alias) => [
-      alias,
-      { delete: async () => done.push(alias), patch: async () => done.push("confirmed") },
-    ];
-    await sweep({
-      cluster: {
-        labelledRoles: { byIndex: () => [role] },
-        workspaces: { get: () => undefined, getOrFetch: async () => (exists ? workspace("edge") : undefined) },
-        namespaces: { fetch: async (name) => namespace(name, { ...MANAGED, ...aged(namespaceAgeSeconds) }) },
-      },
-      write: Object.fromEntries([...BINDINGS, "namespaces", "clusterRoles"].map(writer)),
-    });
-    expect(done).toEqual(expected);
-  },
-);
+])("the sweep %s", async (_, { ageSeconds = 300, made = "binding", exists = false }, expected) => {
+  const aged = (seconds) => ({ creationTimestamp: new Date(Date.now() - seconds * 1000).toISOString() });
+  const role = withMetadata(clusterRole("fleetworkspace-own-edge"), {
+    ...aged(ageSeconds),
+    labels: { [UNCONFIRMED]: made },
+  });
+  const done = [];
+  const writer = (alias) => [
+    alias,
+    { delete: async () => done.push(alias), patch: async () => done.push("confirmed") },
+  ];
+  await sweep({
+    cluster: {
+      labelledRoles: { byIndex: () => [role] },
+      workspaces: { get: () => undefined, getOrFetch: async () => (exists ? workspace("edge") : undefined) },
+    },
+    write: Object.fromEntries([...BINDINGS, "namespaces", "clusterRoles"].map(writer)),
+  });
+  expect(done).toEqual(expected);
+});

@@ -12,8 +12,8 @@ export const OWN_ROLE_PREFIX = "fleetworkspace-own-";
 /** Stays on a workspace's ClusterRole until the workspace is seen to exist. Its value is a `Made`. */
 export const UNCONFIRMED = "sluice.internal/unconfirmed-workspace";
 
-/** The largest thing that the request made: the namespace, the binding in it, or just the ClusterRole and its binding. */
-export type Made = "namespace" | "binding" | "role";
+/** Whether the request made the binding in the namespace too, or just the ClusterRole and its binding. */
+export type Made = "binding" | "role";
 
 export const adminBindingName = (workspace: string) => `fleetworkspace-admin-binding-${workspace}`;
 export const ownBindingName = (workspace: string) => `fleetworkspace-own-binding-${workspace}`;

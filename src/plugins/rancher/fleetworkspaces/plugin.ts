@@ -91,7 +91,7 @@ async function furnish(context: WorkspaceContext, create: Create, name: string, 
     ...bindingTo(ADMIN_ROLE, username),
   };
   const bound = await create(write.roleBindings, adminBinding);
-  await create(write.clusterRoles, ownRole(namespace, fresh ? "namespace" : bound ? "binding" : "role"));
+  await create(write.clusterRoles, ownRole(namespace, bound ? "binding" : "role"));
   await create(write.clusterRoleBindings, {
     metadata: { name: ownBindingName(name) },
     ...bindingTo(OWN_ROLE_PREFIX + name, username),
