@@ -5,6 +5,8 @@ import { startCluster } from "../support/cluster.ts";
 import { startGateway } from "../support/gateway.ts";
 import { namespace } from "../support/plugins.ts";
 
+/** With it on, as in the profile, each write of a status is itself reviewed. */
+const VALIDATOR = "quota.openshift.io/ValidateClusterResourceQuota";
 const QUOTAS = "/apis/quota.openshift.io/v1/clusterresourcequotas";
 const PATIENTLY = { timeout: 30_000, interval: 50 };
 
@@ -56,7 +58,7 @@ beforeAll(async () => {
   [cluster, balancer] = [await startCluster(), await startBalancer()];
   await cluster.apply("deploy/openshift/crds/clusterresourcequotas.yaml");
   await cluster.apply(namespace("sluice"));
-  const config = { plugins: [{ name: QUOTA, webhook: { timeoutSeconds: 30 } }] };
+  const config = { plugins: [QUOTA, VALIDATOR].map((name) => ({ name, webhook: { timeoutSeconds: 30 } })) };
   const args = ["--cert-secret", "sluice/tls", "--register-url", `https://127.0.0.1:${balancer.port}`];
   replicas = await Promise.all(
     [1, 2].map(() => startGateway({ kubeconfig: cluster.kubeconfig, config, args, workers: 2 })),
