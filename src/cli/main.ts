@@ -4,6 +4,7 @@ import { Command } from "commander";
 import { InputError } from "../errors.ts";
 import { accessCommands } from "./access-commands.ts";
 import { installCommands } from "./install-commands.ts";
+import { offlineCommands } from "./offline-commands.ts";
 import { serveCommand } from "./serve.ts";
 
 /** As with grep and diff, 1 is left for an answer of no. */
@@ -20,7 +21,7 @@ const program = new Command("sluice").description(description).version(version);
 program.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BROKEN));
 
 // A command's file declares its flags, and imports its work only when it runs.
-for (const command of [serveCommand, ...accessCommands, ...installCommands])
+for (const command of [serveCommand, ...offlineCommands, ...accessCommands, ...installCommands])
   program.addCommand(command.copyInheritedSettings(program));
 
 try {

@@ -59,6 +59,8 @@ export interface ClusterSource {
   get(kind: KindRef, name: string, namespace?: string): Promise<StoredObject | undefined>;
   /** Page by page. A kind that does not exist has no pages. */
   pages(kind: KindRef, options?: ListOptions): AsyncIterable<StoredObject[]>;
+  /** About how many objects `pages` would give, for a progress bar. */
+  count(kind: KindRef, namespace?: string): Promise<number>;
   /** Resolves to the stored object. A delete resolves to what the server returned of it, if anything, also on 404. */
   write(kind: KindRef, change: Change): Promise<StoredObject | undefined>;
   /** A SubjectAccessReview. */

@@ -17,7 +17,7 @@ export interface ListQuery {
 }
 
 interface List {
-  metadata?: { resourceVersion?: string; continue?: string };
+  metadata?: { resourceVersion?: string; continue?: string; remainingItemCount?: number };
   items?: StoredObject[] | null;
 }
 
@@ -46,4 +46,11 @@ export async function* listPages(client: ApiClient, kind: KindRef, query: ListQu
     next = list.metadata?.continue;
     if (!next) return;
   }
+}
+
+/** The server's own estimate, which costs one object's metadata. */
+export async function countObjects(client: ApiClient, kind: KindRef, namespace?: string): Promise<number> {
+  const path = withQuery(resourcePath(kind, { namespace }), { limit: 1 });
+  const list = await client.call<List>("GET", path, { accept: acceptMetadata("PartialObjectMetadataList") });
+  return (list.items?.length ?? 0) + (list.metadata?.remainingItemCount ?? 0);
 }

@@ -6,7 +6,7 @@ import type { Logger } from "../log.ts";
 import type { ApiClient, Change, ClusterSource } from "./api.ts";
 import { discoverAll, discoverGroup, ignoreNotFound } from "./discovery.ts";
 import { ifPresent } from "./if-present.ts";
-import { listPages } from "./list.ts";
+import { countObjects, listPages } from "./list.ts";
 import { isPathSegment, resourcePath } from "./paths.ts";
 import { KindWatch } from "./watch.ts";
 
@@ -55,6 +55,7 @@ export function liveSource(client: ApiClient, log: Logger): ClusterSource {
       const path = resourcePath(kind, { namespace, name });
       return client.call("GET", path, { timeoutMs: LOOKUP_TIMEOUT_MS }).catch(ignoreNotFound);
     },
+    count: (kind, namespace) => countObjects(client, kind, namespace),
     async *pages(kind, { namespace, labels = {}, limit } = {}) {
       const wanted = Object.entries(labels);
       if (!isNamespace(namespace) || !wanted.every(isLabel)) return;

@@ -53,6 +53,8 @@ export function stateSource(objects: StoredObject[]): ClusterSource {
         .slice(0, limit);
       if (page.length > 0) yield cloneJson(page);
     },
+    count: async (kind, namespace) =>
+      all(kind).filter((it) => !namespace || it.metadata.namespace === namespace).length,
     async write({ apiVersion, kind }, change) {
       if (change.verb === "delete") return undefined;
       const written = { apiVersion, kind, ...cloneJson(change.object) };

@@ -35,15 +35,26 @@ export function unreadable(path: string, error: unknown): InputError {
   return new InputError(`${path}: cannot be read: ${cause ?? messageOf(error)}`);
 }
 
-/** The path may be a pipe, whose size is not known beforehand. */
-export async function readText(path: string): Promise<string> {
-  const stream = createReadStream(path, { end: MAX_FILE_BYTES, highWaterMark: MIB });
-  const chunks = await stream.toArray().catch((error: unknown) => Promise.reject(unreadable(path, error)));
-  if (stream.bytesRead > MAX_FILE_BYTES) {
+/** The path may be a pipe, whose size is not known beforehand. With `stream`, the path only names it. */
+export async function readText(
+  path: string,
+  stream: AsyncIterable<Buffer> = createReadStream(path, { highWaterMark: MIB }),
+): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of stream) {
+      if ((bytes += chunk.length) > MAX_FILE_BYTES) break;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+  if (bytes > MAX_FILE_BYTES) {
     throw new InputError(`${path}: a file may be at most ${MAX_FILE_BYTES / MIB} MiB; split it`);
   }
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks as Buffer[]));
+    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch {
     throw new InputError(`${path}: not UTF-8 text; save it as UTF-8`);
   }

@@ -1,4 +1,4 @@
-import { wrapHooks } from "../admission/decorator.ts";
+import { wrapHooks, type Decorator } from "../admission/decorator.ts";
 import { exempting } from "../admission/exemptions.ts";
 import { inMode } from "../admission/mode.ts";
 import type { Plugin, PluginFactory, Rule } from "../admission/plugin.ts";
@@ -28,7 +28,7 @@ function withSettings(plugin: Plugin, { webhook }: PluginSpec): Plugin {
   };
 }
 
-async function loadPlugin(spec: PluginSpec, check?: PluginCheck): Promise<Plugin> {
+async function loadPlugin(spec: PluginSpec, check?: PluginCheck, innermost?: Decorator): Promise<Plugin> {
   const { name, source, config } = spec;
   const exported = await importDefault(spec);
   const isFactory = typeof exported === "function";
@@ -37,17 +37,21 @@ async function loadPlugin(spec: PluginSpec, check?: PluginCheck): Promise<Plugin
   check?.(made);
   const plugin = withSettings(made, spec);
   const decorate = "profile" in source && source.decorated ? PROFILES[source.profile ?? ""]?.decorate : undefined;
-  return [decorate, inMode(spec.mode), exempting(spec.exemptions)].reduce(
+  return [innermost, decorate, inMode(spec.mode), exempting(spec.exemptions)].reduce(
     (inner, wrap) => wrap?.(inner, name) ?? inner,
     plugin,
   );
 }
 
-export async function loadPlugins({ plugins }: ChainSpec, check?: PluginCheck): Promise<NamedPlugin[]> {
+export async function loadPlugins(
+  { plugins }: ChainSpec,
+  check?: PluginCheck,
+  innermost?: Decorator,
+): Promise<NamedPlugin[]> {
   const loaded: NamedPlugin[] = [];
   for (const spec of plugins) {
     try {
-      loaded.push({ name: spec.name, plugin: await loadPlugin(spec, check) });
+      loaded.push({ name: spec.name, plugin: await loadPlugin(spec, check, innermost) });
     } catch (error) {
       const where = "bundle" in spec.source ? ` (${placeInBundle(spec.source.bundle, error)})` : "";
       throw new InputError(`${spec.place}: plugin ${spec.name}${where}: ${messageOf(error)}`, { cause: error });

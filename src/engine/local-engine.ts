@@ -26,6 +26,8 @@ export interface LocalEngineOptions {
   readonly log: Logger;
   /** Wraps each plugin, outside its other decorators. */
   readonly decorate?: Decorator;
+  /** Wraps each plugin, inside its other decorators. */
+  readonly innermost?: Decorator;
   /** The source stores no write, so no watch will ever show one. */
   readonly discardsWrites?: boolean;
 }
@@ -49,9 +51,10 @@ export async function startLocalEngine({
   snapshot,
   log,
   decorate,
+  innermost,
   discardsWrites,
 }: LocalEngineOptions): Promise<LocalEngine> {
-  const loaded = await loadPlugins(spec, checkPlugin);
+  const loaded = await loadPlugins(spec, checkPlugin, innermost);
   const plugins = loaded.map(({ name, plugin }) => ({ name, plugin: decorate?.(plugin, name) ?? plugin }));
   const tables = planSnapshot(plugins);
   const memory = createSnapshotMemory(snapshot.maxMiB * 2 ** 20);

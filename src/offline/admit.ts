@@ -1,9 +1,11 @@
 // One manifest or AdmissionReview, taken through all that the API server does around its webhooks.
 import { randomUUID } from "node:crypto";
+import { namespaces } from "../admission/common-reads.ts";
 import { auditKey } from "../admission/mode.ts";
 import { checkReview, InvalidReview } from "../admission/parse-review.ts";
 import { diff, type PatchOperation } from "../admission/patch.ts";
 import type { AdmissionRequest } from "../admission/request.ts";
+import { bareKind } from "../engine/views.ts";
 import { cloneJson, own } from "../kube/json.ts";
 import type { KubeObject } from "../kube/objects.ts";
 import { ManifestFault } from "./manifest-fault.ts";
@@ -17,8 +19,8 @@ import { Tracer, type TraceStep } from "./trace.ts";
 
 /** An AdmissionReview says all of `RequestOptions` itself, so those are for manifests alone. */
 export interface AdmitOptions extends RequestOptions {
-  /** Adds `trace`. */
-  readonly explain?: boolean;
+  /** Adds `trace`. `outcomes` is quicker, and leaves out what the plugins read and wrote. */
+  readonly explain?: boolean | "outcomes";
   /** For each webhook's call, in place of its `timeoutSeconds`. */
   readonly timeoutMs?: number;
   /** `false` leaves a workload's pod unjudged. */
@@ -65,11 +67,23 @@ export function asCreated(object: KubeObject): KubeObject {
   return { ...object, metadata: { ...object.metadata, name, uid: randomUUID(), creationTimestamp } };
 }
 
-/** An exemption's reason reaches the outside as an audit annotation. */
-function withExemptions(steps: TraceStep[], annotations: Record<string, string>): TraceStep[] {
-  for (const step of steps)
-    if (step.outcome === "exempted") step.reason = own(annotations, auditKey("exempt", step.plugin));
+/** What an exemption or a mode has to say reaches the outside as an audit annotation. */
+function withReasons(steps: TraceStep[], annotations: Record<string, string>): TraceStep[] {
+  for (const step of steps) {
+    const said = (key: string) => own(annotations, auditKey(key, step.plugin));
+    if (step.outcome === "exempted") step.reason = said("exempt");
+    if (step.outcome !== "warned" && step.outcome !== "audited") continue;
+    const change = step.phase === "mutate" && said("would-change");
+    step.reason = change ? `would change: ${change}` : `would refuse: ${said("would-refuse")}`;
+  }
   return steps;
+}
+
+/** A live cluster's own refusal, before any webhook. Files may well leave their namespaces out. */
+async function missingNamespace({ source }: OfflineEngine, { object }: AdmissionRequest) {
+  const name = object?.metadata.namespace;
+  if (!source.live || !name || (await source.get(bareKind(namespaces), name))) return undefined;
+  return { code: 404, message: `the namespace ${name} does not exist` };
 }
 
 async function judge(
@@ -84,9 +98,20 @@ async function judge(
     inTree: async (object) => (isNew && needsDefaults ? mutateInTree(engine.source, object) : undefined),
     setDefaults: (object) => (needsDefaults ? setDefaults(object) : undefined),
   };
+  const missing = isNew && needsDefaults && (await missingNamespace(engine, request));
+  if (missing)
+    return {
+      request,
+      allowed: false,
+      ...missing,
+      warnings: [],
+      auditAnnotations: {},
+      patch: [],
+      object: request.object,
+    };
   if (request.object) await server.inTree(request.object);
 
-  const tracer = options.explain ? new Tracer(engine.chain) : undefined;
+  const tracer = options.explain ? new Tracer(engine.chain, options.explain === true) : undefined;
   const webhooks = new Webhooks(engine, tracer, options.timeoutMs);
   const mutated = { ...request };
   await webhooks.mutate(mutated, server);
@@ -107,7 +132,7 @@ async function judge(
     auditAnnotations,
     patch: request.object && object ? diff(request.object, object) : [],
     object,
-    ...(tracer && { trace: withExemptions(tracer.steps, auditAnnotations) }),
+    ...(tracer && { trace: withReasons(tracer.steps, auditAnnotations) }),
   };
 }
 

@@ -11,6 +11,7 @@ import { createLogger, type Logger } from "../log.ts";
 import { SEGMENT_BYTES } from "../snapshot/memory.ts";
 import { sandbox, type Sandbox } from "./sandbox.ts";
 import { kindFinder, type KindFinder } from "./server/kinds.ts";
+import { notingEntry } from "./trace.ts";
 
 export interface EngineOptions {
   /** The path of a config file, or its content. */
@@ -24,6 +25,8 @@ export interface EngineOptions {
   readonly live?: boolean;
   /** Objects that may be put in the sandbox later, and so need room in the snapshot. */
   readonly roomFor?: readonly unknown[];
+  /** Plugins to leave out, by name. */
+  readonly without?: readonly string[];
   /** By default, warnings go to standard error. */
   readonly log?: Logger;
 }
@@ -62,14 +65,15 @@ function impatient(chain: Chain): Chain {
 }
 
 export async function openEngine(options: EngineOptions): Promise<OfflineEngine> {
-  const { config, chain: spec } = await configOf(options);
+  const { config, chain: whole } = await configOf(options);
+  const spec = { ...whole, plugins: whole.plugins.filter(({ name }) => !options.without?.includes(name)) };
   const { log = createLogger(config.logLevel === "info" ? "warn" : config.logLevel), roomFor = [] } = options;
   const state = await stateOf(options);
   const source = sandbox(state ? stateSource(state) : await openSource({ kubeconfig: options.kubeconfig }, log));
   const maxMiB = Math.min(config.snapshot.maxMiB, state ? snapshotMiB([...state, ...roomFor]) : Infinity);
   try {
     const snapshot = { ...config.snapshot, maxMiB };
-    const local = await startLocalEngine({ spec, source, snapshot, log, discardsWrites: true });
+    const local = await startLocalEngine({ spec, source, snapshot, log, innermost: notingEntry, discardsWrites: true });
     const chain = state ? impatient(local.chain) : local.chain;
     return {
       config,

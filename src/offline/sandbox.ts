@@ -71,10 +71,12 @@ export function sandbox(base: ClusterSource): Sandbox {
     },
     hide(object) {
       const { objects, sinks } = layerOf(object);
+      const wasPut = objects.has(keyOf(object));
       objects.set(keyOf(object), undefined);
       for (const sink of sinks) sink.delete(object);
       return () => {
-        objects.delete(keyOf(object));
+        if (wasPut) objects.set(keyOf(object), object);
+        else objects.delete(keyOf(object));
         for (const sink of sinks) sink.put(object);
       };
     },
@@ -98,6 +100,7 @@ export function sandbox(base: ClusterSource): Sandbox {
       const own = added(kind).filter((object) => isListed(object, options));
       if (own.length > 0 && wanted > 0) yield cloneJson(own.slice(0, wanted));
     },
+    count: (kind, namespace) => base.count(kind, namespace),
     write: (kind, change) => nowhere.write(kind, change),
     reviewAccess: (user, action) => base.reviewAccess(user, action),
     discover: (group) => base.discover(group),

@@ -1,6 +1,6 @@
 // Explains a verdict. Each review gets its own wrapped copy of the chain, so the chain itself knows nothing of this.
 import type { Chain, Link } from "../admission/chain.ts";
-import { whenEnded, wrapHooks } from "../admission/decorator.ts";
+import { whenEnded, wrapHooks, type Decorator } from "../admission/decorator.ts";
 import { diff, type PatchOperation } from "../admission/patch.ts";
 import { isRefusal } from "../admission/refusal.ts";
 import type { AdmissionRequest, Phase } from "../admission/request.ts";
@@ -25,6 +25,16 @@ export interface TraceStep {
   milliseconds?: number;
 }
 
+/** Views of the cluster whose plugin's own hook has been reached. Each traced call has its own, through every decorator. */
+const entered = new WeakSet<object>();
+
+/** Goes inside all other decorators, and so shows when one of them has kept a request from the plugin. */
+export const notingEntry: Decorator = (plugin) =>
+  wrapHooks(plugin, (hook) => (request, context) => {
+    entered.add(context.cluster);
+    return hook(request, context);
+  });
+
 const emptyStep = (plugin: string, phase: Phase) => ({ plugin, phase, reads: [], writes: [], changes: [] });
 
 function ending(
@@ -34,13 +44,18 @@ function ending(
 ): Pick<TraceStep, "outcome" | "reason"> {
   if (thrown) return { outcome: isRefusal(thrown.error) ? "refused" : "failed", reason: messageOf(thrown.error) };
   if (context.denials) return { outcome: "refused", reason: context.denials.join("; ") };
+  if (!context.overruled && !entered.has(context.cluster))
+    return { outcome: "skipped", reason: "its profile spares this namespace or user" };
   return { outcome: context.overruled ?? (changed ? "changed" : "passed") };
 }
 
 export class Tracer {
   readonly steps: TraceStep[] = [];
 
-  constructor(private readonly plain: Chain) {}
+  constructor(
+    private readonly plain: Chain,
+    private readonly notesReads: boolean,
+  ) {}
 
   /** A chain for one call. */
   chain(reinvoked: boolean): Chain {
@@ -79,12 +94,14 @@ export class Tracer {
     const untimed: (() => void)[] = [];
     return {
       name,
-      scope: notingScope(
-        scope,
-        (line) => reads.add(line),
-        (line) => writes.push(line),
-        (work) => untimed.push(work),
-      ),
+      scope: !this.notesReads
+        ? { ...scope, cluster: { ...scope.cluster } }
+        : notingScope(
+            scope,
+            (line) => reads.add(line),
+            (line) => writes.push(line),
+            (work) => untimed.push(work),
+          ),
       plugin: wrapHooks(plugin, (hook, phase) => (request, context) => {
         // This stands if the hook never ends.
         const step: TraceStep = { ...emptyStep(name, phase), outcome: "failed", reason: "it ran out of time" };

@@ -4,7 +4,7 @@ import { groupOf, type KubeObject } from "../../kube/objects.ts";
 import { ensure, fill } from "./fields.ts";
 import { isKubernetesGroup } from "./known-kinds.ts";
 
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 /** The lists of built-in kinds that are merged item by item, and the fields that may tell their items apart. */
 const MERGE_KEYS: Readonly<Record<string, readonly string[]>> = {

@@ -15,6 +15,10 @@ export interface ServerSteps {
   setDefaults(object: KubeObject): void;
 }
 
+/** No webhook is asked about the objects that configure admission, and Sluice's leave Leases alone. */
+export const reachesWebhooks = ({ group, resource }: { group: string; resource: string }) =>
+  group !== "admissionregistration.k8s.io" && !(group === "coordination.k8s.io" && resource === "leases");
+
 const planned = new WeakMap<OfflineEngine, Record<Phase, HookGroup[]>>();
 
 function hooksOf(engine: OfflineEngine, phase: Phase): HookGroup[] {
@@ -76,8 +80,7 @@ export class Webhooks {
 
   async #call(hook: HookGroup, request: AdmissionRequest, again: boolean) {
     const { engine } = this;
-    // So that a webhook can always be removed, none is ever asked about these.
-    if (request.resource.group === "admissionregistration.k8s.io") return undefined;
+    if (!reachesWebhooks(request.resource)) return undefined;
     engine.catchUp();
     const isCalled = hook.members.some(
       ({ rule }) => ruleMatches(rule, request) && ruleSelects(rule, request, engine.chain.namespace),

@@ -1,0 +1,46 @@
+// A stored object as the request that would create it again, with the best guess at who would send it.
+import { groupKind } from "../../cluster/state-kinds.ts";
+import { cloneJson, own } from "../../kube/json.ts";
+import type { StoredObject } from "../../kube/objects.ts";
+import { MASTERS_GROUP, serviceAccountUsername } from "../../kube/rbac.ts";
+import { CHOSEN_SCC, REQUIRED_SCC, SUBJECT_TYPE } from "../../plugins/openshift/scc/pod.ts";
+import { CREATOR_ID } from "../../plugins/rancher/creator.ts";
+import { ensure, fill, objectsAt } from "../server/fields.ts";
+import { controllerOf } from "../server/workloads.ts";
+
+export interface Creator {
+  readonly user?: string;
+  readonly groups?: readonly string[];
+}
+
+/** Whoever made the object had the rights to, or it would not be there. */
+const ADMINISTRATOR = { user: "sluice:auditor", groups: [MASTERS_GROUP] };
+
+function resubmitPod(pod: StoredObject, chosen?: Creator): Creator {
+  const { annotations, namespace = "default" } = pod.metadata;
+  const spec = ensure(pod, "spec");
+  if (own(annotations, "kubernetes.io/config.mirror") !== undefined)
+    return chosen ?? { user: `system:node:${String(spec.nodeName)}`, groups: ["system:nodes"] };
+  // The scheduler sets it later, with a right that the pod's creator does not need.
+  if (pod.metadata.resourceVersion) delete spec.nodeName;
+  if (chosen) return chosen;
+
+  const owner = objectsAt(pod, "metadata.ownerReferences").find(({ controller }) => controller === true);
+  const controller = controllerOf(String(owner?.kind));
+  if (controller) return { user: controller };
+  if (annotations && own(annotations, SUBJECT_TYPE) === "user") {
+    // Its SCC came from a user who is now unknown. What can be asked is whether it still fits that SCC.
+    fill(annotations, { [REQUIRED_SCC]: own(annotations, CHOSEN_SCC) });
+    return ADMINISTRATOR;
+  }
+  const account = typeof spec.serviceAccountName === "string" ? spec.serviceAccountName : "default";
+  return { user: serviceAccountUsername(namespace, account) };
+}
+
+export function resubmit(stored: StoredObject, chosen?: Creator): Creator & { manifest: StoredObject } {
+  const manifest = cloneJson(stored);
+  if (groupKind(manifest) === "/Pod") return { ...resubmitPod(manifest, chosen), manifest };
+  // Rancher's rules want the creator that an object names to be the requester.
+  const user = own(manifest.metadata.annotations, CREATOR_ID) || ADMINISTRATOR.user;
+  return { ...(chosen ?? { ...ADMINISTRATOR, user }), manifest };
+}
