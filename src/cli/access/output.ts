@@ -1,4 +1,5 @@
 // Names in RBAC are any text. None of it may move the cursor, start a row or pass for a column.
+import { stringifyJson } from "../../kube/json.ts";
 
 const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}]/gu;
 
@@ -6,7 +7,7 @@ const escaped = (character: string) =>
   character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 function json(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(INVISIBLE, (found) => (found === "\n" ? found : escaped(found)));
+  return stringifyJson(value, indent).replace(INVISIBLE, (found) => (found === "\n" ? found : escaped(found)));
 }
 
 /** The text itself if it is one plain word, or else a JSON string. */
