@@ -5,6 +5,7 @@ import { InputError } from "../errors.ts";
 import { accessCommands } from "./access-commands.ts";
 import { installCommands } from "./install-commands.ts";
 import { offlineCommands } from "./offline-commands.ts";
+import { replayCommand } from "./replay.ts";
 import { serveCommand } from "./serve.ts";
 
 /** As with grep and diff, 1 is left for an answer of no. */
@@ -21,7 +22,7 @@ const program = new Command("sluice").description(description).version(version);
 program.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BROKEN));
 
 // A command's file declares its flags, and imports its work only when it runs.
-for (const command of [serveCommand, ...offlineCommands, ...accessCommands, ...installCommands])
+for (const command of [serveCommand, replayCommand, ...offlineCommands, ...accessCommands, ...installCommands])
   program.addCommand(command.copyInheritedSettings(program));
 
 try {

@@ -154,6 +154,12 @@ test("references to secrets, and all else that rules judge, are kept", () => {
   expect(redactReview(request, { allowed: true })).toMatchObject({ request, removed: [] });
 });
 
+test("a secret of one digit is not found in another's stand-in", () => {
+  const request = admissionRequest({ object: running({ env: [{ name: "PIN_SECRET", value: "2" }] }) });
+  const patch = [{ op: "add", path: "/spec/containers/0/env/1", value: { name: "TOKEN", value: "added" } }];
+  expect(redactReview(request, { allowed: true, patch }).verdict.patch[0].value.value).toBe("sluice-removed-2");
+});
+
 test("equal secrets stay equal, different ones different, and the patch still applies", () => {
   const secret = (b) => of("Secret", { data: { a: base64("same"), b: base64(b) } });
   const patch = [{ op: "add", path: "/data/c", value: base64("added") }];

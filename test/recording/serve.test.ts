@@ -35,6 +35,14 @@ test("reviews are recorded with their verdicts, in private files, up to the last
   expect(modes).toEqual([0o700, 0o600]);
 });
 
+test("a verdict that comes too late is recorded as the time-out that the caller got", async () => {
+  const slow = pluginSource("validate: () => new Promise((resolve) => setTimeout(resolve, 2500))");
+  const gateway = await startRecording({ plugins: { slow } });
+  expect((await gateway.review("/validate?timeout=2s", { object: pod() })).code).toBe(504);
+  await counted(gateway, "reviews").toBe(1);
+  expect(recordsIn(gateway.directory)[0].verdict.refusal).toMatchObject({ plugin: "slow", fault: "timeout" });
+});
+
 test("a sample is taken, and a reload turns recording on in a folder beside the config", async () => {
   const gateway = await startGateway();
   onTestFinished(() => gateway.stop("SIGKILL"));

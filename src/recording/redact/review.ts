@@ -40,6 +40,8 @@ export function redactReview(
     const redacted = redactValue(result, standIns, kind);
     if (redacted !== result) patch = diff(request.object, redacted);
   }
+  // For an operation whose place the object lacks, as one from an audit log may.
+  patch = redactValue(patch, standIns);
 
   const scrub = standIns.scrubber();
   const scrubValue = (operation: PatchOperation) =>

@@ -48,6 +48,8 @@ export class StandIns {
     return (text) => {
       spellings ??= this.#spellings();
       const spans: Span[] = evidentSecrets(text);
+      // A short secret, such as a digit, must not be found inside a stand-in.
+      for (const { index, 0: found } of text.matchAll(STAND_IN)) spans.push([index, index + found.length]);
       const isEdge = (at: number) => !WORD_CHARACTER.test(text[at] ?? "");
       for (const spelling of spellings.keys()) {
         const { length } = spelling;
