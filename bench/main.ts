@@ -7,6 +7,7 @@ import { growthCommand } from "./commands/growth.ts";
 import { loadCommand } from "./commands/load.ts";
 import { microCommand } from "./commands/micro.ts";
 import { overloadCommand } from "./commands/overload.ts";
+import { recordingCommand } from "./commands/recording.ts";
 
 /** 1 is left for a run that went through, but saw wrong verdicts. */
 const BROKEN = 2;
@@ -20,6 +21,7 @@ for (const command of [
   compareCommand,
   apiserverCommand,
   growthCommand,
+  recordingCommand,
   bindingsCommand,
 ]) {
   command.option("--out <dir>", "where the JSON and the charts go", "bench-results");

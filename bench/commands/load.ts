@@ -57,7 +57,9 @@ async function load(flags: LoadFlags): Promise<void> {
     throw new InputError(
       "--url, --config, --state and --expect need --reviews: the built-in ones fit the built-in set-up only",
     );
-  const cases = reviews ? await readCases(reviews, flags.expect && flags.expect === "allowed") : sccCases(flags.phase);
+  const cases = reviews
+    ? await readCases(reviews, flags.expect && flags.expect === "allowed", flags.phase)
+    : sccCases(flags.phase);
   const report = new Report(flags.out, "load");
   const limits = { maxConnections: flags.connections, timeoutSeconds: flags.timeout };
   const client = new Client(await openTarget(flags), cases, limits);
@@ -100,16 +102,20 @@ export const loadCommand = new Command("load")
   .addOption(
     new Option("--url <url>", "the webhook, with its path (default: a gateway of its own, on loopback)")
       .argParser(webhookUrl)
-      .conflicts(["config", "state", "phase", "workers"]),
+      .conflicts(["config", "state", "workers"]),
   )
   .option("--ca <file>", "the CA of the webhook's certificate")
   .option("--server-name <name>", "the name on that certificate, if not the URL's")
   .option("--insecure", "accept any certificate")
   .option("--config <file>", "for the gateway of its own (default: SecurityContextConstraints)")
   .option("--state <path>", "that gateway's cluster")
-  .addOption(new Option("--phase <phase>", "that gateway's path").choices(PHASES).default("validate"))
+  .addOption(
+    new Option("--phase <phase>", "that gateway's path, and the reviews to take from a recording")
+      .choices(PHASES)
+      .default("validate"),
+  )
   .addOption(flag.workersOption())
-  .option("--reviews <paths...>", "files or folders of AdmissionReviews, each with the response to expect")
+  .option("--reviews <paths...>", "recordings, or files or folders of AdmissionReviews with the response to expect")
   .addOption(new Option("--expect <verdict>", "for reviews that have no response").choices(["allowed", "refused"]))
   .option("--rate <list>", "reviews per second, such as 100,500", flag.listOf(flag.rate), [500, 1000, 2000, 4000])
   .option("--p99 <ms>", "find the highest rate that holds this p99, starting at the lowest --rate", flag.milliseconds)
