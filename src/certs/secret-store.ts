@@ -30,12 +30,12 @@ const SECRETS = { apiVersion: "v1", resource: "secrets" };
 const CALL_TIMEOUT_MS = 5000;
 const CERT_MANAGER_ANNOTATION = "cert-manager.io/certificate-name";
 
-/** For a Role in the Secret's namespace. RBAC cannot name the object of a create: leave it out if the Secret is supplied. */
-export function certificateSecretPermissions(name: string, { create = true } = {}): Permission[] {
+/** For a Role in the Secret's namespace. RBAC cannot name the object of a create. */
+export function certificateSecretPermissions(name: string): Permission[] {
   const secrets = { apiGroups: [""], resources: ["secrets"] };
   return [
     { ...secrets, verbs: ["get", "update"], resourceNames: [name] },
-    ...(create ? [{ ...secrets, verbs: ["create"] }] : []),
+    { ...secrets, verbs: ["create"] },
   ];
 }
 

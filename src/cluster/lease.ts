@@ -21,12 +21,12 @@ const RENEW_DEADLINE_SHARE = 2 / 3;
 const RELEASE_TIMEOUT_MS = 2000;
 const SUSPENDED = "sluice-suspended";
 
-/** For a Role in the Lease's namespace. RBAC cannot name the object of a create: leave it out if the Lease is supplied. */
-export function leasePermissions(name: string, { create = true } = {}): Permission[] {
+/** For a Role in the Lease's namespace. RBAC cannot name the object of a create. */
+export function leasePermissions(name: string): Permission[] {
   const leases = { apiGroups: ["coordination.k8s.io"], resources: ["leases"] };
   return [
     { ...leases, verbs: ["get", "update"], resourceNames: [name] },
-    ...(create ? [{ ...leases, verbs: ["create"] }] : []),
+    { ...leases, verbs: ["create"] },
   ];
 }
 

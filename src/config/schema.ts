@@ -88,7 +88,10 @@ const keys = z.strictObject({
     kubermatic: section({ namespace: namespaceName }).optional(),
   }),
   lease: section({
-    name: z.string().min(1).default("sluice"),
+    name: z
+      .string()
+      .regex(/^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/, "expected a lower-case DNS name")
+      .default("sluice"),
     durationSeconds: z.int().min(1).default(15),
   }),
   tracing: section({

@@ -28,7 +28,7 @@ export function clusterPermissions(config: Config, plugins: readonly NamedPlugin
   ]);
 }
 
-/** The account, its grants, and the empty objects that let a Role name them, which a `create` could not. */
+/** The account, its grants, and the shared objects, empty, so that an uninstall removes them. */
 export function accessObjects(
   { namespace, tlsSecret }: ManifestFlags,
   { lease }: Config,
@@ -45,10 +45,7 @@ export function accessObjects(
       subjects: [{ kind: "ServiceAccount", name: NAME, namespace }],
     },
   ];
-  const ownRules = [
-    ...leasePermissions(lease.name, { create: false }),
-    ...(tlsSecret ? [] : certificateSecretPermissions(OWN_SECRET, { create: false })),
-  ];
+  const ownRules = [...leasePermissions(lease.name), ...(tlsSecret ? [] : certificateSecretPermissions(OWN_SECRET))];
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata: metadata(NAME, namespace) },
     ...grant("ClusterRole", clusterRules),

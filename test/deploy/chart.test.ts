@@ -101,7 +101,7 @@ describe.skipIf(!hasTool("helm"))("helm", () => {
     expect(find(objects, "ServiceMonitor").spec.selector.matchLabels).toEqual(find(objects, "Service").metadata.labels);
     expect(dnsNames).toEqual(["sluice.sluice.svc"]);
     expect(template.spec.volumes).toContainEqual({ name: "tls", secret: { secretName } });
-    expect(find(objects, "Role").rules.flatMap(({ resources }) => resources)).toEqual(["leases"]);
+    expect(find(objects, "Role").rules.flatMap(({ resources }) => resources)).toEqual(["leases", "leases"]);
   });
 
   test.each([

@@ -51,11 +51,15 @@ test("access reviews are granted only if the API server is asked", async () => {
   expect(await grantsFor({ authorizes: true })).toEqual([reviews, ...fromSnapshot]);
 });
 
-test("the Role names its Lease and Secret, which are supplied empty", async () => {
+test("the Role names its Lease and Secret, which are supplied empty and can be put back", async () => {
   const objects = objectsIn(await manifests({ lease: { name: "leader" } }));
-  expect(find(objects, "Role").rules.map(({ resourceNames, verbs }) => [...resourceNames, ...verbs])).toEqual([
+  expect(
+    find(objects, "Role").rules.map(({ resources, resourceNames = resources, verbs }) => [...resourceNames, ...verbs]),
+  ).toEqual([
     ["leader", "get", "update"],
+    ["leases", "create"],
     ["sluice-tls", "get", "update"],
+    ["secrets", "create"],
   ]);
   for (const object of [find(objects, "Lease", "leader"), find(objects, "Secret", "sluice-tls")])
     expect(Object.keys(object)).toEqual(["apiVersion", "kind", "metadata"]);

@@ -37,11 +37,13 @@ rules:
     resources: [leases]
     resourceNames: [{{ include "sluice.leaseName" . | quote }}]
     verbs: [get, update]
+  - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create] }
   {{- if not (include "sluice.mountedSecret" .) }}
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [sluice-tls]
     verbs: [get, update]
+  - { apiGroups: [""], resources: [secrets], verbs: [create] }
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
