@@ -41,9 +41,9 @@ export class Activity {
   }
 
   /** Plain stores: the front acts on these only once they have stood still for many milliseconds. */
-  show({ slot, generation, plugin }: Task): void {
+  show({ slot, generation, plugin }: Task, isProgress = true): void {
     const words = this.#words;
-    words[BEAT] = (words[BEAT] as number) + 1;
+    if (isProgress) words[BEAT] = (words[BEAT] as number) + 1;
     words[SLOT] = slot;
     words[GENERATION] = generation;
     words[PLUGIN] = plugin;

@@ -3,6 +3,9 @@ import { BACKGROUND_TASK, IDLE_TASK, type Activity, type Task } from "./activity
 
 const TASK = Symbol("task");
 
+/** Between one and two times this many callbacks in one turn of the event loop count as a stall. */
+const CALLBACKS_PER_TURN = 10_000;
+
 interface Tagged<T> {
   [TASK]?: T;
 }
@@ -15,6 +18,10 @@ export class Blame<T extends Task> {
   #current: T | undefined;
   readonly #outer: (T | undefined)[] = [];
   readonly #activity: Activity;
+  #callbacks = 0;
+  #awaitsTurn = false;
+  /** Promises or ticks keep the event loop from turning. Moving among them is then no progress, and the thread never idle. */
+  #starved = false;
 
   constructor(activity: Activity) {
     this.#activity = activity;
@@ -23,12 +30,14 @@ export class Blame<T extends Task> {
         if (this.#current) resource[TASK] = this.#current;
       },
       before: () => {
+        if (++this.#callbacks === CALLBACKS_PER_TURN) this.#checkLoop();
         this.#outer.push(this.#current);
         this.turnTo((executionAsyncResource() as Tagged<T>)[TASK]);
       },
       after: () => {
-        this.turnTo(this.#outer.pop());
-        if (this.#outer.length === 0) activity.show(IDLE_TASK);
+        this.#current = this.#outer.pop();
+        if (this.#outer.length > 0) this.turnTo(this.#current);
+        else if (!this.#starved) activity.show(IDLE_TASK);
       },
     }).enable();
   }
@@ -44,6 +53,13 @@ export class Blame<T extends Task> {
 
   turnTo(task: T | undefined): void {
     this.#current = task;
-    this.#activity.show(task ?? BACKGROUND_TASK);
+    this.#activity.show(task ?? BACKGROUND_TASK, !this.#starved);
+  }
+
+  #checkLoop(): void {
+    this.#callbacks = 0;
+    this.#starved = this.#awaitsTurn;
+    if (!this.#awaitsTurn) setImmediate(() => (this.#awaitsTurn = this.#starved = false));
+    this.#awaitsTurn = true;
   }
 }

@@ -18,6 +18,9 @@ const FAULTY = pluginSource(`
       hang: () => new Promise(() => {}),
       spin,
       "spin-after-await": () => after(1).then(spin),
+      async "spin-on-promises"() { for (;;) await null; },
+      "spin-on-ticks": () => new Promise(function again() { process.nextTick(again); }),
+      async "many-promises"() { for (let left = 50_000; left > 0; left--) await null; },
       exit: () => process.exit(1),
       "exit-after-await": () => after(1).then(() => process.exit(0)),
       leak() { for (const kept = []; ; ) kept.push(new Array(1e4).fill(kept.length)); },
@@ -54,6 +57,8 @@ test.each([
   ["leak", 500, "out of memory"],
   ["spin", 504, "deadline"],
   ["spin-after-await", 504, "deadline"],
+  ["spin-on-promises", 504, "deadline"],
+  ["spin-on-ticks", 504, "deadline"],
 ])("a plugin that does %s costs only its own request", async (fault, code, cause) => {
   await review("fine");
   const before = await gateway.metrics();
@@ -80,8 +85,8 @@ test.each([
   expect((await gateway.probe("/readyz")).status).toBe(200);
 });
 
-test("a slow plugin is given its whole deadline", async () => {
-  expect(await Promise.all([review("slow"), ...neighbours()])).toMatchObject([{ allowed: true }, ...rightly]);
+test.each(["slow", "many-promises"])("a busy plugin (%s) is given its whole deadline", async (name) => {
+  expect(await Promise.all([review(name), ...neighbours()])).toMatchObject([{ allowed: true }, ...rightly]);
 });
 
 test("more spinning requests than there are stand-ins still leave room for the others", async () => {
