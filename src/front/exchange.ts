@@ -27,6 +27,16 @@ export function send(response: ServerResponse, { status, body }: Answer, close: 
   response.writeHead(status, headers).end(body, "latin1");
 }
 
+const LOOSE_CHUNKS = 32;
+const SMALL_CHUNK_BYTES = 2048;
+
+/** A buffer costs hundreds of bytes beside its content, so a body sent a byte at a time would otherwise fill the heap. */
+function keep(chunks: Buffer[], chunk: Buffer): void {
+  const last = chunks.length < LOOSE_CHUNKS ? undefined : chunks.at(-1);
+  if (last && last.length < SMALL_CHUNK_BYTES) chunks[chunks.length - 1] = Buffer.concat([last, chunk]);
+  else chunks.push(chunk);
+}
+
 /** One review, from its headers to its answer. */
 export class Exchange implements Caller, BodySink {
   readonly startedMs = nowMs();
@@ -56,7 +66,7 @@ export class Exchange implements Caller, BodySink {
     if (chunk) {
       const refusal = this.host.refusalOf(this.length + chunk.length);
       if (refusal) return this.respond(refusal);
-      this.#chunks?.push(chunk);
+      if (this.#chunks) keep(this.#chunks, chunk);
       this.length += chunk.length;
       this.host.uploads.grow(chunk.length);
     } else {
