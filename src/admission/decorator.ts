@@ -9,8 +9,15 @@ export type Decorator = (plugin: Plugin, name: string) => Plugin;
 
 /** The plugin with each hook that it has replaced by `wrap`'s. */
 export function wrapHooks(plugin: Plugin, wrap: (hook: Hook, phase: Phase) => Hook): Plugin {
+  // A spread misses the getters of a class.
+  const { reads, writes, authorizes, permissions, controller } = plugin;
   return {
     ...plugin,
+    reads,
+    writes,
+    authorizes,
+    permissions,
+    controller,
     mutate: plugin.mutate && wrap(plugin.mutate.bind(plugin), "mutate"),
     validate: plugin.validate && wrap(plugin.validate.bind(plugin), "validate"),
   };

@@ -71,6 +71,22 @@ describe("the chain", () => {
     expect(dry).toEqual({ ...real, writes: [] });
   });
 
+  test("a plugin may be an instance of a class, with getters and private fields", async () => {
+    const source = `class Frozen {
+      #label = "frozen";
+      get rules() { return [${JSON.stringify(POD_RULE)}]; }
+      get reads() { return { namespaces: { apiVersion: "v1", kind: "Namespace", resource: "namespaces" } }; }
+      get controller() { return { reconcile() {} }; }
+      validate({ namespace }, { cluster, deny }) {
+        if (cluster.namespaces.get(namespace).metadata.labels[this.#label]) deny(this.#label);
+      }
+    }
+    export default async () => new Frozen();`;
+    const judge = await judgeOf([source], [namespace("shop", { labels: { frozen: "true" } })]);
+    expect(await judge.validate({ object: pod() })).toMatchObject({ code: 403, message: "frozen" });
+    expect(judge.chain.links[0].plugin.controller).toBeDefined();
+  });
+
   test("without a cluster, RBAC is judged from the state", async () => {
     const rbac = (kind, more) => ({
       apiVersion: "rbac.authorization.k8s.io/v1",
