@@ -18,11 +18,13 @@ export interface ClusterOptions {
   args?: string[];
   /** Runs kube-controller-manager with these, such as `serviceaccount`, `namespace` or `clusterrole-aggregation`. */
   controllers?: string[];
+  /** More flags for kube-controller-manager. */
+  controllerArgs?: string[];
 }
 
 export type LocalCluster = Awaited<ReturnType<typeof startCluster>>;
 
-export async function startCluster({ args = [], controllers = [] }: ClusterOptions = {}) {
+export async function startCluster({ args = [], controllers = [], controllerArgs = [] }: ClusterOptions = {}) {
   const dir = mkdtempSync(join(tmpdir(), "sluice-cluster-"));
   const [port, etcdPort, peerPort] = [await unusedPort(), await unusedPort(), await unusedPort()];
   const url = `https://127.0.0.1:${port}`;
@@ -119,7 +121,7 @@ export async function startCluster({ args = [], controllers = [] }: ClusterOptio
   async function startControllers() {
     const healthPort = await unusedPort();
     const managerFlags = controllerManagerFlags(dir, healthPort, kubeconfigFor(token), controllers);
-    controllerManager = startDaemon(toolPath("kube-controller-manager"), managerFlags);
+    controllerManager = startDaemon(toolPath("kube-controller-manager"), [...managerFlags, ...controllerArgs]);
     await controllerManager.until(() =>
       once(connect(healthPort, "127.0.0.1").end().resume(), "connect").then(() => true),
     );

@@ -162,11 +162,7 @@ const withoutRandomNames = (value) => JSON.parse(JSON.stringify(value).replace(/
 
 /** Less what the server adds after the mutators have run. */
 function comparable({ metadata: { labels, annotations = {}, finalizers, namespace }, status: _, ...fields }) {
-  const {
-    "deprecated.daemonset.template.generation": _generation,
-    "kubernetes.io/limit-ranger": _note,
-    ...kept
-  } = annotations;
+  const { "deprecated.daemonset.template.generation": _generation, ...kept } = annotations;
   for (const key of ["clusterIPs", "ipFamilies", "ipFamilyPolicy"]) delete fields.spec?.[key];
   return withoutRandomNames({ ...fields, metadata: { labels, annotations: kept, finalizers, namespace } });
 }
@@ -174,8 +170,9 @@ function comparable({ metadata: { labels, annotations = {}, finalizers, namespac
 /** The server's answer in the terms of a review's result. Its audit log has the patches that Sluice sent. */
 async function askServer(method, path, body) {
   const answer = await cluster.request(method, `${path}?dryRun=All`, body, { as: "alice", groups: ["dev"] });
-  const { annotations = {} } = await vi.waitUntil(() =>
-    auditLog().find(({ auditID }) => auditID === answer.headers["audit-id"]),
+  const { annotations = {} } = await vi.waitUntil(
+    () => auditLog().find(({ auditID }) => auditID === answer.headers["audit-id"]),
+    { timeout: 60_000 },
   );
   const patches = Object.entries(annotations).filter(([key]) => key.startsWith("patch.webhook"));
   const allowed = answer.status < 300;
@@ -206,7 +203,7 @@ beforeAll(async () => {
     omitStages: ["RequestReceived"],
     rules: [
       { level: "Request", users: [READER] },
-      { level: "Request", verbs: ["create", "update", "delete"] },
+      { level: "RequestResponse", verbs: ["create", "update", "delete"] },
     ],
   };
   logs = folderWith({ "policy.json": policy });
@@ -217,6 +214,7 @@ beforeAll(async () => {
       `--audit-log-path=${logs}/audit.log`,
     ],
     controllers: ["deployment", "replicaset", "statefulset", "job"],
+    controllerArgs: ["--use-service-account-credentials"],
   });
   await cluster.apply("deploy/openshift/crds/securitycontextconstraints.yaml");
   await cluster.apply("deploy/openshift/sccs.yaml");
@@ -334,10 +332,9 @@ test("judges a workload's template as the pod that its controller then creates",
         owner: ownerReferences[0].kind,
       });
     expect.soft(outline(object), podOf.name).toEqual(outline(real));
-    expect(
-      (await cluster.request("GET", `/apis/${RBAC}/v1/clusterrolebindings/system:controller:${user.split(":")[3]}`))
-        .status,
-    ).toBe(200);
+    const isCreation = ({ verb, responseObject }) =>
+      verb === "create" && responseObject?.metadata.uid === real.metadata.uid;
+    expect(user).toBe((await vi.waitUntil(() => auditLog().find(isCreation), { timeout: 60_000 })).user.username);
   }
   expect(predicted).toHaveLength(WORKLOADS.length);
 });

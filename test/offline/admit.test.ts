@@ -40,6 +40,18 @@ test("finds resource and scope from the table of kinds, a CRD or the plugins' de
 });
 
 test.each([
+  ["v1", "pod"],
+  ["v1", "Deployment"],
+  ["apps/v1beta2", "Deployment"],
+  ["extensions/v1beta1", "Ingress"],
+  ["networking.k8s.io/v1", "Networkpolicy"],
+])("%s %s does not pass for a custom resource", async (apiVersion, kind) => {
+  await expect(admit(await engineWith({}), pod("x", { apiVersion, kind }))).rejects.toThrow(
+    `no kind ${kind} in ${apiVersion}`,
+  );
+});
+
+test.each([
   ["alice", ["dev"], ["dev", "system:authenticated"]],
   ["system:serviceaccount:a:b", [], ["system:serviceaccounts", "system:serviceaccounts:a", "system:authenticated"]],
   ["system:anonymous", [], ["system:unauthenticated"]],

@@ -30,14 +30,28 @@ async function listAll(source: ClusterSource, apiVersion: string, kind: string, 
   return objects;
 }
 
+/** Fills in what a container lacks, and says so in the words of the server's annotation. */
+function limitContainer(container: JsonObject, noun: string, items: JsonObject[]): string[] {
+  const resources = ensure(container, "resources");
+  return Object.entries({ request: "defaultRequest", limit: "default" }).flatMap(([side, field]) => {
+    const amounts = Object.assign({}, ...objectsAt(items, field)) as JsonObject;
+    const lacking = Object.keys(amounts).filter((name) => !objectsAt(resources, `${side}s`).some((it) => name in it));
+    if (lacking.length === 0) return [];
+    fill(ensure(resources, `${side}s`), amounts);
+    return `${lacking.sort().join(", ")} ${side} for ${noun} ${String(container.name)}`;
+  });
+}
+
 async function limitRanger(source: ClusterSource, { metadata }: KubeObject, spec: JsonObject): Promise<void> {
   for (const range of await listAll(source, "v1", "LimitRange", metadata.namespace)) {
     setDefaults(range);
     const items = objectsAt(range, "spec.limits").filter(({ type }) => type === "Container");
-    for (const resources of startedContainers(spec).map((container) => ensure(container, "resources"))) {
-      for (const limits of objectsAt(items, "default")) fill(ensure(resources, "limits"), limits);
-      for (const requests of objectsAt(items, "defaultRequest")) fill(ensure(resources, "requests"), requests);
-    }
+    const set = [
+      ...objectsAt(spec, "containers").flatMap((it) => limitContainer(it, "container", items)),
+      ...objectsAt(spec, "initContainers").flatMap((it) => limitContainer(it, "init container", items)),
+    ];
+    if (set.length > 0)
+      (metadata.annotations ??= {})["kubernetes.io/limit-ranger"] = `LimitRanger plugin set: ${set.join("; ")}`;
   }
 }
 

@@ -1,9 +1,9 @@
 import type { NamedPlugin } from "../../admission/rules.ts";
 import { groupKind, pluralOf, servedKinds } from "../../cluster/state-kinds.ts";
-import { groupOf, type ServedKind } from "../../kube/objects.ts";
+import { groupOf, versionOf, type ServedKind } from "../../kube/objects.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { Sandbox } from "../sandbox.ts";
-import { knownKind } from "./known-kinds.ts";
+import { isMistyped, knownKind } from "./known-kinds.ts";
 
 export interface TypeMeta {
   readonly apiVersion: string;
@@ -38,7 +38,8 @@ export function kindFinder(source: Sandbox, plugins: readonly NamedPlugin[]): Ki
     const served = (await discovered.get(group))?.find(isIt) ?? servedKinds(source.added(CRD)).find(isIt);
     // Without a CRD a state only infers a kind's scope from its objects, which may leave their namespace out.
     const found = source.live ? served : (knownKind(group, kind) ?? served ?? guess(type, plugins));
-    if (!found) throw new ManifestFault(["kind"], `the cluster has no kind ${kind} in ${apiVersion}`);
+    if (!found || (!served && isMistyped(group, versionOf(apiVersion), kind)))
+      throw new ManifestFault(["kind"], `the cluster has no kind ${kind} in ${apiVersion}`);
     return { ...found, ...type };
   };
 }

@@ -62,3 +62,13 @@ export function knownKind(group: string, kind: string): { resource: string; name
   const scope = scopes.findIndex((kinds) => kinds.split(" ").includes(kind));
   return scope === -1 ? undefined : { resource: pluralOf(kind), namespaced: scope === 1 };
 }
+
+/** The table has all kinds of these groups, and they have one version. `extensions` has none left. */
+const COMPLETE_GROUPS = ["", "apps", "batch", "extensions", "rbac.authorization.k8s.io"];
+
+/** Whether no cluster can serve it. Taken for a custom resource, a slip such as `kind: pod` would escape the rules. */
+export function isMistyped(group: string, version: string, kind: string): boolean {
+  if (COMPLETE_GROUPS.includes(group)) return version !== "v1" || !knownKind(group, kind);
+  const known = (own(KUBERNETES, group) ?? own(PLATFORMS, group) ?? []).join(" ").split(" ");
+  return known.some((it) => it !== kind && it.toLowerCase() === kind.toLowerCase());
+}
