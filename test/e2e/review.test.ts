@@ -161,7 +161,7 @@ async function review(manifests, ...flags) {
 const withoutRandomNames = (value) => JSON.parse(JSON.stringify(value).replace(/(?<=kube-api-access-)\w{5}/g, "xxxxx"));
 
 /** Less what the server adds after the mutators have run. */
-function comparable({ metadata: { labels, annotations = {}, finalizers, namespace }, status: _, ...fields }) {
+function comparable({ metadata: { labels, annotations = {}, finalizers, namespace }, status: _status, ...fields }) {
   const { "deprecated.daemonset.template.generation": _generation, ...kept } = annotations;
   for (const key of ["clusterIPs", "ipFamilies", "ipFamilyPolicy"]) delete fields.spec?.[key];
   return withoutRandomNames({ ...fields, metadata: { labels, annotations: kept, finalizers, namespace } });

@@ -28,7 +28,7 @@ export const documents = (...objects) => objects.map((it) => stringifyJson(it)).
 /** A folder with `sluice.json` and the plugins, each given as its source or as its entry in the config with a `source`. */
 function project({ plugins = {}, config = {}, files = {} }) {
   const entries = Object.entries(plugins).map(([name, it]) => ({ name, ...(it.source ? it : { source: it }) }));
-  const modules = entries.map(({ source: _, ...entry }) => ({ ...entry, module: `${entry.name}.mjs` }));
+  const modules = entries.map(({ source: _source, ...entry }) => ({ ...entry, module: `${entry.name}.mjs` }));
   const folder = folderWith({
     "sluice.json": { version: 1, ...config, plugins: [...(config.plugins ?? []), ...modules] },
     ...Object.fromEntries(entries.map(({ name, source }) => [`${name}.mjs`, source])),
