@@ -7,10 +7,15 @@ import { groupOf, type KindRef, qualifiedName, type StoredObject } from "../kube
 import type { ClusterSource } from "./api.ts";
 import { groupKind, servedKinds } from "./state-kinds.ts";
 
-/** Reads a file or a folder. An object may be given twice, as overlapping exports do, but only with the same content. */
+/** Reads a file or a folder. */
 export async function loadState(path: string): Promise<StoredObject[]> {
   const { objects, faults } = await readObjects(path);
   if (faults[0]) throw faults[0];
+  return asState(objects);
+}
+
+/** An object may be given twice, as overlapping exports do, but only with the same content. */
+export function asState(objects: readonly SourceObject[]): StoredObject[] {
   const seen = new Map<string, SourceObject>();
   for (const source of objects) {
     const { kind, metadata } = source.value;

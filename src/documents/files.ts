@@ -8,7 +8,7 @@ const MANIFEST_NAME = /\.(?:ya?ml|json)$/i;
  * The path itself if it is no folder, else the YAML and JSON files below it, sorted and each once.
  * Hidden entries are left out: `.git`, editors' leftovers, and the `..data` copies in a mounted ConfigMap.
  */
-export async function manifestFiles(root: string): Promise<string[]> {
+export async function manifestFiles(root: string, ignoredName?: string): Promise<string[]> {
   const files: string[] = [];
   const visited = new Set<string>();
 
@@ -24,7 +24,8 @@ export async function manifestFiles(root: string): Promise<string[]> {
     if (visited.has(real)) return;
     visited.add(real);
     if (stats.isFile()) return void files.push(path);
-    for (const name of (await readdir(path)).sort()) if (!name.startsWith(".")) await visit(join(path, name));
+    for (const name of (await readdir(path)).sort())
+      if (!name.startsWith(".") && name !== ignoredName) await visit(join(path, name));
   }
 
   await visit(root).catch((error: NodeJS.ErrnoException) => Promise.reject(unreadable(error.path ?? root, error)));

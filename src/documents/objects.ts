@@ -55,6 +55,13 @@ function collect(document: SourceDocument, into: ParsedObjects, itemType?: JsonO
   }
 }
 
+/** The objects that are written out at a path inside a document of another format. */
+export function objectsAt(document: SourceDocument, path: PropertyKey[], value: unknown): ParsedObjects {
+  const parsed: ParsedObjects = { objects: [], faults: [] };
+  collect(inside(document, path, value), parsed);
+  return parsed;
+}
+
 export function parseObjects(text: string, fileName: string): ParsedObjects {
   const { documents, faults } = parseDocuments(text, fileName);
   const parsed: ParsedObjects = { objects: [], faults };

@@ -13,6 +13,7 @@ export type PluginCheck = (candidate: unknown) => void;
 
 async function importDefault({ name, source }: PluginSpec): Promise<unknown> {
   if ("bundle" in source) return (await importBundle(source.bundle)).default;
+  if ("value" in source) return source.value;
   const builtIns = source.profile === undefined ? STANDALONE : PROFILES[source.profile]?.plugins;
   return (await builtIns?.find((builtIn) => builtIn.name === name)?.load())?.default;
 }
@@ -32,7 +33,7 @@ async function loadPlugin(spec: PluginSpec, check?: PluginCheck, innermost?: Dec
   const { name, source, config } = spec;
   const exported = await importDefault(spec);
   const isFactory = typeof exported === "function";
-  if (!isFactory && config !== undefined && !("bundle" in source)) throw new Error("it takes no config");
+  if (!isFactory && config !== undefined && "profile" in source) throw new Error("it takes no config");
   const made = isFactory ? await (exported as PluginFactory)(config) : (exported as Plugin);
   check?.(made);
   const plugin = withSettings(made, spec);

@@ -2,9 +2,11 @@ import { resolve } from "node:path";
 import type { Chain } from "../admission/chain.ts";
 import { loadState, stateSource } from "../cluster/state-source.ts";
 import { loadConfig, resolveConfig, type LoadedConfig } from "../config/load.ts";
+import type { ConfigOrigin } from "../config/resolve-chain.ts";
 import type { Config } from "../config/schema.ts";
 import { startLocalEngine, type LocalEngine } from "../engine/local-engine.ts";
 import { openSource } from "../engine/open-source.ts";
+import type { PluginSpec } from "../engine/spec.ts";
 import { cloneJson, stringifyJson } from "../kube/json.ts";
 import type { KubeObject, StoredObject } from "../kube/objects.ts";
 import { createLogger, type Logger } from "../log.ts";
@@ -18,6 +20,10 @@ export interface EngineOptions {
   readonly config: string | object;
   /** What the modules of a config given as content are relative to: the working directory by default. */
   readonly folder?: string;
+  /** Where each key of a config given as content was written, for messages. */
+  readonly placeOf?: ConfigOrigin["placeOf"];
+  /** These run after the config's own. */
+  readonly plugins?: readonly PluginSpec[];
   /** The path of a file or folder, or the objects themselves. With no state and no live cluster, the cluster is empty. */
   readonly state?: string | readonly KubeObject[];
   readonly kubeconfig?: string;
@@ -39,9 +45,9 @@ export interface OfflineEngine extends Omit<LocalEngine, "close"> {
   close(): Promise<void>;
 }
 
-function configOf({ config, folder = "." }: EngineOptions): Promise<LoadedConfig> {
+function configOf({ config, folder = ".", placeOf = () => "config" }: EngineOptions): Promise<LoadedConfig> {
   if (typeof config === "string") return loadConfig(config);
-  return resolveConfig(config, { folder: resolve(folder), placeOf: () => "config" });
+  return resolveConfig(config, { folder: resolve(folder), placeOf });
 }
 
 async function stateOf({ state, kubeconfig, live }: EngineOptions): Promise<StoredObject[] | undefined> {
@@ -66,7 +72,8 @@ function impatient(chain: Chain): Chain {
 
 export async function openEngine(options: EngineOptions): Promise<OfflineEngine> {
   const { config, chain: whole } = await configOf(options);
-  const spec = { ...whole, plugins: whole.plugins.filter(({ name }) => !options.without?.includes(name)) };
+  const kept = whole.plugins.filter(({ name }) => !options.without?.includes(name));
+  const spec = { ...whole, plugins: [...kept, ...(options.plugins ?? [])] };
   const { log = createLogger(config.logLevel === "info" ? "warn" : config.logLevel), roomFor = [] } = options;
   const state = await stateOf(options);
   const source = sandbox(state ? stateSource(state) : await openSource({ kubeconfig: options.kubeconfig }, log));
