@@ -3,10 +3,12 @@ import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { InputError } from "../errors.ts";
 import { accessCommands } from "./access-commands.ts";
+import { initCommand } from "./init.ts";
 import { installCommands } from "./install-commands.ts";
 import { offlineCommands } from "./offline-commands.ts";
 import { replayCommand } from "./replay.ts";
 import { serveCommand } from "./serve.ts";
+import { testCommand } from "./test.ts";
 
 /** As with grep and diff, 1 is left for an answer of no. */
 const BROKEN = 2;
@@ -22,8 +24,16 @@ const program = new Command("sluice").description(description).version(version);
 program.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BROKEN));
 
 // A command's file declares its flags, and imports its work only when it runs.
-for (const command of [serveCommand, replayCommand, ...offlineCommands, ...accessCommands, ...installCommands])
-  program.addCommand(command.copyInheritedSettings(program));
+const commands = [
+  serveCommand,
+  initCommand,
+  testCommand,
+  offlineCommands,
+  replayCommand,
+  accessCommands,
+  installCommands,
+];
+for (const command of commands.flat()) program.addCommand(command.copyInheritedSettings(program));
 
 try {
   await program.parseAsync();

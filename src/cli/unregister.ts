@@ -33,4 +33,11 @@ export const unregisterCommand = new Command("unregister")
       .default(flag.objectName("sluice/sluice"), "sluice/sluice"),
   )
   .addOption(flag.kubeconfigOption())
+  .addHelpText(
+    "after",
+    `
+Examples:
+  sluice unregister --kubeconfig ~/.kube/config
+  sluice unregister --lease policy/sluice`,
+  )
   .action(unregister);
