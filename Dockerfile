@@ -19,6 +19,7 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY package.json LICENSE ./
 COPY deploy/openshift deploy/openshift
+COPY templates templates
 # A number, so that the kubelet can tell that it is not root.
 USER 1000:1000
 EXPOSE 8443 8080

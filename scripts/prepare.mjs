@@ -1,6 +1,6 @@
 // Brings a fresh clone to where it runs. Uses only Node's own modules, since no package may be installed yet.
 import { spawnSync } from "node:child_process";
-import { readdirSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -29,11 +29,7 @@ function changedAt(path) {
 
 /** Installs the npm packages and builds, each only if it is missing or out of date. A failure ends the process. */
 export function installAndBuild() {
-  // npm writes this file last, so an install that was interrupted does not count.
+  // npm writes this file last, so an install that was interrupted does not count. An install also builds.
   if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) npm("ci", "--include=dev");
-  if (changedAt("dist/.built") < Math.max(...BUILD_INPUTS.map(changedAt))) {
-    npm("run", "--silent", "build");
-    // tsc writes its output even when it fails, so that proves nothing.
-    writeFileSync(join(ROOT, "dist/.built"), "");
-  }
+  if (changedAt("dist/.built") < Math.max(...BUILD_INPUTS.map(changedAt))) npm("run", "--silent", "build");
 }
