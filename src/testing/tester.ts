@@ -1,5 +1,4 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { PatchOperation } from "../admission/patch.ts";
 import type { WriteVerb } from "../admission/reads.ts";
 import type { Change } from "../cluster/api.ts";
 import { cloneJson } from "../kube/json.ts";
@@ -21,21 +20,11 @@ export interface ReviewOptions {
   readonly oldObject?: object;
 }
 
-interface Outcome {
-  readonly allowed: boolean;
-  readonly code?: number;
-  readonly message?: string;
-  /** The plugin that refused. */
-  readonly plugin?: string;
-  /** No rule refused it: a plugin threw, or ran out of time. */
-  readonly fault?: "error" | "timeout";
-  readonly warnings: string[];
-  readonly auditAnnotations: Record<string, string>;
-  /** With the API server's defaults and the plugins' changes. `null` for a DELETE. */
-  readonly object: KubeObject | null;
-  /** The plugins' changes. */
-  readonly patch: PatchOperation[];
-}
+/** Named one by one, since whatever is here is public for good. */
+type Outcome = Pick<
+  Admission,
+  "allowed" | "code" | "message" | "plugin" | "fault" | "warnings" | "auditAnnotations" | "object" | "patch"
+>;
 
 interface AttemptedWrite {
   readonly verb: WriteVerb;
