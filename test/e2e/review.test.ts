@@ -5,7 +5,7 @@ import { pluralOf } from "../../src/cluster/state-kinds.ts";
 import { startCluster } from "../support/cluster.ts";
 import { folderWith, runSluice, startGateway } from "../support/gateway.ts";
 import { namespace, pluginSource, pod } from "../support/plugins.ts";
-import { configMap, deployment, documents } from "../offline/support.ts";
+import { ANY_CREATE, configMap, deployment, documents } from "../offline/support.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
 const READER = "system:serviceaccount:kube-system:reader";
@@ -63,6 +63,18 @@ const workload = (kind, name, spec, more) => {
   const made = deployment(name, spec);
   return { ...made, kind, spec: { ...made.spec, ...more } };
 };
+const openSchema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+const crd = (group, name, kind, plural) => ({
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  metadata: { name: `${plural}.${group}` },
+  spec: {
+    group,
+    scope: "Namespaced",
+    names: { kind, plural },
+    versions: [{ name, served: true, storage: true, schema: openSchema }],
+  },
+});
 const jobSpec = { template: { spec: app({}, { restartPolicy: "Never" }) } };
 const claimSpec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1024Mi" } } };
 const admin = { serviceAccountName: "admin" };
@@ -227,24 +239,7 @@ beforeAll(async () => {
   const role = (name, rule) => ({ apiVersion: `${RBAC}/v1`, kind: "ClusterRole", metadata: { name }, rules: [rule] });
   await cluster.apply([
     namespace("shop", { annotations }),
-    {
-      apiVersion: "apiextensions.k8s.io/v1",
-      kind: "CustomResourceDefinition",
-      metadata: { name: "mice.example.com" },
-      spec: {
-        group: "example.com",
-        scope: "Namespaced",
-        names: { kind: "Mouse", plural: "mice" },
-        versions: [
-          {
-            name: "v1",
-            served: true,
-            storage: true,
-            schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
-          },
-        ],
-      },
-    },
+    crd("example.com", "v1", "Mouse", "mice"),
     role("everything", { apiGroups: JUDGED.apiGroups, resources: ["*"], verbs: ["*"] }),
     role("any-scc", { apiGroups: ["security.openshift.io"], resources: ["*"], verbs: ["use"] }),
     everywhere("alice", { kind: "User", name: "alice" }),
@@ -363,6 +358,23 @@ test("says which kinds it may not list, and does not pass", async () => {
   rmSync(folder, { recursive: true });
   expect(stderr).toMatch(/the audit is incomplete: secrets: .*forbidden/);
   expect(code).toBe(2);
+});
+
+test("a wildcard rule audits all that can be listed, and the API server takes its reports", async () => {
+  const folder = folderWith({
+    "c.json": { version: 1, plugins: [{ name: "any", module: "any.mjs" }] },
+    "any.mjs": pluginSource("validate() {}", ANY_CREATE),
+  });
+  const audit = (...flags) =>
+    runSluice(["audit", "--config", `${folder}/c.json`, "--kubeconfig", kubeconfig, ...flags]).ended;
+  const [everything, reports] = await Promise.all([audit(), audit("-n", "shop", "-o", "policyreport")]);
+  rmSync(folder, { recursive: true });
+  expect(everything).toMatchObject({ code: 0, stderr: "", stdout: expect.stringMatching(/^(\d+) objects: \1 pass/) });
+  await cluster.apply(crd("wgpolicyk8s.io", "v1alpha2", "PolicyReport", "policyreports"));
+  const created = await cluster.kubectl(["create", "--dry-run=server", "--validate=false", "-f=-"], {
+    input: reports.stdout,
+  });
+  expect(created).toMatchObject({ code: 0, stderr: "" });
 });
 
 test("neither command writes, though a plugin does and the user may", async () => {

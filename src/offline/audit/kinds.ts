@@ -4,6 +4,10 @@ import { groupOf, qualifiedResource, versionOf, type ServedKind } from "../../ku
 import type { OfflineEngine } from "../open-engine.ts";
 import { reachesWebhooks } from "../server/webhooks.ts";
 
+/** Under a wildcard rule an audit would report on the last one's reports, and on Events, which can own no report. */
+const isRecord = (kind: ServedKind) =>
+  groupOf(kind.apiVersion) === "wgpolicyk8s.io" || ["events", "events.events.k8s.io"].includes(qualifiedResource(kind));
+
 /** The kinds in the cluster whose creation an enabled rule matches, each at a version that a rule names. */
 export async function auditedKinds({ chain, source, findKind }: OfflineEngine): Promise<ServedKind[]> {
   const rules = chain.links.flatMap(({ plugin, scope }) => plugin.narrowRules?.(scope.cluster) ?? plugin.rules);
@@ -11,8 +15,7 @@ export async function auditedKinds({ chain, source, findKind }: OfflineEngine): 
   for (const discovered of await source.discover()) {
     const kind = source.live ? discovered : await findKind(discovered);
     const group = groupOf(kind.apiVersion);
-    // Under a wildcard rule, each audit would otherwise report on the reports of the one before.
-    if (group === "wgpolicyk8s.io") continue;
+    if (isRecord(kind)) continue;
     const matchesAt = (version: string) => {
       const request = {
         operation: "CREATE",
