@@ -87,7 +87,7 @@ export class ReviewContext implements Context {
   }
 
   get waitFor(): Context["waitFor"] {
-    return (probe, timeoutMs) => this.#scope.waitFor(probe, Math.min(timeoutMs, this.remainingMs));
+    return (probe, timeoutMs?: number) => this.#scope.waitFor(probe, Math.min(timeoutMs ?? Infinity, this.remainingMs));
   }
 
   get derive() {

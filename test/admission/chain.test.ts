@@ -61,6 +61,14 @@ describe("the chain", () => {
     expect(verdict).toMatchObject({ allowed: false, code, message: expect.stringContaining(message) });
   });
 
+  test("waitFor with no time of its own ends at the deadline", async () => {
+    const judge = await judgeOf([pluginSource(`validate: (_, { waitFor }) => globalThis.waiting = waitFor(() => {})`)]);
+    await judge.validate({ object: pod() }, 50);
+    let ended = false;
+    void globalThis.waiting.then(() => (ended = true));
+    await expect.poll(() => ended, { timeout: 5000 }).toBe(true);
+  });
+
   test("a dry run gets the same verdict and makes no write", async () => {
     const judge = await judgeOf([
       pluginSource(`${configMaps}, async mutate({ object }, { write }) {
