@@ -92,6 +92,15 @@ test("an absent kind does not hold up the start, and is picked up later", async 
   await expect.poll(() => gateway.judge("late")).toMatchObject({ allowed: true });
 });
 
+test("a terminating object does not hold up the start, and is read like any other", async () => {
+  const metadata = { name: "leaving", namespace: "default", finalizers: ["example.com/hold"] };
+  await cluster.apply([{ apiVersion: "v1", kind: "ConfigMap", metadata }]);
+  const { body } = await cluster.request("DELETE", `${MAPS_PATH}/leaving`);
+  expect(body.metadata.deletionTimestamp).toBeDefined();
+  const gateway = await started({ plugins: { needs: needing(MAPS, "default") } });
+  expect(await gateway.judge("leaving")).toMatchObject({ allowed: true });
+});
+
 test("a write is seen by the next review on any worker, and a failed one refuses", async () => {
   const writer = pluginSource(`reads: { maps: ${JSON.stringify(MAPS)} },
     writes: { maps: ${JSON.stringify({ ...MAPS, verbs: ["create", "patch", "delete"] })} },

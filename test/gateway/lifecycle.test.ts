@@ -37,6 +37,12 @@ test("readiness waits for every worker, and says so", async () => {
   await expect.poll(() => gateway.probe("/readyz")).toEqual({ status: 200, text: "ok\n" });
 });
 
+test("SIGTERM exits 0 while the workers are still starting", async () => {
+  const slow = waitingForGo("if (!workerData?.spec) await go();", "validate() {}");
+  const gateway = await started({ ready: false, plugins: { slow } });
+  expect((await gateway.stop()).code).toBe(0);
+});
+
 test("a watcher that ends fails both probes, and its snapshot gives no more answers", async () => {
   const members = `reads: { pods: { apiVersion: "v1", kind: "Pod", resource: "pods" } }, validate: (_, { cluster }) => void cluster.pods.list()`;
   const gateway = await started({

@@ -152,6 +152,15 @@ describe("a table", () => {
     expect(table.byIndex(0, "red")).toHaveLength(1);
   });
 
+  test("keeps a reader's parsed objects within 4 MiB of JSON, however many it reads", () => {
+    const { table, put } = open({}, { maxBytes: 16 << 20, segmentBytes: 1 << 20 });
+    const names = Array.from({ length: 100 }, (_, at) => `t${at}`);
+    for (const name of names) put(thing(name, "x", { text: "x".repeat(64 << 10) }));
+    const newestFirst = names.map((name) => table.get(name, "x")).reverse();
+    const kept = newestFirst.filter((object) => table.get(object.metadata.name, "x") === object);
+    expect(kept).toHaveLength(63);
+  });
+
   test("keeps only the declared fields, through lists, and frozen", () => {
     const { table, put } = open({ fields: ["spec.items.name", "spec.none"] });
     put(thing("a", "x", { spec: { items: [{ name: "n", other: 1 }], none: [], dropped: true }, status: {} }));
@@ -201,6 +210,13 @@ describe("a derived value", () => {
     expect(builds()).toBe(1);
     put(tagged("a", "blue"));
     expect(builds()).toBe(2);
+  });
+
+  test("is kept for a bounded number of keys", () => {
+    const derive = open().reader.dependencies.createMemo(undefined);
+    const build = () => ({});
+    const newestFirst = Array.from({ length: 5000 }, (_, at) => [`${at}`, derive(build, `${at}`)]).reverse();
+    expect(newestFirst.filter(([key, value]) => derive(build, key) === value)).toHaveLength(2048);
   });
 
   test("is not served once its table is stale", () => {
