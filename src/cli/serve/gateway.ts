@@ -86,16 +86,17 @@ class Gateway {
     });
     const metrics = await listen(probes, flags.metricsListen, "--metrics-listen");
     await this.#control.obtainCertificate();
-    const reviews = await listen(this.#front.server, flags.listen, "--listen");
-    const plugins = engine.outline.plugins.map(({ name }) => name);
-    if (plugins.length === 0) log.warn("the config enables no plugin, so every review is allowed");
-    log.info({ reviews, metrics, workers: flags.workers, plugins }, "listening");
+    // Before the gateway can be ready, or an edit made just then would pass for what was loaded.
     await watchConfig({
       file: flags.config,
       loaded: this.#loaded,
       reload: () => this.#reload(),
       signal: this.#running.signal,
     });
+    const reviews = await listen(this.#front.server, flags.listen, "--listen");
+    const plugins = engine.outline.plugins.map(({ name }) => name);
+    if (plugins.length === 0) log.warn("the config enables no plugin, so every review is allowed");
+    log.info({ reviews, metrics, workers: flags.workers, plugins }, "listening");
     // Registering sooner would send the API server to a gateway that cannot judge yet.
     while (this.#unready().length > 0) await sleep(20);
     log.info("ready");
