@@ -2,13 +2,16 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { InputError } from "../errors.ts";
-import { accessCommands } from "./access-commands.ts";
+import { auditCommand } from "./audit.ts";
 import { initCommand } from "./init.ts";
-import { installCommands } from "./install-commands.ts";
-import { offlineCommands } from "./offline-commands.ts";
+import { manifestsCommand } from "./manifests.ts";
+import { namespacesCommand } from "./namespaces.ts";
 import { replayCommand } from "./replay.ts";
+import { reviewCommand } from "./review.ts";
 import { serveCommand } from "./serve.ts";
 import { testCommand } from "./test.ts";
+import { unregisterCommand } from "./unregister.ts";
+import { whoCanCommand } from "./who-can.ts";
 
 /** As with grep and diff, 1 is left for an answer of no. */
 const BROKEN = 2;
@@ -28,12 +31,15 @@ const commands = [
   serveCommand,
   initCommand,
   testCommand,
-  offlineCommands,
+  reviewCommand,
+  auditCommand,
   replayCommand,
-  accessCommands,
-  installCommands,
+  whoCanCommand,
+  namespacesCommand,
+  manifestsCommand,
+  unregisterCommand,
 ];
-for (const command of commands.flat()) program.addCommand(command.copyInheritedSettings(program));
+for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
 
 try {
   await program.parseAsync();

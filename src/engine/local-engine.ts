@@ -11,12 +11,11 @@ import type { Logger } from "../log.ts";
 import { createSnapshotMemory } from "../snapshot/memory.ts";
 import { SnapshotReader } from "../snapshot/reader.ts";
 import { loadPlugins } from "./load-plugins.ts";
-import { Mirror, snapshotFaults } from "./mirror.ts";
+import { Mirror } from "./mirror.ts";
 import { planSnapshot } from "./needs.ts";
 import { linkChain } from "./scopes.ts";
 import type { ChainSpec } from "./spec.ts";
 
-const SYNC_TIMEOUT_MS = 120_000;
 const REVIEW_TIMEOUT_MS = 10_000;
 
 export interface LocalEngineOptions {
@@ -65,13 +64,10 @@ export async function startLocalEngine({
     maxStaleSeconds: snapshot.maxStaleSeconds,
     signal: running.signal,
   });
-  // On a time-out the report below names the kinds that are still syncing.
-  await mirror.settled(AbortSignal.timeout(SYNC_TIMEOUT_MS)).catch(() => undefined);
-  const faults = snapshotFaults(mirror.report());
-  if (faults.length > 0) {
+  await mirror.synced().catch((error: unknown) => {
     running.abort();
-    throw new InputError(`the cluster cannot be read: ${faults.join("; ")}`);
-  }
+    throw error;
+  });
 
   if (discardsWrites) mirror.write = (kind, change) => source.write(kind, change);
   const reader = new SnapshotReader(memory, tables, 0);

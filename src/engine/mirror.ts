@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Change } from "../cluster/api.ts";
+import { InputError } from "../errors.ts";
 import { groupOf, type KindRef, type ListOptions, type StoredObject, type UserInfo } from "../kube/objects.ts";
 import type { Action } from "../kube/rbac.ts";
 import type { TableLayout } from "../snapshot/layout.ts";
@@ -8,6 +9,8 @@ import { SnapshotWriter } from "../snapshot/writer.ts";
 import type { ClusterCalls } from "./cluster-calls.ts";
 import { Feed, type FeedOptions, type TableReport } from "./feed.ts";
 import { writeThrough } from "./write-through.ts";
+
+const SYNC_TIMEOUT_MS = 120_000;
 
 export interface SnapshotReport {
   readonly tables: readonly TableReport[];
@@ -40,6 +43,14 @@ export class Mirror implements ClusterCalls {
   /** Resolves once each kind has been listed, or is known to be absent or out of reach. */
   async settled(signal?: AbortSignal): Promise<void> {
     for (const feed of this.feeds) if (feed.report().status === "syncing") await once(feed, "status", { signal });
+  }
+
+  /** For a command that must read the whole snapshot or stop. */
+  async synced(): Promise<void> {
+    // On a time-out the faults name the kinds that are still syncing.
+    await this.settled(AbortSignal.timeout(SYNC_TIMEOUT_MS)).catch(() => undefined);
+    const faults = snapshotFaults(this.report());
+    if (faults.length > 0) throw new InputError(`the cluster cannot be read: ${faults.join("; ")}`);
   }
 
   get(kind: KindRef, name: string, namespace?: string) {

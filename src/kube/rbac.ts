@@ -1,4 +1,5 @@
 import type { StoredObject, UserInfo } from "./objects.ts";
+import { object, strings } from "./shape.ts";
 
 type Names = readonly string[] | null;
 
@@ -9,6 +10,14 @@ export interface PolicyRule {
   readonly resourceNames?: Names;
   readonly nonResourceURLs?: Names;
 }
+
+export const policyRuleShape = object({
+  verbs: strings,
+  apiGroups: strings,
+  resources: strings,
+  resourceNames: strings,
+  nonResourceURLs: strings,
+});
 
 export interface Subject {
   readonly kind: string;

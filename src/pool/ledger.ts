@@ -4,7 +4,8 @@ import type { Verdict } from "../admission/verdict.ts";
 import { failureAnswer, overloadAnswer, verdictAnswer } from "./answers.ts";
 import { Arena } from "./arena.ts";
 import type { Answer } from "./protocol.ts";
-import { createQueueMemory, QueueProducer, type QueueMemory, type SlotContent } from "./shared-queue.ts";
+import { QueueProducer, type SlotContent } from "./queue-producer.ts";
+import { createQueueMemory, type QueueMemory } from "./shared-queue.ts";
 
 /** A request that is waiting for its answer. */
 export interface Caller {

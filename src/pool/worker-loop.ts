@@ -6,7 +6,8 @@ import { nowMs } from "../clock.ts";
 import { Activity, type Task } from "./activity.ts";
 import { Blame } from "./blame.ts";
 import { OUTCOMES, type Answer, type AnswerBatch, type WorkerMessage, type WorkerTask } from "./protocol.ts";
-import { NO_PLUGIN, QueueConsumer, type Claim } from "./shared-queue.ts";
+import { QueueConsumer, type Claim } from "./queue-consumer.ts";
+import { NO_PLUGIN } from "./shared-queue.ts";
 
 /** After this much work, finished answers leave and reviews that await something get their turn. */
 const TURN_MS = 3;

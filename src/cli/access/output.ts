@@ -1,20 +1,11 @@
 // Names in RBAC are any text. None of it may move the cursor, start a row or pass for a column.
-import { stringifyJson } from "../../kube/json.ts";
-
-const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}]/gu;
-
-const escaped = (character: string) =>
-  character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-
-function json(value: unknown, indent?: number): string {
-  return stringifyJson(value, indent).replace(INVISIBLE, (found) => (found === "\n" ? found : escaped(found)));
-}
+import { printableJson } from "../../offline/text.ts";
 
 /** The text itself if it is one plain word, or else a JSON string. */
-export const word = (text: string) => (/^[^\p{C}\p{Z}"\\]+$/u.test(text) ? text : json(text));
+export const word = (text: string) => (/^[^\p{C}\p{Z}"\\]+$/u.test(text) ? text : printableJson(text));
 
 export function printJson(value: unknown): void {
-  console.log(json(value, 2));
+  console.log(printableJson(value, 2));
 }
 
 export function printTable(head: readonly string[], rows: readonly (readonly string[])[]): void {

@@ -1,20 +1,13 @@
 import type { RbacCluster } from "../../admission/common-reads.ts";
 import { InputError } from "../../errors.ts";
 import { qualifiedName } from "../../kube/objects.ts";
+import { policyRuleShape } from "../../kube/rbac.ts";
 import * as shape from "../../kube/shape.ts";
 
-const { string, strings } = shape;
+const { string } = shape;
 
 const rbacObject = shape.object({
-  rules: shape.list(
-    shape.object({
-      verbs: strings,
-      apiGroups: strings,
-      resources: strings,
-      resourceNames: strings,
-      nonResourceURLs: strings,
-    }),
-  ),
+  rules: shape.list(policyRuleShape),
   subjects: shape.list(shape.object({ kind: string, name: string, namespace: string })),
   roleRef: shape.object({ kind: string, name: string }),
 });

@@ -1,6 +1,6 @@
 import type { Cluster, Reads } from "../../admission/reads.ts";
 import type { ClusterSource } from "../../cluster/api.ts";
-import { Mirror, snapshotFaults } from "../../engine/mirror.ts";
+import { Mirror } from "../../engine/mirror.ts";
 import { openSource, type SourceFlags } from "../../engine/open-source.ts";
 import { createViews } from "../../engine/views.ts";
 import { InputError } from "../../errors.ts";
@@ -10,7 +10,7 @@ import { createSnapshotMemory } from "../../snapshot/memory.ts";
 import { SnapshotReader } from "../../snapshot/reader.ts";
 
 const SNAPSHOT_BYTES = 2 ** 30;
-const SYNC_TIMEOUT_SECONDS = 120;
+const MAX_STALE_SECONDS = 120;
 
 /** Calls `use` with the views that a plugin with these reads would get. */
 export async function readCluster<R extends Reads>(
@@ -31,15 +31,11 @@ export async function readCluster<R extends Reads>(
     const mirror = new Mirror(memory, tables, {
       source,
       log,
-      maxStaleSeconds: SYNC_TIMEOUT_SECONDS,
+      maxStaleSeconds: MAX_STALE_SECONDS,
       signal: running.signal,
     });
-    // On a time-out the faults name the kinds that are still syncing.
-    await mirror.settled(AbortSignal.timeout(SYNC_TIMEOUT_SECONDS * 1000)).catch(() => undefined);
-    const faults = snapshotFaults(mirror.report());
-    if (faults.length > 0) throw new InputError(`the cluster cannot be read: ${faults.join("; ")}`);
+    await mirror.synced();
     const reader = new SnapshotReader(memory, tables, 0);
-    reader.catchUp();
     await use(createViews(reads, reader, mirror), source);
   } finally {
     running.abort();

@@ -1,19 +1,12 @@
 // Rancher's RBAC kinds: the types of their fields, and what the snapshot keeps of them.
 import { shape, type PolicyRule, type Read, type StoredObject } from "../../../index.ts";
+import { policyRuleShape } from "../../../kube/rbac.ts";
 import { MANAGEMENT_API_VERSION } from "../rules.ts";
 import { holderKeys, subjectFields } from "./subjects.ts";
 
 const { boolean, metadata, string, strings } = shape;
 
-const policyRules: shape.Shape<PolicyRule[]> = shape.list(
-  shape.object({
-    verbs: strings,
-    apiGroups: strings,
-    resources: strings,
-    resourceNames: strings,
-    nonResourceURLs: strings,
-  }),
-);
+const policyRules: shape.Shape<PolicyRule[]> = shape.list(policyRuleShape);
 
 export const roleTemplateShape = shape.object({
   metadata,
