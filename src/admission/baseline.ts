@@ -1,4 +1,4 @@
-import { setOwn, type JsonObject } from "../kube/json.ts";
+import { cloneJson, setOwn, type JsonObject } from "../kube/json.ts";
 import { Deferred, MANAGED_FIELDS, untouchedList } from "./managed-fields.ts";
 import { Differ, type PatchOperation } from "./patch.ts";
 
@@ -24,6 +24,20 @@ export class Baseline {
       this.#differ.objects(this.#restore(0) as JsonObject, object);
     }
     return this.#differ.operations;
+  }
+
+  /** Copies what has been added. It may be a module's constant, which the next mutator would edit for every later request. */
+  detachAdditions(object: JsonObject): JsonObject {
+    const noted = new Set(this.#notes.filter(isContainer));
+    const detach = (container: object): object => {
+      if (!noted.has(container)) return cloneJson(container);
+      for (const key of Object.keys(container)) {
+        const child = key === MANAGED_FIELDS && untouchedList(container) ? undefined : (container as JsonObject)[key];
+        if (isContainer(child)) (container as JsonObject)[key] = detach(child);
+      }
+      return container;
+    };
+    return detach(object) as JsonObject;
   }
 
   /** Returns where the notes on it end. */

@@ -1,5 +1,6 @@
 import { messageOf } from "../errors.ts";
 import { isObject, type JsonObject } from "../kube/json.ts";
+import type { KubeObject } from "../kube/objects.ts";
 import { Baseline } from "./baseline.ts";
 import { isThenable } from "./decorator.ts";
 import { isRefusal } from "./refusal.ts";
@@ -29,6 +30,7 @@ class Run implements Remarks {
   warnings: Remarks["warnings"];
   auditAnnotations: Remarks["auditAnnotations"];
   #baseline: Baseline | undefined;
+  #mayShareValues = false;
 
   constructor(
     readonly chain: Chain,
@@ -46,7 +48,7 @@ class Run implements Remarks {
       const context = new ReviewContext(link.scope, request, this.supervisor, this);
       try {
         if (selecting && !selecting.some((rule) => ruleSelects(rule, request, chain.namespace))) continue;
-        if (phase === "mutate" && request.object) this.#baseline ??= new Baseline(request.object);
+        if (phase === "mutate" && request.object) this.#prepareFor(link, request.object);
         this.supervisor.enter(owner);
         const result = link.plugin[phase]?.(request, context);
         if (isThenable(result)) return this.#resume(result, link, context, at);
@@ -57,6 +59,12 @@ class Run implements Remarks {
       }
     }
     return this.#allowed();
+  }
+
+  #prepareFor(mutator: Link, object: KubeObject): void {
+    this.#baseline ??= new Baseline(object);
+    if (this.#mayShareValues) this.request.object = this.#baseline.detachAdditions(object) as KubeObject;
+    this.#mayShareValues = !mutator.isBuiltIn;
   }
 
   async #resume(pending: PromiseLike<unknown>, link: Link, context: ReviewContext, at: number): Promise<Verdict> {
@@ -70,7 +78,9 @@ class Run implements Remarks {
     return this.supervisor.isWanted() ? this.from(at + 1) : timeoutVerdict(link.name);
   }
 
-  #refusalOf({ name }: Link, { denials, code }: ReviewContext): Verdict | undefined {
+  #refusalOf({ name }: Link, context: ReviewContext): Verdict | undefined {
+    const { denials, code } = context;
+    context.hasEnded = true;
     if (denials) {
       const message = denials.join("; ") || `refused by the plugin ${name}`;
       const isFailureCode = Number.isInteger(code) && code >= 400 && code < 600;

@@ -21,6 +21,7 @@ export class ReviewContext implements Context {
   readonly cluster: Context["cluster"];
   denials: string[] | undefined;
   code = 403;
+  hasEnded = false;
   /** Set by a decorator that kept the plugin from deciding. */
   overruled: "warned" | "audited" | "exempted" | undefined;
   readonly #scope: PluginScope;
@@ -47,6 +48,8 @@ export class ReviewContext implements Context {
 
   get deny() {
     return (message: string, { code = 403, field }: Denial = {}) => {
+      if (this.hasEnded)
+        this.report("deny was called after the hook had ended, and refused nothing: await all of its work");
       if (!this.denials) this.code = code;
       (this.denials ??= []).push(field ? `${field}: ${message}` : message);
     };

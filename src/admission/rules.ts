@@ -4,6 +4,8 @@ import type { AdmissionRequest, Phase } from "./request.ts";
 export interface NamedPlugin {
   readonly name: string;
   readonly plugin: Plugin;
+  /** Built-in mutators add only fresh values to an object. */
+  readonly isBuiltIn?: boolean;
 }
 
 const covers = (names: readonly string[], name: string) => names.includes(name) || names.includes("*");

@@ -52,7 +52,8 @@ export async function loadPlugins(
   const loaded: NamedPlugin[] = [];
   for (const spec of plugins) {
     try {
-      loaded.push({ name: spec.name, plugin: await loadPlugin(spec, check, innermost) });
+      const plugin = await loadPlugin(spec, check, innermost);
+      loaded.push({ name: spec.name, plugin, isBuiltIn: "profile" in spec.source });
     } catch (error) {
       const where = "bundle" in spec.source ? ` (${placeInBundle(spec.source.bundle, error)})` : "";
       throw new InputError(`${spec.place}: plugin ${spec.name}${where}: ${messageOf(error)}`, { cause: error });

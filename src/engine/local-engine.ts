@@ -54,7 +54,7 @@ export async function startLocalEngine({
   discardsWrites,
 }: LocalEngineOptions): Promise<LocalEngine> {
   const loaded = await loadPlugins(spec, checkPlugin, innermost);
-  const plugins = loaded.map(({ name, plugin }) => ({ name, plugin: decorate?.(plugin, name) ?? plugin }));
+  const plugins = loaded.map((it) => ({ ...it, plugin: decorate?.(it.plugin, it.name) ?? it.plugin }));
   const tables = planSnapshot(plugins);
   const memory = createSnapshotMemory(snapshot.maxMiB * 2 ** 20);
   const running = new AbortController();

@@ -92,7 +92,7 @@ export function stringifyJson(value: unknown, indent?: number): string {
 
 /** A deep copy that may be edited, also of a frozen object from the snapshot. */
 export function cloneJson<T>(value: T): T {
-  if (typeof value !== "object" || value === null) return value;
+  if (typeof value !== "object" || value === null || value instanceof Date) return value;
   if (Array.isArray(value)) return value.map(cloneJson) as T;
   const copy = { ...value } as JsonObject;
   for (const key in copy) {

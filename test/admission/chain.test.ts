@@ -29,6 +29,17 @@ describe("the chain", () => {
     expect(await judge.mutate({ object })).toMatchObject({ allowed: true, patch: undefined });
   });
 
+  test("a constant that one mutator adds is not edited by the next for later requests", async () => {
+    const judge = await judgeOf([
+      `const sidecar = { name: "sidecar", env: [] }; ${pluginSource("mutate: ({ object }) => void object.spec.containers.push(sidecar)")}`,
+      pluginSource("mutate({ object, name }) { for (const { env } of object.spec.containers) env?.push(name); }"),
+    ]);
+    await judge.mutate({ object: pod("first") });
+    expect((await judge.mutate({ object: pod("second") })).patch).toEqual([
+      { op: "add", path: "/spec/containers/1", value: { name: "sidecar", env: ["second"] } },
+    ]);
+  });
+
   test("the first refusal ends it, with all of that plugin's messages and the warnings so far", async () => {
     const judge = await judgeOf([
       pluginSource(`validate: (_, context) => context.warn("mind\\nthis")`),
