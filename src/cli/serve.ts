@@ -59,8 +59,9 @@ Examples:
   sluice serve --config sluice.yaml --cert-secret sluice/sluice-tls --register-service sluice/sluice`,
   )
   .action(async (flags: ServeFlags) => {
+    const signalled = new Promise<string>((resolve) => process.on("SIGTERM", resolve).once("SIGINT", resolve));
     const { runGateway } = await import("./serve/gateway.ts");
-    await runGateway(flags);
+    await runGateway(flags, signalled);
     // A plugin's timers, or a connection that its peer keeps open, must not hold up the exit.
     process.exit();
   });

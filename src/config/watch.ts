@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { equalJson } from "../kube/json.ts";
 import { pause } from "../retry.ts";
@@ -35,7 +35,16 @@ export interface ConfigWatch {
  */
 export async function watchConfig({ file, loaded, reload, signal }: ConfigWatch): Promise<void> {
   let tried = await read(inputsOf(file, loaded));
-  let dueAt = Infinity;
+  // The config was loaded before this first look, so an edit in between would pass for what is running.
+  const changedMs = await Promise.all(
+    Object.keys(tried).map((path) =>
+      stat(path).then(
+        ({ ctimeMs }) => ctimeMs,
+        () => 0,
+      ),
+    ),
+  );
+  let dueAt = Math.max(...changedMs) > performance.timeOrigin ? 0 : Infinity;
   process.on("SIGHUP", () => (dueAt = 0));
 
   async function follow(): Promise<void> {

@@ -23,6 +23,8 @@ import type { WorkerSetup } from "./worker-judge.ts";
 
 const MIB = 2 ** 20;
 const LOAD_SECONDS = 120;
+/** A shorter silence may only be a busy machine, which is no reason for a restart. */
+const MIN_SILENCE_SECONDS = 30;
 
 const threadFile = (name: string) => new URL(`../../workers/${name}.js`, import.meta.url);
 
@@ -130,7 +132,7 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
 
     this.#silence = setTimeout(
       () => this.#fail("the watcher has fallen silent"),
-      config.snapshot.maxStaleSeconds * 1000,
+      Math.max(config.snapshot.maxStaleSeconds, MIN_SILENCE_SECONDS) * 1000,
     ).unref();
 
     watcher.on("error", (error: Error) => this.#fail(`the watcher failed with ${error.name}`));
@@ -156,7 +158,15 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
         watcher.postMessage({ type: "serve", port: port1 } satisfies ToWatcher, [port1]);
         const recording = this.#recorder?.connect(id);
         return {
-          setup: { spec, snapshot, tally, askApiServer, clusterPort: port2, recording } satisfies WorkerSetup,
+          setup: {
+            spec,
+            fingerprint: outline.fingerprint,
+            snapshot,
+            tally,
+            askApiServer,
+            clusterPort: port2,
+            recording,
+          } satisfies WorkerSetup,
           transferList: recording ? [port2, recording.port] : [port2],
         };
       },

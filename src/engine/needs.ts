@@ -18,3 +18,14 @@ export function readsOf({ reads = {}, authorizes, rules }: Plugin): Read[] {
 export function planSnapshot(plugins: readonly NamedPlugin[]): TableLayout[] {
   return planTables(plugins.flatMap(({ plugin }) => readsOf(plugin)).filter(({ watch }) => watch !== false));
 }
+
+/** Threads find tables, indexes and routes by position, so each must have loaded the same declarations. */
+export function fingerprintOf(plugins: readonly NamedPlugin[]): string {
+  const declared = plugins.map(({ plugin }) => [
+    plugin.rules,
+    readsOf(plugin),
+    typeof plugin.mutate,
+    typeof plugin.validate,
+  ]);
+  return JSON.stringify(declared, (_key, value: unknown) => (typeof value === "function" ? "function" : value));
+}

@@ -15,7 +15,7 @@ import { startControllers } from "./controllers.ts";
 import { errorLogger } from "./error-log.ts";
 import { loadPlugins } from "./load-plugins.ts";
 import { Mirror, type SnapshotReport } from "./mirror.ts";
-import { planSnapshot } from "./needs.ts";
+import { fingerprintOf, planSnapshot } from "./needs.ts";
 import { openSource, type SourceFlags } from "./open-source.ts";
 import { serveCalls } from "./remote-calls.ts";
 import { linkChain } from "./scopes.ts";
@@ -38,6 +38,7 @@ export interface ChainOutline {
   readonly plugins: readonly { readonly name: string; readonly phases: readonly Phase[] }[];
   readonly routes: readonly RouteName[];
   readonly hasControllers: boolean;
+  readonly fingerprint: string;
 }
 
 export interface WatcherReport {
@@ -60,6 +61,7 @@ function outlineOf(plugins: readonly NamedPlugin[]): ChainOutline {
   return {
     plugins: plugins.map(({ name, plugin }) => ({ name, phases: PHASES.filter((phase) => plugin[phase]) })),
     routes,
+    fingerprint: fingerprintOf(plugins),
     hasControllers: plugins.some(({ plugin }) => plugin.controller),
   };
 }

@@ -15,13 +15,14 @@ import type { SnapshotMemory } from "../snapshot/memory.ts";
 import { SnapshotReader } from "../snapshot/reader.ts";
 import { errorLogger } from "./error-log.ts";
 import { loadPlugins } from "./load-plugins.ts";
-import { planSnapshot } from "./needs.ts";
+import { fingerprintOf, planSnapshot } from "./needs.ts";
 import { remoteCalls } from "./remote-calls.ts";
 import { linkChain } from "./scopes.ts";
 import type { ChainSpec } from "./spec.ts";
 
 export interface WorkerSetup {
   readonly spec: ChainSpec;
+  readonly fingerprint: string;
   readonly snapshot: SnapshotMemory;
   readonly tally: SharedArrayBuffer;
   /** Leads to the thread that watches the cluster. */
@@ -34,10 +35,10 @@ export interface WorkerSetup {
 export async function createWorkerJudge(id: number, setup: WorkerSetup, log: (line: LogLine) => void): Promise<Judge> {
   const names = setup.spec.plugins.map(({ name }) => name);
   const tally = new WorkerTally(setup.tally, names, id);
-  const plugins = (await loadPlugins(setup.spec)).map(({ name, plugin }) => ({
-    name,
-    plugin: tally.measured(plugin, name),
-  }));
+  const plugins = (await loadPlugins(setup.spec)).map((it) => ({ ...it, plugin: tally.measured(it.plugin, it.name) }));
+  if (fingerprintOf(plugins) !== setup.fingerprint) {
+    throw new Error("a plugin declares other rules or reads than when the config was loaded");
+  }
   const reader = new SnapshotReader(setup.snapshot, planSnapshot(plugins), id);
   const routes = planRoutes(plugins);
   const onError = errorLogger(setup.spec, log);

@@ -1,4 +1,6 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../support/gateway.ts";
 import { pluginSource, pod } from "../support/plugins.ts";
 import { admissionRequest, admissionReview } from "../support/requests.ts";
@@ -117,4 +119,26 @@ test("a review that has written is refused rather than run again", async () => {
   await alone.review("/validate", { object: pod("exit") });
   expect(await written).toMatchObject({ allowed: false, code: 500, message: expect.stringContaining("after a write") });
   expect((await alone.stop()).stdout).toBe("has written\n");
+});
+
+test("a worker whose plugin declares other reads than at the start does not serve", async () => {
+  const fickle = `import { existsSync } from "node:fs";
+    const resource = existsSync(new URL("changed", import.meta.url)) ? "services" : "pods";
+    ${pluginSource(`reads: { it: { apiVersion: "v1", kind: "Pod", resource } }, validate: () => process.exit()`)}`;
+  const alone = await startGateway({ plugins: { fickle } });
+  onTestFinished(() => alone.stop("SIGKILL"));
+  writeFileSync(join(alone.folder, "changed"), "");
+  await alone.review("/validate", { object: pod() });
+  await expect
+    .poll(() => alone.probe("/readyz"))
+    .toEqual({ status: 503, text: expect.stringContaining("other rules or reads") });
+});
+
+test("a denial that comes after its hook has ended is logged", async () => {
+  const alone = await startGateway({
+    plugins: { late: pluginSource(`validate: (_, { deny }) => void setTimeout(deny, 1, "no")`) },
+  });
+  onTestFinished(() => alone.stop());
+  await alone.review("/validate", { object: pod() });
+  await expect.poll(alone.logs).toMatch(/"plugin":"late".*after the hook had ended/);
 });

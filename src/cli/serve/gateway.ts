@@ -86,7 +86,6 @@ class Gateway {
     });
     const metrics = await listen(probes, flags.metricsListen, "--metrics-listen");
     await this.#control.obtainCertificate();
-    // Before the gateway can be ready, or an edit made just then would pass for what was loaded.
     await watchConfig({
       file: flags.config,
       loaded: this.#loaded,
@@ -156,8 +155,7 @@ class Gateway {
 }
 
 /** Resolves once a signal has ended the gateway. */
-export async function runGateway(flags: ServeFlags): Promise<void> {
-  const signalled = new Promise<string>((resolve) => process.on("SIGTERM", resolve).once("SIGINT", resolve));
+export async function runGateway(flags: ServeFlags, signalled: Promise<string>): Promise<void> {
   const loaded = await loadConfig(flags.config);
   if (!flags.certDir && !flags.certSecret)
     throw new InputError("a certificate is needed: pass --cert-dir or --cert-secret");
