@@ -30,8 +30,8 @@ function isWorthRetrying(error: unknown, isWriter: boolean): boolean {
 const tooBusy = (name: string) =>
   new Refusal(`the cluster quota ${name} is too busy to record the request: try again`, 429);
 
-/** Answers nobody until the write is stored: a refusal may rest on the changes before it in the batch. */
-async function commit(quota: Quota | undefined, batch: readonly Change[], context: QuotaContext): Promise<void> {
+/** The quota with the batch applied, if that changes it, and what to tell each review. */
+function applyAll(quota: Quota | undefined, batch: readonly Change[]) {
   let next = quota;
   const answers = batch.map(({ apply, resolve, reject, context: own }) => {
     try {
@@ -43,7 +43,16 @@ async function commit(quota: Quota | undefined, batch: readonly Change[], contex
       return () => reject(error);
     }
   });
-  if (next && next !== quota) await context.write.status.update(next);
+  return { changed: next === quota ? undefined : next, answers };
+}
+
+/** Answers nobody until the write is stored: a refusal may rest on the changes before it in the batch. */
+async function commit(name: string, batch: readonly Change[], context: QuotaContext, isRetry: boolean): Promise<void> {
+  const { quotas } = context.cluster;
+  // Only a write finds out that the snapshot is behind, so an outcome that needs none must come from a live read.
+  const guess = isRetry ? undefined : applyAll(quotas.get(name), batch);
+  const { changed, answers } = guess?.changed ? guess : applyAll(await quotas.fetch(name), batch);
+  if (changed) await context.write.status.update(changed);
   for (const answer of answers) answer();
 }
 
@@ -67,8 +76,7 @@ export class StatusQueue {
       // A review may write only until its deadline, so the one with the most time writes for all.
       const { context } = batch.reduce((a, b) => (b.context.remainingMs > a.context.remainingMs ? b : a));
       try {
-        const { quotas } = context.cluster;
-        await commit(failures === 0 ? quotas.get(name) : await quotas.fetch(name), batch, context);
+        await commit(name, batch, context, failures > 0);
         failures = 0;
       } catch (error) {
         const again: Change[] = [];
