@@ -56,3 +56,10 @@ test("a refund reaches a charge that the snapshot does not show yet", async () =
   const { create, used } = clusterOf({ snapshot: [quota("a", 5), quota("b", 1)], afterWrite });
   expect([await create(), used("a")]).toEqual([403, "0"]);
 });
+
+test("a late copy of a review is not charged beside its stored object, but a namesake is", async () => {
+  const { create, used } = clusterOf({ snapshot: [quota("a", 5, 1)], pods: [web] });
+  expect([await create(), used("a")]).toEqual(["admitted", "1"]);
+  const object = { ...web, metadata: { ...web.metadata, uid: "another" } };
+  expect([await create({ object }), used("a")]).toEqual(["admitted", "2"]);
+});

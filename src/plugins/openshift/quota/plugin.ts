@@ -47,12 +47,22 @@ function demandOf({ uid: id, namespace = "", object, oldObject }: AdmissionReque
   } satisfies Demand;
 }
 
+/** A review that was sent again can outlast its twin, whose reservation closed when the object was counted. */
+function isStored({ cluster }: QuotaContext, { subject }: Demand): boolean {
+  const { operation, resource, namespace, name, uid } = subject;
+  return (
+    operation === "CREATE" && uid !== "" && cluster[`count/${resource}`]?.get(name, namespace)?.metadata.uid === uid
+  );
+}
+
 /** In order of name, so that of two requests for the last room in the same quotas, one gets it in all of them. */
 async function reserve(queue: StatusQueue, context: QuotaContext, quotas: readonly Quota[], demand: Demand) {
   const paid: string[] = [];
   try {
     for (const { metadata } of quotas) {
-      await queue.change(metadata.name, context, (quota) => charged(quota, demand));
+      await queue.change(metadata.name, context, (quota) =>
+        isStored(context, demand) ? quota : charged(quota, demand),
+      );
       paid.push(metadata.name);
     }
   } catch (error) {
