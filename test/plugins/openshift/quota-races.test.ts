@@ -63,3 +63,15 @@ test("a late copy of a review is not charged beside its stored object, but a nam
   const object = { ...web, metadata: { ...web.metadata, uid: "another" } };
   expect([await create({ object }), used("a")]).toEqual(["admitted", "2"]);
 });
+
+test("room that the snapshot does not show yet can be used", async () => {
+  const { create, used } = clusterOf({ snapshot: [quota("a", 1, 1)], live: [quota("a", 1, 0, "2")] });
+  expect([await create({ dryRun: true }), used("a")]).toEqual(["admitted", "0"]);
+  expect([await create(), used("a")]).toEqual(["admitted", "1"]);
+});
+
+test("a refusal stands if the quota cannot be read live", async () => {
+  const { create, cluster } = clusterOf({ snapshot: [quota("a", 1, 1)] });
+  cluster.quotas.fetch = () => Promise.reject(new ApiError("down", 503));
+  expect(await create()).toBe(403);
+});

@@ -72,6 +72,14 @@ async function reserve(queue: StatusQueue, context: QuotaContext, quotas: readon
   }
 }
 
+/** The snapshot may not show room that was just freed. If the API server cannot say, the refusal stands. */
+async function reread({ cluster }: QuotaContext, quotas: readonly Quota[], refusal: Refusal): Promise<Quota[]> {
+  const live = await Promise.all(quotas.map(({ metadata }) => cluster.quotas.fetch(metadata.name))).catch(() => {
+    throw refusal;
+  });
+  return live.filter((quota) => quota !== undefined);
+}
+
 const createPlugin: PluginFactory = (config) => {
   const { countedKinds, countSecrets } = parsePluginConfig(configSchema, config ?? {});
   const standard = STANDARD_KINDS.filter(({ resource }) => countSecrets || resource !== "secrets");
@@ -80,8 +88,16 @@ const createPlugin: PluginFactory = (config) => {
   function admit(request: AdmissionRequest, context: QuotaContext, kind: string, quotas: readonly Quota[]) {
     const demand = quotas.length > 0 && demandOf(request, kind);
     if (!demand) return undefined;
-    const owed = quotas.filter((quota) => chargeOf(quota, demand));
-    return owed.length === 0 || request.dryRun ? undefined : reserve(queue, context, owed, demand);
+    const charge = (current: readonly Quota[]) => {
+      const owed = current.filter((quota) => chargeOf(quota, demand));
+      return owed.length === 0 || request.dryRun ? undefined : reserve(queue, context, owed, demand);
+    };
+    try {
+      return charge(quotas);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return reread(context, quotas, error).then(charge);
+    }
   }
 
   return definePlugin({
