@@ -14,8 +14,9 @@ const BOOKKEEPING = new Set([
 const SAME_WHEN_EMPTY =
   /^metadata\.(?:labels|annotations)$|^spec\.securityContext$|\.(?:nodeSelector|limits|requests|overhead)$/;
 
+/** Without the flag, a line break in a key would make the search quadratic. */
 const QUANTITIES =
-  /^(?:spec|status)\.(?:(?:.*\.)?resources\.(?:limits|requests)\..+|overhead\..+|.*\.(?:sizeLimit|divisor))$/;
+  /^(?:spec|status)\.(?:(?:.*\.)?resources\.(?:limits|requests)\..+|overhead\..+|.*\.(?:sizeLimit|divisor))$/s;
 
 function sameMeaning(left: unknown, right: unknown, path: string): boolean {
   if (left === right || BOOKKEEPING.has(path)) return true;
