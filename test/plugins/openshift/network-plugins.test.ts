@@ -82,8 +82,10 @@ describe("ExternalIPRanger", async () => {
     const deleted = { ...object, metadata: { ...object.metadata, deletionTimestamp: "2026-01-01T00:00:00Z" } };
     expect((await judge.validate({ object, oldObject: object, subResource: "status" })).allowed).toBe(false);
     expect((await judge.validate({ object: deleted, oldObject: object })).allowed).toBe(false);
-    expect((await judge.validate({ object: deleted, oldObject: deleted })).allowed).toBe(true);
-    expect((await judge.validate({ object: service(["192.0.2.2"]), oldObject: deleted })).allowed).toBe(false);
+    const held = { ...deleted, metadata: { ...deleted.metadata, finalizers: ["example.com/hold"] } };
+    expect((await judge.validate({ object: deleted, oldObject: held })).allowed).toBe(true);
+    expect((await judge.validate({ object: held, oldObject: held })).allowed).toBe(false);
+    expect((await judge.validate({ object: service(["192.0.2.2"]), oldObject: held })).allowed).toBe(false);
   });
 });
 

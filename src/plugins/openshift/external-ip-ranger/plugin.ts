@@ -1,7 +1,8 @@
 // network.openshift.io/ExternalIPRanger: a Service may claim external addresses only from the allowed ranges.
 import * as z from "zod";
 import { parsePluginConfig } from "../../../admission/schemas.ts";
-import { definePlugin, equalJson, expectShape, shape, type Action, type Plugin } from "../../../index.ts";
+import { definePlugin, expectShape, shape, type Action, type Plugin } from "../../../index.ts";
+import { finishesDeletion } from "../../../kube/finalizers.ts";
 import { liesIn, parseAddress, parseNetwork } from "../addresses.ts";
 import { denyUnlessHeld } from "../forgiven.ts";
 import { configOf, INERT, parsedBy } from "../plugin-config.ts";
@@ -26,7 +27,6 @@ const schema = configOf("network.openshift.io", "ExternalIPRangerAdmissionConfig
 });
 
 const serviceShape = shape.object({
-  metadata: shape.object({ deletionTimestamp: shape.string }),
   spec: shape.object({ type: shape.string, externalIPs: shape.strings }),
   status: shape.object({ loadBalancer: shape.object({ ingress: shape.list(shape.object({ ip: shape.string })) }) }),
 });
@@ -66,7 +66,7 @@ export default function externalIpRanger(config: unknown): Plugin {
       if (!spec?.externalIPs?.length) return;
       const old = oldObject && expectShape(serviceShape, oldObject, "oldObject");
       // A Service from before the rule must be able to lose its finalizers.
-      if (old?.metadata?.deletionTimestamp && equalJson(old.spec, spec)) return;
+      if (finishesDeletion(object, oldObject)) return;
       const mayKeepIngress = allowIngressIP && spec.type === "LoadBalancer";
       const exempt = mayKeepIngress ? old?.status?.loadBalancer?.ingress?.[0]?.ip : undefined;
       return denyUnlessHeld(context, OVERRIDE, faultsOf(spec.externalIPs, exempt));
