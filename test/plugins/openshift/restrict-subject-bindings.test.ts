@@ -15,6 +15,7 @@ const known = (kind, name, labels, users?) => ({
   users,
 });
 const staff = [{ matchLabels: { staff: "yes" } }];
+const invalid = { matchExpressions: [{ key: "a", operator: "NotIn" }] };
 
 const judge = await createJudge({
   plugins: [{ name: "authorization.openshift.io/RestrictSubjectBindings" }],
@@ -24,9 +25,9 @@ const judge = await createJudge({
     restriction("shop", "accounts", {
       serviceaccountrestriction: { namespaces: ["ci"], serviceaccounts: [{ name: "app" }] },
     }),
-    restriction("shop", "invalid", {
-      userrestriction: { labels: [{ matchExpressions: [{ key: "a", operator: "NotIn" }] }] },
-    }),
+    restriction("shop", "invalid", { userrestriction: { labels: [invalid] } }),
+    restriction("before", "users", { userrestriction: { labels: [invalid, ...staff] } }),
+    restriction("after", "users", { userrestriction: { labels: [...staff, invalid] } }),
     restriction("broken", "blank", {}),
     known("Group", "devs", {}, ["ben"]),
     known("Group", "auditors", { staff: "yes" }, null),
@@ -66,4 +67,9 @@ test("no restriction allows anyone, and a blank one nobody new", async () => {
   const object = binding(["x"], "broken");
   expect((await judge.validate({ object })).message).toContain("RoleBindingRestriction blank");
   expect((await judge.validate({ object, oldObject: object })).allowed).toBe(true);
+});
+
+test("an invalid selector ends its list", async () => {
+  const verdictIn = (namespace) => judge.validate({ object: binding([{ kind: "User", name: "cleo" }], namespace) });
+  expect([(await verdictIn("before")).allowed, (await verdictIn("after")).allowed]).toEqual([false, true]);
 });

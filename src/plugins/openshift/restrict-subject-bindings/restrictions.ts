@@ -63,9 +63,16 @@ export function restrictionOf({ metadata, spec }: StoredObject): Restriction {
   throw new Refusal(`${label} restricts no kind of subject, so no subject can be bound until it is fixed or deleted`);
 }
 
-/** An invalid selector selects nothing. The object is read only if some selector could select it. */
-async function isSelected(selectors: shape.Infer<typeof labels>, fetch: () => Promise<StoredObject | undefined>) {
-  const valid = selectors.filter((selector) => selectorFaults(selector, "").length === 0);
+type Selectors = shape.Infer<typeof labels>;
+
+/** As in OpenShift, an invalid selector ends its list. */
+function usable(selectors: Selectors): Selectors {
+  const end = selectors.findIndex((selector) => selectorFaults(selector, "").length > 0);
+  return end < 0 ? selectors : selectors.slice(0, end);
+}
+
+/** The object is read only if some selector could select it. */
+async function isSelected(valid: Selectors, fetch: () => Promise<StoredObject | undefined>) {
   const object = valid.length > 0 ? await fetch() : undefined;
   return object !== undefined && valid.some((selector) => matchesSelector(selector, object.metadata.labels));
 }
@@ -76,13 +83,13 @@ function allowsUser(all: readonly Restriction[], name: string, directory: Direct
     listed.length > 0 &&
     directory.groups.byIndex("member", name).some(({ metadata }) => listed.includes(metadata.name));
   if (rules.some((it) => it.users?.includes(name)) || isMember(rules.flatMap((it) => it.groups ?? []))) return true;
-  const selectors = rules.flatMap((it) => it.labels ?? []);
+  const selectors = rules.flatMap((it) => usable(it.labels ?? []));
   return isSelected(selectors, () => directory.users.fetch(name));
 }
 
 function allowsGroup(all: readonly Restriction[], name: string, directory: Directory) {
   const rules = all.flatMap((it) => it.grouprestriction ?? []);
-  const selectors = rules.flatMap((it) => it.labels ?? []);
+  const selectors = rules.flatMap((it) => usable(it.labels ?? []));
   return rules.some((it) => it.groups?.includes(name)) || isSelected(selectors, () => directory.groups.fetch(name));
 }
 
