@@ -1,7 +1,7 @@
 // Finds the first SCC that the pod's subjects may use and that the pod fits.
 import type { AdmissionRequest } from "../../../index.ts";
 import { containersOf } from "../../../kube/pods.ts";
-import { andThen } from "./and-then.ts";
+import { andThen } from "../and-then.ts";
 import { mayApply, type Editable, type Edits } from "./edits.ts";
 import { Faults } from "./faults.ts";
 import { fitPod } from "./fit-pod.ts";

@@ -1,7 +1,7 @@
 // Who may use an SCC: those whom it lists, and those who hold the verb `use` on it in the pod's namespace.
 import type { Access, UserInfo } from "../../../index.ts";
 import { serviceAccountUsername } from "../../../kube/rbac.ts";
-import { andThen } from "./and-then.ts";
+import { andThen } from "../and-then.ts";
 import type { Pod } from "./pod.ts";
 import type { SccContext } from "./policies.ts";
 import type { Policy } from "./policy.ts";

@@ -2,7 +2,7 @@
 import { parsePluginConfig } from "../../../../admission/schemas.ts";
 import { definePlugin, type AdmissionRequest, type Context, type PluginFactory } from "../../../../index.ts";
 import { own } from "../../../../kube/json.ts";
-import { andThen } from "../../scc/and-then.ts";
+import { andThen } from "../../and-then.ts";
 import { parseReference, printReference } from "../reference.ts";
 import { objection } from "./conditions.ts";
 import { configSchema } from "./config.ts";
