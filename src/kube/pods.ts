@@ -47,7 +47,7 @@ export type Capabilities = shape.Infer<typeof capabilities>;
 export type PodSecurityContext = shape.Infer<typeof podSecurityContext>;
 export type ContainerSecurityContext = shape.Infer<typeof containerSecurityContext>;
 
-const CONTAINER_LISTS = ["initContainers", "containers", "ephemeralContainers"] as const;
+export const CONTAINER_LISTS = ["initContainers", "containers", "ephemeralContainers"] as const;
 
 export type ContainerList = (typeof CONTAINER_LISTS)[number];
 
