@@ -15,4 +15,6 @@ export const PROFILES: Readonly<Record<string, Profile>> = {
 };
 
 /** Built-in plugins that no profile holds. They run after the profiles'. */
-export const STANDALONE: readonly BuiltIn[] = [];
+export const STANDALONE: readonly BuiltIn[] = [
+  { name: "pod-security", load: () => import("./pod-security/plugin.ts") },
+];

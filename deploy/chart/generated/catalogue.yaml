@@ -320,3 +320,4 @@ plugins:
     profile: openshift
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, patch, watch ] }
+  - { name: pod-security }
