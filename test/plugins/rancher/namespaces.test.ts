@@ -67,7 +67,7 @@ test.each([
     "a number, though repeated as a string",
     limits('{"limitsCpu":1,"limitsCpu":"1"}'),
     400,
-    "limitsCpu: must be a string",
+    "limitsCpu must be a string",
   ],
   ["no quantity", limits('{"limitsMemory":"lots"}'), 400, "limitsMemory"],
   ["keeping bad limits", update(limits("[]").object, {}), 400],

@@ -43,6 +43,7 @@ const VALUES = {
   [PRIORITY]: {
     good: [
       "null",
+      '{ "value" : 5 ,\n "preemptionPolicy" : null }',
       '{"VALUE":2000000000,"value":5,"x":{"value":"a"}}',
       '{"preemptionPolicy":"x","preemptionPolicy":null}',
     ],
