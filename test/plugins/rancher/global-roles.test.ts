@@ -69,7 +69,7 @@ describe("global roles", () => {
     ["a project template", { object: inheriting("apps") }, 400, "apps", "context"],
     ["a locked template", { object: inheriting("locked") }, 400, "locked"],
     ["a locked template that was there", update(inheriting("locked"), {})],
-    ["a template that does not flatten", { object: inheriting("orphan") }, 500, "gone"],
+    ["a template that does not flatten", { object: inheriting("orphan") }, 500, "inheritedClusterRoles: ", "gone"],
     [
       "every malformed rule",
       {
@@ -135,7 +135,7 @@ describe("global role bindings", () => {
     ["two subjects", { object: { ...toGroup, userName: "zoe" } }, 400, "groupPrincipalName"],
     ["a locked template", { object: binding("retired") }, 400, "locked"],
     ["a locked template, on an update", update(binding("retired"), {})],
-    ["a template that does not flatten", { object: binding("orphaned") }, 400, "gone"],
+    ["a template that does not flatten", { object: binding("orphaned") }, 400, "globalRoleName: ", "gone"],
     ["another role", update(binding("pods"), { globalRoleName: "operators" }), 400, "globalRoleName"],
     [
       "a user name filled in",

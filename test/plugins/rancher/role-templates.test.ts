@@ -68,7 +68,7 @@ test.each([
   ["externalRules, though held", { object: external("new", { externalRules: pods }), user: "ann" }, 403, "escalate"],
   ["externalRules with escalate", { object: external("new", { externalRules: secrets }), user: "eve" }],
   ["an external one's ClusterRole", { object: external("backed"), user: "ann" }, 403, "secrets"],
-  ["an external one without it", { object: external("new") }, 500, "ClusterRole"],
+  ["an external one without it", { object: external("new") }, 500, "external: ", "ClusterRole"],
   ["a parent's empty externalRules need no ClusterRole", { object: heir("emptied"), user: "ann" }],
   ["system:masters may escalate", { object: heir("child"), user: "zoe", groups: ["system:masters"] }],
   ["finalizing without rights", update(leaving, { rules: null }, { user: "zoe" })],

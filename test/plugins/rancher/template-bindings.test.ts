@@ -62,7 +62,7 @@ describe("cluster bindings", () => {
     ["a missing cluster", { object: crtb("zoe", "gone", "cluster-pods") }, 400, "clusterName", "gone"],
     ["a missing template", { object: grant("gone") }, 400, "roleTemplateName", "gone"],
     ["a project template", { object: grant("project-pods") }, 400, "context"],
-    ["a template that does not flatten", { object: grant("cluster-orphan") }, 500, "gone"],
+    ["a template that does not flatten", { object: grant("cluster-orphan") }, 500, "roleTemplateName: ", "gone"],
     ["a wrong type", { object: { ...basic, userName: 7 } }, 500, "userName must be a string"],
     ["a locked template", { object: grant("cluster-locked") }, 400, "locked"],
     ["locked, for its global binding", { object: ownedBy("live") }],

@@ -56,6 +56,6 @@ export default definePlugin({
       checkOneSubject(binding, SUBJECTS);
       await checkTemplatesUsable(context, role);
     }
-    await checkGlobalGrant(context, { user: request.userInfo, role, excuse: "bind", brokenCode: 400 });
+    await checkGlobalGrant(context, { user: request.userInfo, role, excuse: "bind", broken: { field, code: 400 } });
   },
 });

@@ -48,6 +48,11 @@ export default definePlugin({
     checkBuiltIn(request, ["newUserDefault"], (key) => key !== "status");
     await checkInherited(context, role, old);
     refuseAll(faultsOfRules(role));
-    await checkGlobalGrant(context, { user: request.userInfo, role, excuse: "escalate", brokenCode: 500 });
+    await checkGlobalGrant(context, {
+      user: request.userInfo,
+      role,
+      excuse: "escalate",
+      broken: { field: "inheritedClusterRoles", code: 500 },
+    });
   },
 });

@@ -1,5 +1,6 @@
 // All the rules that a role template grants, with those of its parents.
-import { rbacReads, Refusal, type ClusterContext, type Cluster, type PolicyRule } from "../../../index.ts";
+import { rbacReads, type ClusterContext, type Cluster, type PolicyRule } from "../../../index.ts";
+import { invalid } from "./checks.ts";
 import { roleTemplates, type RoleTemplate } from "./kinds.ts";
 
 export const templateReads = { roleTemplates, clusterRoles: rbacReads.clusterRoles };
@@ -46,7 +47,7 @@ export function flattenStored(cluster: TemplateCluster, name: string): readonly 
 export async function flatten(
   { cluster, derive }: TemplateContext,
   name: string,
-  { unsaved, code = 500 }: { unsaved?: Found; code?: number } = {},
+  { field, unsaved, code = 500 }: { field: string; unsaved?: Found; code?: number },
 ): Promise<readonly PolicyRule[]> {
   const stored = unsaved ? undefined : derive(flattenStored, name);
   if (stored) return stored;
@@ -56,8 +57,10 @@ export async function flatten(
     const { view, name: needed } = step.value;
     const found = needed && (await cluster[view].getOrFetch(needed));
     if (!found) {
+      const isOwnRole = unsaved && needed === name;
       const missing = view === "clusterRoles" ? `the ClusterRole of the external template` : "the role template";
-      throw new Refusal(
+      throw invalid(
+        isOwnRole ? "external" : field,
         `the rules of the role template ${name} are unknown: ${missing} ${needed} does not exist`,
         code,
       );

@@ -40,21 +40,18 @@ interface Grant {
   readonly role: GlobalRole;
   /** The verb on this global role that lifts the test. */
   readonly excuse: "escalate" | "bind";
-  /** The code for an inherited template that does not flatten. */
-  readonly brokenCode: number;
+  /** The field to blame, and the code, for an inherited template that does not flatten. */
+  readonly broken: { field: string; code: number };
 }
 
-export async function checkGlobalGrant(
-  context: GlobalContext,
-  { user, role, excuse, brokenCode }: Grant,
-): Promise<void> {
+export async function checkGlobalGrant(context: GlobalContext, { user, role, excuse, broken }: Grant): Promise<void> {
   const held = context.derive(heldThroughGlobalRoles, holderKey(user));
   const rbac = (namespace?: string) => context.derive(heldThroughRbac, holderKey(user, namespace));
   const faults: string[] = [];
   const note = (field: string, lack: string | undefined) => lack && faults.push(`${field}: ${cannotGrant(user, lack)}`);
 
   for (const name of new Set(role.inheritedClusterRoles)) {
-    note(`inheritedClusterRoles[${name}]`, held.inClusters.lack(await flatten(context, name, { code: brokenCode })));
+    note(`inheritedClusterRoles[${name}]`, held.inClusters.lack(await flatten(context, name, broken)));
   }
   note("rules", rbac().lack(role.rules));
   note(`${FLEET_FIELD}.resourceRules`, held.inWorkspaces.lack(role[FLEET_FIELD]?.resourceRules));

@@ -17,7 +17,9 @@ export async function grantedRules(
   context: TemplateContext,
   name: string | null | undefined,
 ): Promise<readonly PolicyRule[]> {
-  return name && (await context.cluster.roleTemplates.getOrFetch(name)) ? flatten(context, name) : [];
+  return name && (await context.cluster.roleTemplates.getOrFetch(name))
+    ? flatten(context, name, { field: "roleTemplateName" })
+    : [];
 }
 
 export const escalation = (user: UserInfo, lack: string) =>

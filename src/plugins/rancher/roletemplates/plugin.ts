@@ -69,7 +69,7 @@ export default definePlugin({
     await checkNotOwnAncestor(context.cluster, name, template);
     if (template.externalRules && !template.external) throw invalid("externalRules", "need external: true");
     refuseAll(ruleFaults("externalRules", template.externalRules));
-    const rules = await flatten(context, name, { unsaved: template });
+    const rules = await flatten(context, name, { field: "roleTemplateNames", unsaved: template });
     refuseAll(ruleFaults("rules", rules));
 
     const lack = template.externalRules
