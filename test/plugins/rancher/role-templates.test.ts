@@ -54,6 +54,13 @@ test.each([
   ],
   ["creating a built-in one", { object: builtIn }, 400, "builtin"],
   ["a built-in one's switches", update(builtIn, { locked: true, projectCreatorDefault: true, roleTemplateNames: [] })],
+  ["a built-in one's empty externalRules", update(external("backed", { builtin: true }), { externalRules: [] })],
+  [
+    "uncovering a built-in one's ClusterRole",
+    update(external("backed", { builtin: true, externalRules: [] }), { externalRules: undefined }, { user: "ann" }),
+    403,
+    "secrets",
+  ],
   ["a built-in one's rules", update(builtIn, { rules: secrets }), 400, "rules"],
   ["a built-in one's API group", update(builtIn, { rules: [{ ...pods[0], apiGroups: [] }] }), 400, "built-in"],
   ["inheriting itself", { object: heir("new") }, 400, "cycle"],

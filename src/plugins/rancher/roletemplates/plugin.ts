@@ -61,11 +61,7 @@ export default definePlugin({
     if (isFinalizing(request)) return;
 
     checkContextFits(template);
-    checkBuiltIn(
-      request,
-      ["locked", "clusterCreatorDefault", "projectCreatorDefault"],
-      (key) => key === "externalRules",
-    );
+    checkBuiltIn(request, ["locked", "clusterCreatorDefault", "projectCreatorDefault"], () => false);
     await checkNotOwnAncestor(context.cluster, name, template);
     if (template.externalRules && !template.external) throw invalid("externalRules", "need external: true");
     refuseAll(ruleFaults("externalRules", template.externalRules));
