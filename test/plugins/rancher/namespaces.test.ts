@@ -1,6 +1,15 @@
 import { test } from "vitest";
 import { namespace } from "../../support/plugins.ts";
-import { DELETED, expectVerdict, holding, onManagement, rancherJudge, update, withMetadata } from "./rbac-support.ts";
+import {
+  DELETED,
+  expectVerdict,
+  holding,
+  onManagement,
+  rancherJudge,
+  release,
+  update,
+  withMetadata,
+} from "./rbac-support.ts";
 
 const judge = await rancherJudge([
   ...holding("joe", [onManagement("projects", "manage-namespaces", "shop")]),
@@ -71,5 +80,6 @@ test.each([
   ],
   ["no quantity", limits('{"limitsMemory":"lots"}'), 400, "limitsMemory"],
   ["keeping bad limits", update(limits("[]").object, {}), 400],
-  ["keeping them while it is deleted", update(withMetadata(limits("[]").object, DELETED), {})],
+  ["keeping them while it is deleted", update(withMetadata(limits("[]").object, DELETED), {}), 400],
+  ["keeping them while a finalizer goes", release(limits("[]").object)],
 ])("%s", (_, ...rest) => expectVerdict(judge, ...rest));

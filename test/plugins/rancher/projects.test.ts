@@ -1,7 +1,17 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { namespace } from "../../support/plugins.ts";
-import { DELETED, expectVerdict, make, project, rancherJudge, template, update, withMetadata } from "./rbac-support.ts";
+import {
+  DELETED,
+  expectVerdict,
+  make,
+  project,
+  rancherJudge,
+  release,
+  template,
+  update,
+  withMetadata,
+} from "./rbac-support.ts";
 
 const SYSTEM = "authz.management.cattle.io/system-project";
 const CREATOR_ROLES = "authz.management.cattle.io/creator-role-bindings";
@@ -80,7 +90,8 @@ test.each([
   ["negative use", quota({}, {}, { secrets: "-1" }), 400, "secrets"],
   ["an unreadable quota", quota({ pods: "many" }, { pods: "1" }), 500, "limit.pods"],
   ["use above the quota", update(overused, {}), 400, "usedLimit", "pods"],
-  ["finalizing it all the same", update(withMetadata(overused, DELETED), {})],
+  ["the same while it is deleted", update(withMetadata(overused, DELETED), {}), 400, "usedLimit"],
+  ["removing its finalizer all the same", release(overused)],
 ])("%s", (_, ...rest) => expectVerdict(judge, ...rest));
 
 const mutated = async (object, more = {}) => (await judge.mutate({ object, ...more })).object;

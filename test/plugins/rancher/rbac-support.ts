@@ -64,6 +64,12 @@ export const rancherJudge = (state = []) =>
 
 export const update = (oldObject, changes, more = {}) => ({ oldObject, object: { ...oldObject, ...changes }, ...more });
 
+/** The update that takes the last finalizer off `object` as it is deleted. */
+export const release = (object) => ({
+  oldObject: withMetadata(object, { ...DELETED, finalizers: ["example.com/hold"] }),
+  object: withMetadata(object, DELETED),
+});
+
 /** Validates as `admin` unless `input` names a user. With no `code` it must pass; else the message must hold each of `mentions`. */
 export async function expectVerdict(judge, input, code?, ...mentions) {
   const verdict = await judge.validate({ user: "admin", ...input });

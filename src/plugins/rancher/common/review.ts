@@ -28,15 +28,21 @@ export const deletedName = ({ oldObject, name }: AdmissionRequest): string => ol
 
 const BOOKKEEPING = { finalizers: undefined, managedFields: undefined, resourceVersion: undefined };
 
-const content = (object: KubeObject) => ({ ...object, metadata: { ...object.metadata, ...BOOKKEEPING } });
+const content = (object: KubeObject | null | undefined) => ({
+  ...object,
+  metadata: { ...object?.metadata, ...BOOKKEEPING },
+});
 
-/** An update that only takes finalizers off an object being deleted. It passes, or an invalid object could never go. */
-export function onlyDropsFinalizers({ object, oldObject }: AdmissionRequest): boolean {
+/** An update that takes finalizers off an object being deleted, whatever else it does. */
+export function dropsFinalizers({ object, oldObject }: AdmissionRequest): boolean {
   if (!object?.metadata || !oldObject?.metadata?.deletionTimestamp) return false;
   const [before, after] = [oldObject.metadata.finalizers ?? [], object.metadata.finalizers ?? []];
-  const isFewer = after.length < before.length && after.every((finalizer) => before.includes(finalizer));
-  return isFewer && equalJson(content(object), content(oldObject));
+  return after.length < before.length && after.every((finalizer) => before.includes(finalizer));
 }
+
+/** An update that does nothing more. It passes, or an invalid object could never go. */
+export const onlyDropsFinalizers = (request: AdmissionRequest): boolean =>
+  dropsFinalizers(request) && equalJson(content(request.object), content(request.oldObject));
 
 /**
  * Like rancher-webhook's, these mutators leave a dry run as it is. So that it gets the real request's verdict all the

@@ -1,4 +1,5 @@
 import { definePlugin, Refusal, shape, type Context, type Operation } from "../../../index.ts";
+import { dropsFinalizers } from "../common/review.ts";
 import { managementAction } from "../rbac/access.ts";
 import { decode, invalid } from "../rbac/checks.ts";
 import { rancherRule, type RuleSettings } from "../rules.ts";
@@ -58,7 +59,8 @@ export default definePlugin({
     rule("DELETE", named("In", PERMANENT)),
   ],
   authorizes: true,
-  async validate({ operation, object, oldObject }, context) {
+  async validate(request, context) {
+    const { operation, object, oldObject } = request;
     const old = operation === "CREATE" ? undefined : metadataOf(oldObject, "oldObject");
     if (operation === "DELETE") {
       if (PERMANENT.includes(old?.name ?? "")) throw new Refusal(`the namespace ${old?.name} may not be deleted`, 400);
@@ -68,7 +70,7 @@ export default definePlugin({
     await checkPodSecurity(context, metadata, old);
     await checkJoining(context, metadata, old);
     const limits = metadata.annotations?.[LIMITS_ANNOTATION];
-    const isOnItsWayOut = old?.deletionTimestamp && limits === old.annotations?.[LIMITS_ANNOTATION];
+    const isOnItsWayOut = dropsFinalizers(request) && limits === old?.annotations?.[LIMITS_ANNOTATION];
     if (limits !== undefined && !isOnItsWayOut) checkLimitsAnnotation(limits);
   },
 });

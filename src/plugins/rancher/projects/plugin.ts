@@ -1,4 +1,5 @@
 import { definePlugin, namespaces, Refusal, shape, type Cluster } from "../../../index.ts";
+import { dropsFinalizers } from "../common/review.ts";
 import { checkCreatorKept, checkNewCreator, users } from "../creator.ts";
 import { generateName } from "../generated-name.ts";
 import { isFinalizing } from "../rbac/changes.ts";
@@ -97,7 +98,7 @@ export default definePlugin({
       await checkHomeCluster(cluster.clusters, "spec.clusterName", spec?.clusterName, metadata?.namespace);
       await checkNewCreator(metadata?.annotations, cluster.users);
     } else checkUpdate(project, old);
-    if (isFinalizing(request)) return;
+    if (dropsFinalizers(request) && isFinalizing(request)) return;
     checkContainerLimits("spec.containerDefaultResourceLimit", spec?.containerDefaultResourceLimit ?? {});
     checkQuotas(spec?.resourceQuota, spec?.namespaceDefaultResourceQuota);
   },
