@@ -91,6 +91,8 @@ describe("cluster bindings", () => {
     ["a principal filled in", update(basic, { userPrincipalName: "z" })],
     ["a user gaining a group's principal", update(basic, { groupPrincipalName: "ops" }), 400, "exactly one"],
     ["a stored binding with two subjects", update({ ...basic, groupPrincipalName: "ops" }, {})],
+    ["a stored one with a user's and a group's name", update({ ...basic, groupName: "ops" }, {}), 400, "exactly one"],
+    ["the same while it is deleted", update(withMetadata({ ...basic, groupName: "ops" }, DELETED), {})],
     ["an update whose template is gone", update(grant("gone"), {}, { user: "zoe" })],
     ["terminating, without the rights", update(withMetadata(basic, DELETED), {}, { user: "zoe" }), 422],
   ])("%s", (_, ...rest) => expectVerdict(judge, ...rest));
@@ -129,6 +131,7 @@ describe("project bindings", () => {
       { object: grant("project-pods", "eu-prod:shop"), user: "leg" },
     ],
     ["another project", update(basic, { projectName: "eu-prod:shop" }), 400, "projectName"],
+    ["a stored one with a user's and a group's name", update({ ...basic, groupName: "ops" }, {}), 400, "exactly one"],
     ["a service account filled in", update(basic, { serviceAccount: "a:b" }), 400, "serviceAccount"],
     ["a service account gaining a user", update(robot, { userName: "zoe" }), 400, "exactly one"],
     ["a stored malformed name, with cluster-wide rights", update(grant("project-pods", "shop"), {})],

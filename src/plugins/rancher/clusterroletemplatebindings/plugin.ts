@@ -11,7 +11,7 @@ import {
   roleTemplates,
   type ClusterBinding,
 } from "../rbac/kinds.ts";
-import { checkOneSubject, checkSubjectKept, GROUP, holderKeys, USER } from "../rbac/subjects.ts";
+import { checkNotUserAndGroup, checkOneSubject, checkSubjectKept, GROUP, holderKeys, USER } from "../rbac/subjects.ts";
 import { checkContext, escalation, grantedRules, lockedTemplate } from "../rbac/template-bindings.ts";
 import { management, rancherRule } from "../rules.ts";
 
@@ -50,6 +50,7 @@ async function checkNew(cluster: Cluster<typeof reads>, binding: ClusterBinding)
 function checkUpdate(binding: ClusterBinding, old: ClusterBinding): void {
   for (const field of ["roleTemplateName", "clusterName"] as const) checkFixed(field, binding[field], old[field]);
   checkSubjectKept(binding, old, SUBJECTS);
+  checkNotUserAndGroup(binding);
   checkFixed(OWNER_FIELD, ownerOf(binding), ownerOf(old));
 }
 

@@ -10,7 +10,14 @@ import {
   roleTemplates,
   type ProjectBinding,
 } from "../rbac/kinds.ts";
-import { checkOneSubject, checkSubjectKept, GROUP, USER, type SubjectKinds } from "../rbac/subjects.ts";
+import {
+  checkNotUserAndGroup,
+  checkOneSubject,
+  checkSubjectKept,
+  GROUP,
+  USER,
+  type SubjectKinds,
+} from "../rbac/subjects.ts";
 import { checkContext, escalation, grantedRules, lockedTemplate } from "../rbac/template-bindings.ts";
 import { management, rancherRule } from "../rules.ts";
 
@@ -53,6 +60,7 @@ function checkUpdate(binding: ProjectBinding, old: ProjectBinding): void {
     checkFixed(field, binding[field], old[field]);
   }
   checkSubjectKept(binding, old, SUBJECTS);
+  checkNotUserAndGroup(binding);
 }
 
 /** Rights in the cluster or rights in the project must do on their own: the two do not add up. */

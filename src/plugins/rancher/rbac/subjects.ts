@@ -49,3 +49,10 @@ export function checkSubjectKept(binding: Subjects, old: Subjects, kinds: Subjec
   }
   if (countSubjects(binding, kinds) > Math.max(1, countSubjects(old, kinds))) throw notOneSubject(kinds);
 }
+
+/** Of the template bindings stored with two subjects, one with both these names is good only for removal. */
+export function checkNotUserAndGroup(
+  binding: Subjects & { metadata?: { deletionTimestamp?: string | null } | null },
+): void {
+  if (binding.userName && binding.groupName && !binding.metadata?.deletionTimestamp) throw notOneSubject([USER, GROUP]);
+}
