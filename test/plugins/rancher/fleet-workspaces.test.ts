@@ -58,7 +58,7 @@ test.each([
   ["Rancher's namespace, without", "managed", {}, 403, 0],
   ["a namespace that opted in", "opted", {}, undefined, 3],
   ["an opt-in that is not exactly true", "loose", { user: "admin" }, 400, 0],
-  ["a name that no namespace can have", "a.b", {}, 400, 0],
+  ["a name that no namespace can have", "a.b", {}, 500, 0],
   ["no name", undefined, {}, 400, 0],
 ])("%s", async (_, name, more, code, count) => {
   const verdict = await judge.mutate({ object: workspace(name), user: "ann", ...more });

@@ -113,7 +113,7 @@ describe("the Pod Security template", () => {
 test.each([
   [cluster({ [TEMPLATE_NAME]: "gone" }), "gone", 400],
   [cluster({ [TEMPLATE_NAME]: "gone", kubernetesVersion: "v1.22.9+k3s1" })],
-  [cluster({ [TEMPLATE_NAME]: "mild" }, { name: undefined, generateName: "web-" }), "metadata.name", 400],
+  [cluster({ [TEMPLATE_NAME]: "mild" }, { name: undefined, generateName: "web-" }), "metadata.name", 500],
   [cluster({ kubernetesVersion: "1.32.1" }), "spec.kubernetesVersion", 500],
   [withArgs([])],
   [withArgs(true), "kube-apiserver-arg", 500],

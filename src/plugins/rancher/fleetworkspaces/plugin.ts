@@ -119,7 +119,7 @@ export default definePlugin({
     }
     const name = required("metadata.name", metadata.name);
     const fault = dnsLabelFault(name);
-    if (fault) throw invalid("metadata.name", `names a namespace too, so it ${fault}`);
+    if (fault) throw invalid("metadata.name", `names a namespace too, so it ${fault}`, 500);
     await allOrNothing(context, (create) => furnish(context, create, name, userInfo));
   },
   controller: { reconcile: sweep, intervalSeconds: 30 },

@@ -58,7 +58,8 @@ export async function applyTemplate(
   if (templateName) {
     const template = await context.cluster.templates.getOrFetch(templateName);
     if (!template) throw unknownTemplate(templateName);
-    if (!clusterName) throw invalid(TEMPLATE_FIELD, "needs metadata.name, which the template's Secret is named after");
+    if (!clusterName)
+      throw invalid(TEMPLATE_FIELD, "needs metadata.name, which the template's Secret is named after", 500);
     content = Buffer.from(admissionFileText(policyOf(template, version)));
     await storeSecret(clusterName, namespace, content, context);
   }
