@@ -4,6 +4,15 @@ import { Differ, type PatchOperation } from "./patch.ts";
 
 const isContainer = (value: unknown): value is object => typeof value === "object" && value !== null;
 
+/** A plain copy with the list unparsed. One object with an accessor would slow the loops below for all others. */
+function entriesOf(metadata: object): JsonObject {
+  const deferred = untouchedList(metadata);
+  if (!deferred) return metadata as JsonObject;
+  const entries: JsonObject = {};
+  for (const key in metadata) setOwn(entries, key, key === MANAGED_FIELDS ? deferred : (metadata as JsonObject)[key]);
+  return entries;
+}
+
 /**
  * An object as it was before the mutators ran. Cloning it and comparing the two costs four times as much as this, which
  * notes it in one flat list: each object or list itself and where its entries end, then its keys and values in order.
@@ -14,7 +23,7 @@ export class Baseline {
   readonly #differ = new Differ();
 
   constructor(object: JsonObject) {
-    this.#note(object, 0);
+    this.#note(object, 0, "");
   }
 
   /** The patch that leads to what the mutators have left. Call it once. */
@@ -41,26 +50,23 @@ export class Baseline {
   }
 
   /** Returns where the notes on it end. */
-  #note(container: object, start: number): number {
+  #note(container: object, start: number, under: string): number {
     const notes = this.#notes;
     let at = start + 2;
     notes[start] = container;
     notes[start + 1] = 0;
     if (Array.isArray(container)) {
-      for (const item of container as unknown[]) {
-        if (isContainer(item)) at = this.#note(item, at);
+      for (let index = 0; index < container.length; index++) {
+        const item: unknown = container[index];
+        if (isContainer(item)) at = this.#note(item, at, "");
         else notes[at++] = item;
       }
-    } else {
-      for (const key in container) {
+    } else if (!(container instanceof Deferred)) {
+      const entries = under === "metadata" ? entriesOf(container) : (container as JsonObject);
+      for (const key in entries) {
+        const value = entries[key];
         notes[at++] = key;
-        const deferred = key === MANAGED_FIELDS ? untouchedList(container) : undefined;
-        const value = deferred ?? (container as JsonObject)[key];
-        if (deferred) {
-          notes[at] = deferred;
-          notes[at + 1] = at + 2;
-          at += 2;
-        } else if (isContainer(value)) at = this.#note(value, at);
+        if (isContainer(value)) at = this.#note(value, at, key);
         else notes[at++] = value;
       }
     }
@@ -76,23 +82,27 @@ export class Baseline {
   #follow(key: string | number, value: unknown, at: number): void {
     const { operations, keys } = this.#differ;
     if (value === this.#notes[at]) {
-      if (!isContainer(value)) return;
+      if (value instanceof Deferred) return;
       const found = operations.length;
       keys.push(key);
-      const inStep = Array.isArray(value) ? this.#followList(value, at) : this.#followObject(value as JsonObject, at);
+      const inStep = Array.isArray(value)
+        ? this.#followList(value, at)
+        : this.#followObject(key === "metadata" ? entriesOf(value as object) : (value as JsonObject), at);
       keys.pop();
       if (inStep) return;
       operations.length = found;
     }
-    this.#differ.values(key, this.#restore(at), value);
+    this.#differ.values(key, this.#restore(at), value instanceof Deferred ? value.parse() : value);
   }
 
   #followList(list: unknown[], start: number): boolean {
-    const end = this.#notes[start + 1];
+    const notes = this.#notes;
+    const end = notes[start + 1];
     let at = start + 2;
     for (let index = 0; index < list.length; index++, at = this.#after(at)) {
-      if (at === end || list[index] !== this.#notes[at]) return false;
-      this.#follow(index, list[index], at);
+      const item = list[index];
+      if (at === end || item !== notes[at]) return false;
+      if (isContainer(item)) this.#follow(index, item, at);
     }
     return at === end;
   }
@@ -103,17 +113,13 @@ export class Baseline {
     const end = notes[start + 1];
     let at = start + 2;
     for (const key in object) {
+      const value = object[key];
       if (at === end) {
-        this.#differ.added(key, object[key]);
+        this.#differ.added(key, value);
         continue;
       }
-      if (key !== notes[at++]) return false;
-      const untouched = key === MANAGED_FIELDS && notes[at] instanceof Deferred && notes[at] === untouchedList(object);
-      if (!untouched) {
-        const value = object[key];
-        if (value === undefined) return false;
-        if (value !== notes[at] || isContainer(value)) this.#follow(key, value, at);
-      }
+      if (key !== notes[at++] || value === undefined) return false;
+      if (isContainer(value) || value !== notes[at]) this.#follow(key, value, at);
       at = this.#after(at);
     }
     return at === end;

@@ -2,8 +2,10 @@ import { equalJson, isObject, own, type JsonObject } from "../kube/json.ts";
 
 export type PatchOperation = { op: "add" | "replace"; path: string; value: unknown } | { op: "remove"; path: string };
 
+const escapeSlashes = (key: string) => (key.includes("/") ? key.replaceAll("/", "~1") : key);
+
 const escapeKey = (key: string | number) =>
-  typeof key === "string" && /[~/]/.test(key) ? key.replaceAll("~", "~0").replaceAll("/", "~1") : key;
+  typeof key === "number" ? key : escapeSlashes(key.includes("~") ? key.replaceAll("~", "~0") : key);
 
 /** Lists of containers, volumes and the like are keyed by name, so an edited item is still the same item. */
 const isSameItem = (before: unknown, after: unknown) =>

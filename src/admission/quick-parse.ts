@@ -42,9 +42,9 @@ const tree = new KeyTree();
 /** The text's bytes, then zeros, which end any token. Comparing a key may read a little past those. */
 const bytes = Buffer.alloc(MAX_BYTES + 256);
 const view = new DataView(bytes.buffer);
-/** The values of the objects that are open. */
-const values: unknown[] = [];
 
+/** The values of the objects that are open. A new list for each text stays young, which spares each store a write barrier. */
+let values: unknown[] = [];
 let text = "";
 let at = 0;
 let top = 0;
@@ -184,6 +184,8 @@ export function quickParse(json: string): unknown {
   if (read !== json.length || written !== read) return undefined;
   view.setInt32(written, 0);
   text = json;
+  // oxlint-disable-next-line unicorn/no-new-array -- room for a typical review
+  values = new Array<unknown>(64);
   at = top = newKeys = 0;
   try {
     const value = readValue(tree.rootUnder(""), 0);

@@ -66,6 +66,7 @@ test("checking an object's shape leaves its list unparsed", () => {
 
 test.each([
   ["left alone", (metadata) => (metadata.labels = {}), [{ op: "add", path: "/metadata/labels", value: {} }]],
+  ["left alone while all else is reordered", (metadata) => delete metadata.name && (metadata.name = "a"), []],
   ["read", (metadata) => metadata.managedFields.length, []],
   [
     "edited",
