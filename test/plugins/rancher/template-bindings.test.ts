@@ -23,6 +23,7 @@ const judge = await rancherJudge([
   ...["prod", "eu-prod"].map((name) => make("Cluster", name)),
   project("shop", "prod", { status: { backingNamespace: "prod-shop" } }),
   project("shop", "eu-prod"),
+  project("borrower", "prod", { status: { backingNamespace: "prod-shop" } }),
   project("stray", "prod", { spec: { clusterName: "eu-prod" } }),
   ...["cluster", "project"].flatMap((context) => [
     template(`${context}-pods`, context, pods),
@@ -125,6 +126,7 @@ describe("project bindings", () => {
     ["held in a namesake of another cluster", { object: grant("project-pods", "eu-prod:shop"), user: "pia" }, 422],
     ["cluster and project rights do not add up", { object: grant("project-both"), user: "sam" }, 422],
     ["held in the backing namespace", { object: basic, user: "bak" }],
+    ["held in a namespace that it only claims", { object: grant("project-pods", "prod:borrower"), user: "bak" }, 422],
     ["held in a namespace that only has its name", { object: basic, user: "leg" }, 422],
     [
       "held there for a project with no backing namespace",

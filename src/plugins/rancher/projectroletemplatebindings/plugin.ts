@@ -1,4 +1,5 @@
 import { definePlugin, rbacReads, type Cluster, type Context, type UserInfo } from "../../../index.ts";
+import { backingNamespaceOf } from "../projects/backing-namespace.ts";
 import { checkFixed, decode, invalid, referenced, required } from "../rbac/checks.ts";
 import { heldInCluster, heldInProject, heldThroughRbac, holderKey } from "../rbac/holdings.ts";
 import {
@@ -72,8 +73,9 @@ async function findLack(context: Context<typeof reads>, user: UserInfo, binding:
   const { clusterName, name } = parts;
   if (!context.derive(heldInCluster, holderKey(user, clusterName, clusterName)).lack(rules)) return undefined;
   const project = await context.cluster.projects.getOrFetch(name, clusterName);
-  // A project from before backing namespaces has the namespace of its own name.
-  const namespace = project && (project.status?.backingNamespace || name);
+  // A project from before backing namespaces has the namespace of its own name. Its editor can fill in any other.
+  const backing = project && (project.status?.backingNamespace || name);
+  const namespace = backing === name || backing === backingNamespaceOf(clusterName, name) ? backing : undefined;
   return context.derive(heldInProject, holderKey(user, namespace, id)).lack(rules);
 }
 
