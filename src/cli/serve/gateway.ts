@@ -2,6 +2,7 @@ import { X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { loadConfig, type LoadedConfig } from "../../config/load.ts";
 import { watchConfig } from "../../config/watch.ts";
@@ -156,6 +157,8 @@ class Gateway {
 
 /** Resolves once a signal has ended the gateway. */
 export async function runGateway(flags: ServeFlags, signalled: Promise<string>): Promise<void> {
+  // Next to nothing of a review survives, so waking helper threads costs more than the collection itself.
+  setFlagsFromString("--no-parallel-scavenge");
   const loaded = await loadConfig(flags.config);
   if (!flags.certDir && !flags.certSecret)
     throw new InputError("a certificate is needed: pass --cert-dir or --cert-secret");
