@@ -8,7 +8,7 @@ import { Shedder } from "./shedder.ts";
 
 /** A further worker is woken for each of these in a batch: waking one costs about as much as a small review. */
 const REQUESTS_PER_WAKE = 4;
-const FULL_BATCH = 32;
+const FULL_BATCH = 8;
 
 const TOO_SLOW = overloadAnswer("its queue is longer than it can work off in limits.maxQueueWaitMs");
 

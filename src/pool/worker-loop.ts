@@ -9,7 +9,9 @@ import { OUTCOMES, type Answer, type AnswerBatch, type WorkerMessage, type Worke
 import { QueueConsumer, type Claim } from "./queue-consumer.ts";
 import { NO_PLUGIN } from "./shared-queue.ts";
 
-/** After this much work, finished answers leave and reviews that await something get their turn. */
+/** Finished answers leave after this much work. Any longer, and the front idles until its caches are cold. */
+const FLUSH_MS = 0.15;
+/** After this much, reviews that await something get their turn. */
 const TURN_MS = 3;
 const MEMORY_CHECK_MS = 1000;
 
@@ -96,7 +98,11 @@ export async function serveQueue(task: WorkerTask<unknown>, { judge, stray }: Ju
   /** Returns false once the queue is empty. */
   function workOneTurn(): boolean {
     const startedMs = nowMs();
-    for (let now = startedMs; now - startedMs < TURN_MS; now = nowMs()) {
+    for (let now = startedMs, flushedMs = now; now - startedMs < TURN_MS; now = nowMs()) {
+      if (now - flushedMs >= FLUSH_MS) {
+        flush();
+        flushedMs = now;
+      }
       const claim = queue.claim(task.id);
       if (!claim) return false;
       // The front answers it; running it would only take time from those that can still make it.
