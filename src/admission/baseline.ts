@@ -1,6 +1,10 @@
+import type { Selection } from "../kube/field-paths.ts";
 import { cloneJson, setOwn, type JsonObject } from "../kube/json.ts";
 import { Deferred, MANAGED_FIELDS, untouchedList } from "./managed-fields.ts";
 import { Differ, type PatchOperation } from "./patch.ts";
+
+/** Stands where a container's entries would end, if they are not noted. */
+const UNNOTED = 0;
 
 const isContainer = (value: unknown): value is object => typeof value === "object" && value !== null;
 
@@ -22,8 +26,9 @@ export class Baseline {
   readonly #notes = new Array<unknown>(512);
   readonly #differ = new Differ();
 
-  constructor(object: JsonObject) {
-    this.#note(object, 0, "");
+  /** Edits inside other fields than `changing` go unseen. */
+  constructor(object: JsonObject, changing: Selection = true) {
+    this.#note(object, 0, "", changing);
   }
 
   /** The patch that leads to what the mutators have left. Call it once. */
@@ -50,23 +55,24 @@ export class Baseline {
   }
 
   /** Returns where the notes on it end. */
-  #note(container: object, start: number, under: string): number {
+  #note(container: object, start: number, under: string, changing: Selection | undefined): number {
     const notes = this.#notes;
     let at = start + 2;
     notes[start] = container;
-    notes[start + 1] = 0;
+    notes[start + 1] = UNNOTED;
+    if (changing === undefined || container instanceof Deferred) return at;
     if (Array.isArray(container)) {
       for (let index = 0; index < container.length; index++) {
         const item: unknown = container[index];
-        if (isContainer(item)) at = this.#note(item, at, "");
+        if (isContainer(item)) at = this.#note(item, at, "", changing);
         else notes[at++] = item;
       }
-    } else if (!(container instanceof Deferred)) {
+    } else {
       const entries = under === "metadata" ? entriesOf(container) : (container as JsonObject);
       for (const key in entries) {
         const value = entries[key];
         notes[at++] = key;
-        if (isContainer(value)) at = this.#note(value, at, key);
+        if (isContainer(value)) at = this.#note(value, at, key, changing === true || changing.get(key));
         else notes[at++] = value;
       }
     }
@@ -75,14 +81,14 @@ export class Baseline {
 
   /** Where the notes on the value at this position end. */
   #after(at: number): number {
-    return isContainer(this.#notes[at]) ? (this.#notes[at + 1] as number) : at + 1;
+    return isContainer(this.#notes[at]) ? (this.#notes[at + 1] as number) || at + 2 : at + 1;
   }
 
   /** Walks the live value in step with its notes. Only where the two fall out of step is the old value rebuilt and compared. */
   #follow(key: string | number, value: unknown, at: number): void {
     const { operations, keys } = this.#differ;
     if (value === this.#notes[at]) {
-      if (value instanceof Deferred) return;
+      if (this.#notes[at + 1] === UNNOTED) return;
       const found = operations.length;
       keys.push(key);
       const inStep = Array.isArray(value)
@@ -131,6 +137,7 @@ export class Baseline {
     if (!isContainer(noted)) return noted;
     if (noted instanceof Deferred) return noted.parse();
     const end = notes[start + 1] as number;
+    if (end === UNNOTED) return noted;
     if (Array.isArray(noted)) {
       const list: unknown[] = [];
       for (let at = start + 2; at < end; at = this.#after(at)) list.push(this.#restore(at));

@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.ts";
+import { selectFields, type Selection } from "../kube/field-paths.ts";
 import { isObject, type JsonObject } from "../kube/json.ts";
 import type { KubeObject } from "../kube/objects.ts";
 import { Baseline } from "./baseline.ts";
@@ -24,6 +25,21 @@ export interface Chain {
 }
 
 const ALLOWED: Verdict = Object.freeze({ allowed: true });
+
+const selections = new WeakMap<readonly Step[], Selection>();
+
+/** What these mutators may change between them. A route returns the same list of steps each time, so this is kept. */
+function changedBy({ links }: Chain, steps: readonly Step[]): Selection {
+  let selection = selections.get(steps);
+  if (!selection) {
+    const declared = steps.map(({ owner }) => links[owner]?.plugin.changes);
+    selections.set(
+      steps,
+      (selection = declared.includes(undefined) || selectFields(declared.flatMap((paths) => paths ?? []))),
+    );
+  }
+  return selection;
+}
 
 /** One request on its way through the plugins of one phase. It stays synchronous until a hook returns a promise. */
 class Run implements Remarks {
@@ -62,7 +78,7 @@ class Run implements Remarks {
   }
 
   #prepareFor(mutator: Link, object: KubeObject): void {
-    this.#baseline ??= new Baseline(object);
+    this.#baseline ??= new Baseline(object, changedBy(this.chain, this.steps));
     if (this.#mayShareValues) this.request.object = this.#baseline.detachAdditions(object) as KubeObject;
     this.#mayShareValues = !mutator.isBuiltIn;
   }

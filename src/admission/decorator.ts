@@ -10,7 +10,7 @@ export type Decorator = (plugin: Plugin, name: string) => Plugin;
 /** The plugin with each hook that it has replaced by `wrap`'s. */
 export function wrapHooks(plugin: Plugin, wrap: (hook: Hook, phase: Phase) => Hook): Plugin {
   // A spread misses the getters of a class.
-  const { reads, writes, authorizes, permissions, controller } = plugin;
+  const { reads, writes, authorizes, permissions, controller, changes } = plugin;
   return {
     ...plugin,
     reads,
@@ -18,6 +18,7 @@ export function wrapHooks(plugin: Plugin, wrap: (hook: Hook, phase: Phase) => Ho
     authorizes,
     permissions,
     controller,
+    changes,
     mutate: plugin.mutate && wrap(plugin.mutate.bind(plugin), "mutate"),
     validate: plugin.validate && wrap(plugin.validate.bind(plugin), "validate"),
   };

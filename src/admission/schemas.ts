@@ -74,6 +74,7 @@ const plugin = z
           z.strictObject({ ...kindRef, verbs: z.array(z.enum(["create", "update", "patch", "delete"])).min(1) }),
         )
         .optional(),
+      changes: z.array(z.string().min(1)).optional(),
       authorizes: z.boolean().optional(),
       permissions: z
         .array(

@@ -1,18 +1,10 @@
+import { selectFields, type Selection } from "../kube/field-paths.ts";
 import { isObject, setOwn, type JsonObject } from "../kube/json.ts";
 import type { StoredObject } from "../kube/objects.ts";
 import type { TableLayout } from "./layout.ts";
 
 const IDENTITY = ["apiVersion", "kind", "metadata.name", "metadata.namespace", "metadata.uid"];
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-
-/** `true` keeps the whole value. */
-type Selection = true | Map<string, Selection>;
-
-function select(paths: readonly (readonly string[])[]): Selection {
-  if (paths.some((path) => path.length === 0)) return true;
-  const below = (head: string) => select(paths.filter((path) => path[0] === head).map((path) => path.slice(1)));
-  return new Map(paths.map(([head = ""]) => [head, below(head)]));
-}
 
 function pick(value: unknown, selection: Selection): unknown {
   if (selection === true) return value;
@@ -36,7 +28,7 @@ function withoutSecretData({ data: _data, stringData: _stringData, ...secret }: 
 
 /** Returns a function that cuts an object down to what the table keeps, and leaves the original as it is. */
 export function createTrimmer({ kind, fields }: TableLayout): (object: StoredObject) => StoredObject {
-  const selection = fields && select([...IDENTITY, ...fields].map((path) => path.split(".")));
+  const selection = fields && selectFields([...IDENTITY, ...fields]);
   const trim = selection ? (object: StoredObject) => pick(object, selection) as StoredObject : withoutManagedFields;
   return kind.apiVersion === "v1" && kind.resource === "secrets" ? (object) => withoutSecretData(trim(object)) : trim;
 }

@@ -40,6 +40,18 @@ describe("the chain", () => {
     ]);
   });
 
+  test("the fields that mutators declare are compared, and all if one declares none", async () => {
+    const pinning = pluginSource(
+      `changes: ["spec.containers.image"], mutate({ object }) { object.spec.containers[0].image = "pinned"; }`,
+    );
+    const naming = (changes) =>
+      pluginSource(`changes: ${changes}, mutate({ object }) { object.metadata.name = "named"; }`);
+    for (const changes of ['["metadata"]', "undefined"]) {
+      const { patch } = await (await judgeOf([pinning, naming(changes)])).mutate({ object: pod() });
+      expect(patch.map(({ path }) => path)).toEqual(["/metadata/name", "/spec/containers/0/image"]);
+    }
+  });
+
   test("the first refusal ends it, with all of that plugin's messages and the warnings so far", async () => {
     const judge = await judgeOf([
       pluginSource(`validate: (_, context) => context.warn("mind\\nthis")`),

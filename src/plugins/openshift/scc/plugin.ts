@@ -1,5 +1,6 @@
 // security.openshift.io/SecurityContextConstraint: admits a pod under an SCC, and gives it that SCC's defaults.
 import { definePlugin, expectShape, Refusal, type AdmissionRequest } from "../../../index.ts";
+import { CONTAINER_LISTS } from "../../../kube/pods.ts";
 import { andThen } from "../and-then.ts";
 import { searchSccs, type Search } from "./choose.ts";
 import { applyEdits, type Editable } from "./edits.ts";
@@ -52,6 +53,11 @@ export default definePlugin({
   ],
   reads: sccReads,
   authorizes: true,
+  changes: [
+    "metadata.annotations",
+    "spec.securityContext",
+    ...CONTAINER_LISTS.map((list) => `spec.${list}.securityContext`),
+  ],
 
   mutate(request, context) {
     const pod = podToJudge(request);
