@@ -5,6 +5,7 @@ import type { Caller } from "../pool/ledger.ts";
 import type { Answer } from "../pool/protocol.ts";
 import type { Connection } from "./connections.ts";
 import type { BodySink, ReviewMessage } from "./review-message.ts";
+import { send } from "./send.ts";
 
 /** What an exchange needs of its front. */
 export interface ExchangeHost {
@@ -16,15 +17,6 @@ export interface ExchangeHost {
   submit(exchange: Exchange, chunks: Buffer[]): void;
   /** With no answer, the caller left first. */
   ended(exchange: Exchange, answer: Answer | undefined, endedMs: number): void;
-}
-
-export function send(response: ServerResponse, { status, body }: Answer, close: boolean): void {
-  const headers = ["content-type", "application/json", "content-length", String(body.length)];
-  if (close) headers.push("connection", "close");
-  // kube-apiserver then tries again within its deadline, where it would otherwise fail the write or, under Ignore, admit it.
-  if (status === 429) headers.push("retry-after", "1");
-  response.sendDate = false;
-  response.writeHead(status, headers).end(body, "latin1");
 }
 
 const LOOSE_CHUNKS = 32;

@@ -9,8 +9,9 @@ import { failureAnswer } from "../pool/answers.ts";
 import type { Pool } from "../pool/pool.ts";
 import type { Answer } from "../pool/protocol.ts";
 import { Connections } from "./connections.ts";
-import { Exchange, send, type ExchangeHost } from "./exchange.ts";
+import { Exchange, type ExchangeHost } from "./exchange.ts";
 import { ReviewMessage } from "./review-message.ts";
+import { send } from "./send.ts";
 import type { Target } from "./target.ts";
 import { Uploads } from "./uploads.ts";
 

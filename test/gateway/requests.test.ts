@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startGateway } from "../support/gateway.ts";
 import { pluginSource, pod } from "../support/plugins.ts";
 import { admissionRequest, admissionReview } from "../support/requests.ts";
+import { openConnection, rawReview } from "../support/sockets.ts";
 
 let gateway;
 
@@ -160,4 +161,15 @@ test("no payload reaches the log or the metrics, even through an error", async (
   expect((await gateway.review("/validate", { object: pod("a", { fail: "hunter2" }) })).code).toBe(500);
   await expect.poll(gateway.logs).toMatch(/"plugin":"labeller".*labeller\.mjs:\d+/);
   expect(gateway.logs() + (await gateway.probe("/metrics")).text).not.toContain("hunter2");
+});
+
+test("pipelined reviews are answered in order, and a caller that asks to close is closed", async () => {
+  const connection = await openConnection(gateway);
+  const uids = Array.from({ length: 30 }, (_, at) => `uid-${at}`);
+  const reviews = uids.map((uid) => rawReview({ object: pod(), uid }));
+  connection.socket.write(reviews.slice(0, -1).join(""));
+  await expect.poll(() => connection.received).toContain("uid-28");
+  connection.socket.write(reviews.at(-1).replace("Host:", "Connection: close\r\nHost:"));
+  await connection.closed;
+  expect(connection.received.match(/uid-\d+/g)).toEqual(uids);
 });
