@@ -129,7 +129,22 @@ async function overload(flags: OverloadFlags): Promise<void> {
   });
   const peakLine = { name: "peak", points: [0, flags.seconds].map((x) => ({ x, y: peak })) };
   report.save(
-    { flags, workload: name, peak, offered, share, recoveryMs, normalP99Ms, trend, probes, calm, run, rows, memory },
+    {
+      flags,
+      workload: name,
+      peak,
+      offered,
+      share,
+      recoveryMs,
+      normalP99Ms,
+      trend,
+      probes,
+      calm,
+      run,
+      rows,
+      afterwards: recovery.windows(),
+      memory,
+    },
     {
       title: `Overload of ${name}`,
       x: { label: "seconds" },

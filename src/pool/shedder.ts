@@ -1,6 +1,9 @@
+/** A standing queue serves no one sooner, and has to be worked off when the overload ends. */
+const OVERLOADED_WAIT_SHARE = 0.2;
+
 /**
  * Decides when to refuse new work. A burst is always queued. Once a request has waited too long, the queue is held to what
- * the workers have lately served in that time, until it runs empty: they stay busy, and no one waits in vain.
+ * the workers have lately served in a part of that time, until it runs empty: they stay busy, and no one waits in vain.
  */
 export class Shedder {
   isOverloaded = false;
@@ -17,7 +20,7 @@ export class Shedder {
 
   /** How many requests may wait during an overload. */
   get allowance(): number {
-    return Math.max(1, this.#served);
+    return Math.max(1, this.#served * OVERLOADED_WAIT_SHARE);
   }
 
   served(count: number): void {
