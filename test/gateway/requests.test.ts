@@ -173,3 +173,12 @@ test("pipelined reviews are answered in order, and a caller that asks to close i
   await connection.closed;
   expect(connection.received.match(/uid-\d+/g)).toEqual(uids);
 });
+
+test.runIf(process.platform === "linux")("a scrape counts open files, and walks no connections", async () => {
+  const socket = tls.connect({ host: "127.0.0.1", port: gateway.port, ca: gateway.ca() });
+  await once(socket, "secureConnect");
+  const metric = await gateway.metrics();
+  expect(metric("sluice_process_open_fds")).toBeGreaterThan(metric("sluice_connections"));
+  expect((await gateway.probe("/metrics")).text).not.toMatch(/nodejs_active_(handles|resources)/);
+  socket.destroy();
+});

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
-import { collectDefaultMetrics, Registry } from "prom-client";
+import { Registry } from "prom-client";
 import { loadConfig, type LoadedConfig } from "../../config/load.ts";
 import { watchConfig } from "../../config/watch.ts";
 import type { Engine } from "../../engine/engine.ts";
@@ -12,6 +12,7 @@ import { Front } from "../../front/front.ts";
 import { createLogger, type Logger } from "../../log.ts";
 import { PluginMetrics } from "../../metrics/plugin-metrics.ts";
 import { createProbeServer } from "../../metrics/probe-server.ts";
+import { registerProcessMetrics } from "../../metrics/process-metrics.ts";
 import { ReviewMetrics } from "../../metrics/review-metrics.ts";
 import { registerStateMetrics } from "../../metrics/state-metrics.ts";
 import type { Tracing } from "../../metrics/tracing.ts";
@@ -141,7 +142,7 @@ class Gateway {
   }
 
   #registerMetrics(): void {
-    collectDefaultMetrics({ register: this.#registry, prefix: "sluice_", eventLoopMonitoringPrecision: 50 });
+    registerProcessMetrics(this.#registry);
     registerStateMetrics(this.#registry, () => ({
       ready: this.#unready().length === 0,
       leading: this.#control.leading,
