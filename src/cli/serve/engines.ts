@@ -1,6 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
 import { Counter, Gauge, type Registry } from "prom-client";
 import { nowMs } from "../../clock.ts";
 import { loadConfig, type LoadedConfig } from "../../config/load.ts";
@@ -8,6 +6,7 @@ import type { Config } from "../../config/schema.ts";
 import { Engine, type EngineOptions } from "../../engine/engine.ts";
 import { messageOf } from "../../errors.ts";
 import { equalJson } from "../../kube/json.ts";
+import { releaseSharedMemorySoon } from "./collector.ts";
 
 const READY_TIMEOUT_MS = 120_000;
 /** The longest deadline that a review can have. */
@@ -34,13 +33,6 @@ function fixedKeys({
     tracing,
     limits: { maxBodyMiB, maxQueuedMiB, maxConnections },
   };
-}
-
-/** V8 does not count shared memory as pressure, so without this each old snapshot would stay resident indefinitely. */
-function releaseSharedMemorySoon(): void {
-  setFlagsFromString("--expose-gc");
-  const collect = runInNewContext("gc") as () => void;
-  setTimeout(() => collect(), 100).unref();
 }
 
 /** Starts the engine of the config, and that of each new config beside the running one until it is ready to take over. */

@@ -2,7 +2,6 @@ import { X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
 import { Registry } from "prom-client";
 import { loadConfig, type LoadedConfig } from "../../config/load.ts";
 import { watchConfig } from "../../config/watch.ts";
@@ -18,6 +17,7 @@ import { registerStateMetrics } from "../../metrics/state-metrics.ts";
 import type { Tracing } from "../../metrics/tracing.ts";
 import { registerRecordingMetrics } from "../../recording/metrics.ts";
 import type { ServeFlags } from "../serve.ts";
+import { tuneCollector } from "./collector.ts";
 import { ControlPlane } from "./control-plane.ts";
 import { Engines } from "./engines.ts";
 import { listen } from "./listen.ts";
@@ -158,8 +158,7 @@ class Gateway {
 
 /** Resolves once a signal has ended the gateway. */
 export async function runGateway(flags: ServeFlags, signalled: Promise<string>): Promise<void> {
-  // Next to nothing of a review survives, so waking helper threads costs more than the collection itself.
-  setFlagsFromString("--no-parallel-scavenge");
+  tuneCollector();
   const loaded = await loadConfig(flags.config);
   if (!flags.certDir && !flags.certSecret)
     throw new InputError("a certificate is needed: pass --cert-dir or --cert-secret");
