@@ -9,8 +9,8 @@ import { OUTCOMES, type Answer, type AnswerBatch, type WorkerMessage, type Worke
 import { QueueConsumer, type Claim } from "./queue-consumer.ts";
 import { NO_PLUGIN } from "./shared-queue.ts";
 
-/** Finished answers leave after this much work. Any longer, and the front idles until its caches are cold. */
-const FLUSH_MS = 0.15;
+/** Finished answers leave once the queue is empty, or after this much work: each message wakes the front. */
+const FLUSH_MS = 0.6;
 /** After this much, reviews that await something get their turn. */
 const TURN_MS = 3;
 const MEMORY_CHECK_MS = 1000;
