@@ -14,6 +14,7 @@ const nested = (depth: number): string => (depth === 0 ? String.raw`\{\}` : obje
 
 /** The subset of JSON in which kube-apiserver writes the list. No two ways lead through it, so it runs in linear time. */
 const LIST = new RegExp(String.raw`\[(?:${objectOf(`(?:${STRING}|${nested(MAX_DEPTH)})`)}(?:,(?!\])|(?=\])))*\]`, "y");
+const ANYTHING = /^/;
 
 /** A list that has not been parsed. */
 export class Deferred {
@@ -84,5 +85,8 @@ export function defer(metadata: JsonObject, text: string): JsonObject {
 /** Where the list that starts here ends, if it is valid JSON of the usual form. */
 export function endOfManagedFields(text: string, start: number): number | undefined {
   LIST.lastIndex = start;
-  return LIST.test(text) ? LIST.lastIndex : undefined;
+  const end = LIST.test(text) ? LIST.lastIndex : undefined;
+  // The last match keeps its whole text alive, as `RegExp.input`.
+  ANYTHING.test("");
+  return end;
 }

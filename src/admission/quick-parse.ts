@@ -193,6 +193,8 @@ export function quickParse(json: string): unknown {
   } catch {
     return undefined;
   } finally {
+    // What outlives its review is copied by the next scavenge, and a large text is promoted.
     text = "";
+    values = [];
   }
 }

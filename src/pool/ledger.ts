@@ -57,7 +57,8 @@ export class Ledger {
     if (offset === undefined) return TOO_MANY_BYTES;
     let end = offset;
     for (const chunk of chunks) {
-      this.queue.bodies.set(chunk, end);
+      // `set` and `copy` write to shared memory a byte at a time unless both ends are aligned. This is one memcpy.
+      this.queue.bodies.fill(chunk, end, end + chunk.length);
       end += chunk.length;
     }
     const slot = this.#freeSlots.pop() ?? this.#entries.length;

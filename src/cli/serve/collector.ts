@@ -5,6 +5,8 @@ import { runInNewContext } from "node:vm";
 export function tuneCollector(): void {
   // Next to nothing of a review survives, so waking helper threads costs more than the collection itself.
   setFlagsFromString("--no-parallel-scavenge");
+  // A large review outlives a scavenge, from which V8 would learn to put later reviews straight into the old generation.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   // Up to 32 MiB of spent bodies wait for a scavenge, and count against the front's small old generation.
   // With less headroom than this they start a full collection every few thousand reviews.
   setFlagsFromString("--heap-growing-percent=200");
