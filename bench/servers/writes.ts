@@ -16,18 +16,17 @@ export interface Gate {
   readonly calls: number;
 }
 
-function bodyFor(namespace: string): string {
-  const pod = typicalPod({ namespace });
-  return JSON.stringify({ ...pod, metadata: { ...pod.metadata, managedFields: undefined } });
-}
-
-const BODIES = { [GATED]: bodyFor(GATED), [FREE]: bodyFor(FREE) };
+const PODS = { [GATED]: typicalPod({ namespace: GATED }), [FREE]: typicalPod({ namespace: FREE }) };
 
 /** Resolves to the milliseconds that it took. */
-export async function writePod(cluster: LocalCluster, namespace: keyof typeof BODIES): Promise<number> {
+export async function writePod(cluster: LocalCluster, namespace: keyof typeof PODS): Promise<number> {
+  const pod = PODS[namespace];
+  // Among thousands of pods a generated name can collide, and the API server's second try is reviewed again.
+  const metadata = { ...pod.metadata, name: crypto.randomUUID(), managedFields: undefined };
+  const text = JSON.stringify({ ...pod, metadata });
   const startMs = performance.now();
   const path = `/api/v1/namespaces/${namespace}/pods`;
-  const { status, body } = await cluster.request<{ message?: string }>("POST", path, BODIES[namespace]);
+  const { status, body } = await cluster.request<{ message?: string }>("POST", path, text);
   if (status !== 201) throw new Error(`a pod was not created: ${status} ${body.message}`);
   return performance.now() - startMs;
 }
