@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Command, Option } from "commander";
 import { wholeNumber } from "../../src/cli/flags.ts";
 import * as flag from "../flags.ts";
@@ -12,7 +13,7 @@ import { reportMemory } from "../report/memory.ts";
 import { met, Report } from "../report/report.ts";
 import { figure } from "../report/table.ts";
 import { startGateway } from "../servers/gateway.ts";
-import { requireLinux } from "../usage.ts";
+import { cpuOf, requireLinux } from "../usage.ts";
 import { benchPlugin, POLICY_CASES, POLICY_STATE } from "../workloads/pod-policy.ts";
 import { SCC_CONFIG, sccCases, sccState } from "../workloads/scc.ts";
 
@@ -71,6 +72,14 @@ async function flood(client: Client, peak: number, { factor, seconds }: Overload
   return { run, offered: sent / seconds, windows: answers.windows(), recovery };
 }
 
+/** Adds the cores used behind the front, which tell workers that were starved from cores that ran slower. */
+async function withWorkerCores<T extends object>(pid: number, work: () => Promise<T>) {
+  const behindFrontUs = ({ totalUs, mainThreadUs } = cpuOf(pid)) => totalUs - mainThreadUs;
+  const [beforeUs, startMs] = [behindFrontUs(), performance.now()];
+  const result = await work();
+  return { ...result, cores: (behindFrontUs() - beforeUs) / 1000 / (performance.now() - startMs) };
+}
+
 async function overload(flags: OverloadFlags): Promise<void> {
   requireLinux();
   const report = new Report(flags.out, "overload");
@@ -78,13 +87,17 @@ async function overload(flags: OverloadFlags): Promise<void> {
   const gateway = await startGateway({ ...setUp, workers: flags.workers });
   const client = new Client(gateway.target("/validate"), cases, { maxConnections: flags.connections });
   await runFlatOut(client, 3, "warming up");
-  const peak = (await runFlatOut(client, CALM_SECONDS, "peak")).perSecond;
+  const atPeak = await withWorkerCores(gateway.pid, () => runFlatOut(client, CALM_SECONDS, "peak"));
+  const peak = atPeak.perSecond;
   const calm = await runAtRate(client, [{ rate: peak * CALM_SHARE, seconds: CALM_SECONDS }], { label: "calm" });
   requireAllRight("at half the peak rate", calm);
   await client.connect(flags.connections);
 
   const stopMonitor = monitor(gateway, 500);
-  const { run, offered, windows, recovery } = await flood(client, peak, flags);
+  const [{ run, offered, windows, recovery }, flooded] = await Promise.all([
+    flood(client, peak, flags),
+    withWorkerCores(gateway.pid, () => sleep(flags.seconds * 1000, {})),
+  ]);
   const { memory, probes } = await stopMonitor();
 
   const windowSeconds = flags.seconds / WINDOWS;
@@ -111,6 +124,10 @@ async function overload(flags: OverloadFlags): Promise<void> {
   const recovered = recoveryMs === undefined ? `not within ${CALM_SECONDS - 1} s` : `after ${recoveryMs / 1000} s`;
   report.say(`Really offered: ${figure(offered)}/s, ${figure(offered / peak)} times the peak${shortfall}`);
   report.say(`Right answers: ${figure(share * 100)}% of the peak (above 80%: ${met(share > 0.8)})`);
+  const workerCores = { peak: atPeak.cores, overload: flooded.cores };
+  report.say(
+    `Cores used by the workers: ${figure(workerCores.peak)} at the peak, ${figure(workerCores.overload)} in overload`,
+  );
   const trend = reportMemory(
     report,
     memory.filter(({ seconds }) => seconds <= flags.seconds),
@@ -135,6 +152,7 @@ async function overload(flags: OverloadFlags): Promise<void> {
       peak,
       offered,
       share,
+      workerCores,
       recoveryMs,
       normalP99Ms,
       trend,
