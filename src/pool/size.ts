@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 
-/** One front thread keeps about this many busy; past that, add replicas. */
+/** One front thread keeps about this many busy with costly plugins; past that, add replicas. */
 const MAX_DEFAULT_WORKERS = 4;
 
 /** Node 20 counts the host's CPUs, whatever the container may use of them. */
