@@ -3,6 +3,7 @@ import { InputError } from "../src/errors.ts";
 import { bindingsCommand } from "./bindings.ts";
 import { apiserverCommand } from "./commands/apiserver.ts";
 import { compareCommand } from "./commands/compare.ts";
+import { costCommand } from "./commands/cost.ts";
 import { growthCommand } from "./commands/growth.ts";
 import { loadCommand } from "./commands/load.ts";
 import { microCommand } from "./commands/micro.ts";
@@ -16,6 +17,7 @@ const program = new Command("bench").description("Sluice's benchmarks: see docs/
 program.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BROKEN));
 for (const command of [
   microCommand,
+  costCommand,
   loadCommand,
   overloadCommand,
   compareCommand,
