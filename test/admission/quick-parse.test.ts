@@ -58,6 +58,12 @@ test("both objects' lists wait until they are read, and are there however they a
   }
 });
 
+test("the check of a list does not keep the review alive as the last match", () => {
+  parsed();
+  const kept = RegExp.input;
+  expect(kept).toBe("");
+});
+
 test("checking an object's shape leaves its list unparsed", () => {
   const { metadata } = parsed().object;
   expect(shape.metadata(metadata)).toBeUndefined();

@@ -23,7 +23,8 @@ const ESCAPED_KEYS = [
   "managed\\u0046ields",
   "__proto\\u005f_",
   '\\":1,\\"',
-  "\\\\",
+  // Not a lone backslash: Node 24's JSON.parse, the oracle, would then read "\u0061" as one (nodejs/node#63785).
+  "z\\\\",
   "\\ud83d",
   "\\u2028",
   "${a}`*/",
