@@ -1,4 +1,5 @@
-ARG NODE_IMAGE=node:24-slim
+# Node 24's JSON.parse can misread an escaped key: see docs/install.md.
+ARG NODE_IMAGE=node:22-slim
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /app
