@@ -7,7 +7,7 @@ import { requireAllRight } from "../generator/tally.ts";
 import { latencyChart, latencySeries, NAMED_RUN_COLUMNS } from "../report/latency.ts";
 import { announce } from "../report/progress.ts";
 import { Report } from "../report/report.ts";
-import { startGateway } from "../servers/gateway.ts";
+import { engineOf, startGateway } from "../servers/gateway.ts";
 import { type Engine, startFloor, startOpa, tryCases } from "../servers/peers.ts";
 import { startPepr } from "../servers/pepr.ts";
 import { requireLinux } from "../usage.ts";
@@ -32,7 +32,7 @@ async function compare(flags: CompareFlags): Promise<void> {
   const report = new Report(flags.out, "compare");
   announce("Starting the servers");
   const gateway = await startGateway({ config: POLICY_CONFIG, state: POLICY_STATE, workers: flags.workers });
-  const sluice = { name: "Sluice", pid: gateway.pid, target: gateway.target("/validate") };
+  const sluice = engineOf("Sluice", gateway, "validate");
   const opa = flags.peers.includes("opa") ? await startOpa() : undefined;
   const pepr = flags.peers.includes("pepr") ? await startPepr() : undefined;
   const judges = [sluice, opa, pepr].filter((engine) => engine !== undefined);

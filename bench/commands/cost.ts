@@ -1,11 +1,10 @@
 import { Command } from "commander";
-import type { Phase } from "../../src/admission/request.ts";
 import { measureCosts } from "../cost.ts";
 import * as flag from "../flags.ts";
 import type { Case } from "../generator/case.ts";
 import { announce } from "../report/progress.ts";
 import { Report } from "../report/report.ts";
-import { type Gateway, startGateway } from "../servers/gateway.ts";
+import { engineOf, startGateway } from "../servers/gateway.ts";
 import { startFloor } from "../servers/peers.ts";
 import { requireLinux } from "../usage.ts";
 import { creationOf, typicalPod } from "../workloads/pod.ts";
@@ -25,10 +24,6 @@ function unmatchedCase(): Case {
   return { name: "unmatched", review: { ...review, request }, allowed: true };
 }
 
-function subject(name: string, gateway: Gateway, phase: Phase, cases: readonly Case[]) {
-  return { name, pid: gateway.pid, target: gateway.target(`/${phase}`), cases };
-}
-
 async function cost(flags: CostFlags): Promise<void> {
   requireLinux();
   const { workers, roundSeconds } = flags;
@@ -41,11 +36,11 @@ async function cost(flags: CostFlags): Promise<void> {
   const openshift = await startGateway({ config: { profiles: ["openshift"] }, state, workers });
   const subjects = [
     { ...(await startFloor()), cases: POLICY_CASES },
-    subject("pod policy", policy, "validate", POLICY_CASES),
-    subject("SCC, validating", scc, "validate", sccCases("validate")),
-    subject("SCC, mutating", scc, "mutate", sccCases("mutate")),
-    subject("unmatched, no plugins", empty, "validate", [unmatchedCase()]),
-    subject("unmatched, openshift profile", openshift, "validate", [unmatchedCase()]),
+    { ...engineOf("pod policy", policy, "validate"), cases: POLICY_CASES },
+    { ...engineOf("SCC, validating", scc, "validate"), cases: sccCases("validate") },
+    { ...engineOf("SCC, mutating", scc, "mutate"), cases: sccCases("mutate") },
+    { ...engineOf("unmatched, no plugins", empty, "validate"), cases: [unmatchedCase()] },
+    { ...engineOf("unmatched, openshift profile", openshift, "validate"), cases: [unmatchedCase()] },
   ];
   const costs = await measureCosts(subjects, roundSeconds);
   report.table(`CPU per review, flat out; workers: ${workers}`, costs, {

@@ -6,7 +6,7 @@ import { runAtRate } from "../generator/fixed-rate.ts";
 import { NAMED_RUN_COLUMNS } from "../report/latency.ts";
 import { announce } from "../report/progress.ts";
 import { Report } from "../report/report.ts";
-import { type Gateway, startGateway } from "../servers/gateway.ts";
+import { engineOf, type Gateway, startGateway } from "../servers/gateway.ts";
 import { requireLinux } from "../usage.ts";
 import { POLICY_CASES, POLICY_CONFIG, POLICY_STATE } from "../workloads/pod-policy.ts";
 
@@ -22,8 +22,7 @@ async function startSubject(sampleRatio: number, workers: number) {
   // Beside the config, so that it goes with the gateway's folder.
   const recording = { directory: "recording", sampleRatio, maxMiB: 64 };
   const gateway = await startGateway({ config: { ...POLICY_CONFIG, recording }, state: POLICY_STATE, workers });
-  const name = `sampleRatio ${sampleRatio}`;
-  return { name, gateway, pid: gateway.pid, target: gateway.target("/validate"), cases: POLICY_CASES };
+  return { ...engineOf(`sampleRatio ${sampleRatio}`, gateway, "validate"), gateway, cases: POLICY_CASES };
 }
 
 async function countsOf(gateway: Gateway) {

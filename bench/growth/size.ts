@@ -2,7 +2,7 @@ import { type Phase, PHASES } from "../../src/admission/request.ts";
 import { measureCosts } from "../cost.ts";
 import type { Case } from "../generator/case.ts";
 import type { Report } from "../report/report.ts";
-import { startGateway } from "../servers/gateway.ts";
+import { engineOf, startGateway } from "../servers/gateway.ts";
 import { typicalPod } from "../workloads/pod.ts";
 import { SCC_CONFIG, sccState, typicalCase } from "../workloads/scc.ts";
 import type { GrowthFlags } from "./flags.ts";
@@ -21,8 +21,7 @@ export async function growSize(report: Report, flags: GrowthFlags): Promise<void
   const rows = [];
   for (const phase of PHASES) {
     const cases = flags.kilobytes.map((kilobytes) => caseOfSize(phase, kilobytes * 1000));
-    const target = gateway.target(`/${phase}`);
-    const subjects = cases.map((one) => ({ name: phase, pid: gateway.pid, target, cases: [one] }));
+    const subjects = cases.map((one) => ({ ...engineOf(phase, gateway, phase), cases: [one] }));
     const sizes = cases.map(bytesOf);
     for (const [at, cost] of (await measureCosts(subjects, flags.roundSeconds)).entries())
       rows.push({ ...cost, bytes: sizes[at]!, sizeMultiple: sizes[at]! / sizes[0]! });

@@ -3,7 +3,7 @@ import { Client } from "../generator/client.ts";
 import { runFlatOut } from "../generator/flat-out.ts";
 import { announce } from "../report/progress.ts";
 import type { Report } from "../report/report.ts";
-import { startGateway } from "../servers/gateway.ts";
+import { engineOf, startGateway } from "../servers/gateway.ts";
 import { residentMiB } from "../usage.ts";
 import { benchPlugin } from "../workloads/pod-policy.ts";
 import { type Spread, tenantCases, tenantState } from "../workloads/tenants.ts";
@@ -45,9 +45,7 @@ export async function growSnapshot(report: Report, flags: GrowthFlags): Promise<
   for (const objects of flags.objects) sizes.push(await measureSize(objects, flags.roundSeconds));
   function costsOf(spread: Spread) {
     const subjects = sizes.map(({ gateway, figures: { objects } }) => ({
-      name: `${objects} objects, ${spread}`,
-      pid: gateway.pid,
-      target: gateway.target("/validate"),
+      ...engineOf(`${objects} objects, ${spread}`, gateway, "validate"),
       cases: tenantCases(objects, spread),
     }));
     return measureCosts(subjects, flags.roundSeconds);

@@ -1,6 +1,6 @@
 import { measureCosts } from "../cost.ts";
 import type { Report } from "../report/report.ts";
-import { startGateway } from "../servers/gateway.ts";
+import { engineOf, startGateway } from "../servers/gateway.ts";
 import { residentMiB } from "../usage.ts";
 import { SCC_CONFIG, sccCases, sccState } from "../workloads/scc.ts";
 import type { GrowthFlags } from "./flags.ts";
@@ -10,7 +10,7 @@ export async function growWorkers(report: Report, flags: GrowthFlags): Promise<v
   const subjects = [];
   for (const workers of flags.workerCounts) {
     const gateway = await startGateway({ config: SCC_CONFIG, state, workers });
-    subjects.push({ ...gateway, name: `workers: ${workers}`, target: gateway.target("/mutate"), cases, workers });
+    subjects.push({ ...engineOf(`workers: ${workers}`, gateway, "mutate"), cases, workers, stop: gateway.stop });
   }
   const costs = await measureCosts(subjects, flags.roundSeconds);
   const rows = subjects.map(({ workers, pid }, at) => ({ workers, mib: residentMiB(pid), ...costs[at]! }));

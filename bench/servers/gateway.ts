@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Phase } from "../../src/admission/request.ts";
 import { stringifyJson } from "../../src/kube/json.ts";
 import { startDaemon, unusedPort } from "./daemon.ts";
 import { projectPath } from "./tools.ts";
@@ -71,3 +72,10 @@ export async function startGateway({ config, state = [], kubeconfig, register, w
     stop: () => daemon.kill(),
   };
 }
+
+/** One phase of a gateway, in the form that `measureCosts` takes a server. */
+export const engineOf = (name: string, gateway: Gateway, phase: Phase) => ({
+  name,
+  pid: gateway.pid,
+  target: gateway.target(`/${phase}`),
+});
