@@ -38,6 +38,15 @@ describe("the quick parser", { timeout: 3_600_000 }, () => {
     expect(parsed).toBeGreaterThan(run.numRuns / 50);
   });
 
+  // Against literals, since Node 24's JSON.parse gets these wrong.
+  test("tells a key that is one backslash from other escaped keys", () => {
+    const keys = String.raw`\\ \u0061 \" \n \\`.split(" ");
+    for (let round = 0; round < 40; round++) {
+      const read = keys.map((key) => Object.keys(quickParse(`{"first":1,"${key}":1}`))[1]);
+      expect(read).toEqual(["\\", "a", '"', "\n", "\\"]);
+    }
+  });
+
   test("copies the strings of a large text", () => {
     const text = JSON.stringify(Array.from({ length: 9000 }, (_, at) => ({ name: `a name of some length, ${at}` })));
     expectParsed(quickParse(text), text);
