@@ -24,5 +24,5 @@ COPY templates templates
 # A number, so that the kubelet can tell that it is not root.
 USER 1000:1000
 EXPOSE 8443 8080
-ENTRYPOINT ["node", "/app/dist/src/cli/main.js"]
+ENTRYPOINT ["node", "/app/dist/src/commands/main.js"]
 CMD ["--help"]

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
-import { wholeNumber } from "../src/cli/flags.ts";
-import { defaultWorkers } from "../src/pool/size.ts";
+import { wholeNumber } from "../src/commands/flags.ts";
+import { defaultWorkers } from "../src/gateway/pool/size.ts";
 
 export interface CommonFlags {
   readonly out: string;

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { InputError } from "../src/errors.ts";
+import { InputError } from "../src/base/errors.ts";
 import { bindingsCommand } from "./bindings.ts";
 import { apiserverCommand } from "./commands/apiserver.ts";
 import { compareCommand } from "./commands/compare.ts";

@@ -1,6 +1,6 @@
 // What another process uses, from Linux's /proc.
 import { readFileSync } from "node:fs";
-import { InputError } from "../src/errors.ts";
+import { InputError } from "../src/base/errors.ts";
 
 /** USER_HZ is 100 on every architecture that Node runs on. */
 const TICK_US = 10_000;

@@ -4,5 +4,5 @@ import { join } from "node:path";
 import { installAndBuild, ROOT } from "./prepare.mjs";
 
 installAndBuild();
-const { chartData } = await import("../dist/src/manifests/chart-data.js");
+const { chartData } = await import("../dist/src/install/chart-data.js");
 for (const [path, text] of Object.entries(await chartData())) writeFileSync(join(ROOT, path), text);

@@ -16,7 +16,7 @@ const certDir = mkdtempSync(join(tmpdir(), "sluice-demo-"));
 const args = ["serve", "--config", "examples/demo/sluice.yaml", "--state", "examples/demo/state"];
 const local = ["--cert-dir", certDir, "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"];
 console.log(`$ sluice ${args.join(" ")} …`);
-const gateway = spawn(process.execPath, ["dist/src/cli/main.js", ...args, ...local], { cwd: ROOT });
+const gateway = spawn(process.execPath, ["dist/src/commands/main.js", ...args, ...local], { cwd: ROOT });
 process.on("exit", () => {
   gateway.kill("SIGINT");
   rmSync(certDir, { recursive: true, force: true });

@@ -1,6 +1,6 @@
-import { createWorkerJudge, type WorkerSetup } from "../src/engine/worker-judge.ts";
-import type { WorkerMessage, WorkerTask } from "../src/pool/protocol.ts";
-import { serveQueue } from "../src/pool/worker-loop.ts";
+import { createWorkerJudge, type WorkerSetup } from "../src/gateway/worker/judge.ts";
+import type { WorkerMessage, WorkerTask } from "../src/gateway/pool/protocol.ts";
+import { serveQueue } from "../src/gateway/worker/loop.ts";
 
 export default async function review(task: WorkerTask<WorkerSetup>): Promise<never> {
   const judge = await createWorkerJudge(task.id, task.setup, (line) =>

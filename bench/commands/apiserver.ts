@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
-import { wholeNumber } from "../../src/cli/flags.ts";
+import { wholeNumber } from "../../src/commands/flags.ts";
 import * as flag from "../flags.ts";
 import { Client } from "../generator/client.ts";
 import { announce } from "../report/progress.ts";

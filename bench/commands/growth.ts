@@ -1,5 +1,5 @@
 import { Argument, Command } from "commander";
-import { wholeNumber } from "../../src/cli/flags.ts";
+import { wholeNumber } from "../../src/commands/flags.ts";
 import * as flag from "../flags.ts";
 import { growChanges } from "../growth/changes.ts";
 import { growChurn } from "../growth/churn.ts";

@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
-import { type Phase, PHASES } from "../../src/admission/request.ts";
-import { webhookUrl, wholeNumber } from "../../src/cli/flags.ts";
+import { type Phase, PHASES } from "../../src/sdk/request.ts";
+import { webhookUrl, wholeNumber } from "../../src/commands/flags.ts";
 import { readText } from "../../src/documents/read.ts";
-import { InputError, messageOf } from "../../src/errors.ts";
+import { InputError, messageOf } from "../../src/base/errors.ts";
 import * as flag from "../flags.ts";
 import { Client, type Target } from "../generator/client.ts";
 import { runAtRate, type RunResult } from "../generator/fixed-rate.ts";

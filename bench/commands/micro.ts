@@ -1,10 +1,10 @@
 import { Command } from "commander";
 import { parseReview } from "../../src/admission/parse-review.ts";
 import { stateSource } from "../../src/cluster/state-source.ts";
-import { resolveConfig } from "../../src/config/load.ts";
+import { resolveConfig } from "../../src/plan/config/load.ts";
 import { type LocalEngine, startLocalEngine } from "../../src/engine/local-engine.ts";
-import { createLogger } from "../../src/log.ts";
-import { verdictAnswer } from "../../src/pool/answers.ts";
+import { createLogger } from "../../src/base/log.ts";
+import { verdictAnswer } from "../../src/admission/answers.ts";
 import { type CommonFlags, seconds } from "../flags.ts";
 import { type Case, checkVerdict } from "../generator/case.ts";
 import { Report } from "../report/report.ts";

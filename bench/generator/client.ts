@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ConnectionOptions, createSecureContext } from "node:tls";
 import { urlToHttpOptions } from "node:url";
-import { InputError } from "../../src/errors.ts";
+import { InputError } from "../../src/base/errors.ts";
 import { type Case, type Check, checkVerdict, type Finding } from "./case.ts";
 import { Connection, type ConnectionOwner } from "./connection.ts";
 import { Template } from "./wire.ts";

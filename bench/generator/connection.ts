@@ -1,5 +1,5 @@
 import { connect, type ConnectionOptions, type TLSSocket } from "node:tls";
-import { messageOf } from "../../src/errors.ts";
+import { messageOf } from "../../src/base/errors.ts";
 import { type Check, failed, type Finding } from "./case.ts";
 import { parseReply, type Template } from "./wire.ts";
 

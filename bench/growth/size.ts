@@ -1,4 +1,4 @@
-import { type Phase, PHASES } from "../../src/admission/request.ts";
+import { type Phase, PHASES } from "../../src/sdk/request.ts";
 import { measureCosts } from "../cost.ts";
 import type { Case } from "../generator/case.ts";
 import type { Report } from "../report/report.ts";

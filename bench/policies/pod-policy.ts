@@ -1,4 +1,4 @@
-import { definePlugin, namespaces } from "../../src/index.ts";
+import { definePlugin, namespaces } from "../../src/sdk/index.ts";
 import { podFaults, type PolicyPod } from "./pod-faults.ts";
 import { POD_WRITES } from "./rules.ts";
 

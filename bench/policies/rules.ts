@@ -1,4 +1,4 @@
-import type { Rule } from "../../src/index.ts";
+import type { Rule } from "../../src/sdk/index.ts";
 
 export const POD_WRITES: Rule[] = [
   { apiGroups: [""], apiVersions: ["v1"], resources: ["pods"], operations: ["CREATE", "UPDATE"] },

@@ -1,5 +1,5 @@
 // Reads the kind that changes: the ConfigMap that a pod names must exist.
-import { definePlugin } from "../../src/index.ts";
+import { definePlugin } from "../../src/sdk/index.ts";
 import { POD_WRITES } from "./rules.ts";
 
 export default definePlugin({

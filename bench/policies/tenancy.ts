@@ -1,5 +1,5 @@
 // A lookup by key and several by index: the namespace must exist, and its RoleBindings must let the user create pods.
-import { definePlugin, namespaces, rbacReads, rulesHeldBy } from "../../src/index.ts";
+import { definePlugin, namespaces, rbacReads, rulesHeldBy } from "../../src/sdk/index.ts";
 import { ruleAllows } from "../../src/kube/rbac.ts";
 import { POD_WRITES } from "./rules.ts";
 

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import os from "node:os";
 import { resolve } from "node:path";
-import { InputError, messageOf } from "../../src/errors.ts";
+import { InputError, messageOf } from "../../src/base/errors.ts";
 import { type Chart, drawChart } from "./chart.ts";
 import { clearProgress } from "./progress.ts";
 import { type Columns, figure, formatTable } from "./table.ts";

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Phase } from "../../src/admission/request.ts";
+import type { Phase } from "../../src/sdk/request.ts";
 import { stringifyJson } from "../../src/kube/json.ts";
 import { startDaemon, unusedPort } from "./daemon.ts";
 import { projectPath } from "./tools.ts";
@@ -58,7 +58,7 @@ export async function startGateway({ config, state = [], kubeconfig, register, w
   }
 
   const startedMs = performance.now();
-  const args = [projectPath("dist/src/cli/main.js"), "serve", ...flags];
+  const args = [projectPath("dist/src/commands/main.js"), "serve", ...flags];
   const daemon = startDaemon(process.execPath, args, { name: "sluice serve", scratch });
   await daemon.until(() => probe("/readyz").then(() => true), 25);
   const readyMs = performance.now() - startedMs;

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../src/errors.ts";
+import { InputError } from "../../src/base/errors.ts";
 import { announce } from "../report/progress.ts";
 import { namespaceOf, POLICY_STATE } from "../workloads/pod-policy.ts";
 import { startCluster } from "./cluster.ts";

@@ -1,9 +1,9 @@
 // Users' own reviews. Every source of them is read here.
-import type { Phase } from "../../src/admission/request.ts";
+import type { Phase } from "../../src/sdk/request.ts";
 import { REVIEW_VERSIONS } from "../../src/admission/response.ts";
 import { readObjects, type SourceObject } from "../../src/documents/objects.ts";
 import { faultAt } from "../../src/documents/read.ts";
-import { InputError } from "../../src/errors.ts";
+import { InputError } from "../../src/base/errors.ts";
 import { isObject } from "../../src/kube/json.ts";
 import { logFiles } from "../../src/recording/lines.ts";
 import { entriesOf } from "../../src/recording/read.ts";

@@ -1,5 +1,5 @@
 // The typical pod under OpenShift's SecurityContextConstraints.
-import type { Phase } from "../../src/admission/request.ts";
+import type { Phase } from "../../src/sdk/request.ts";
 import { loadState } from "../../src/cluster/state-source.ts";
 import { type Case, mostly } from "../generator/case.ts";
 import { projectPath } from "../servers/tools.ts";

@@ -1,11 +1,11 @@
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { selectFields, type Selection } from "../kube/field-paths.ts";
 import { isObject, type JsonObject } from "../kube/json.ts";
 import type { KubeObject } from "../kube/objects.ts";
 import { Baseline } from "./baseline.ts";
-import { isThenable } from "./decorator.ts";
-import { isRefusal } from "./refusal.ts";
-import type { AdmissionRequest, Phase } from "./request.ts";
+import { isThenable } from "../sdk/decorator.ts";
+import { isRefusal } from "../sdk/refusal.ts";
+import type { AdmissionRequest, Phase } from "../sdk/request.ts";
 import { ReviewContext, type Remarks } from "./review-context.ts";
 import type { Route, Step } from "./routes.ts";
 import type { NamedPlugin } from "./rules.ts";

@@ -1,9 +1,9 @@
 import { matchesSelector, type LabelSelector } from "../kube/selectors.ts";
-import { namespaces } from "./common-reads.ts";
-import type { Context } from "./context.ts";
-import { wrapHooks, type Decorator } from "./decorator.ts";
+import { namespaces } from "../sdk/common-reads.ts";
+import type { Context } from "../sdk/context.ts";
+import { wrapHooks, type Decorator } from "../sdk/decorator.ts";
 import { auditKey } from "./mode.ts";
-import type { AdmissionRequest } from "./request.ts";
+import type { AdmissionRequest } from "../sdk/request.ts";
 import type { ReviewContext } from "./review-context.ts";
 
 /** It applies to a request that meets every condition that it has. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { equalJson } from "../kube/json.ts";
-import type { HookSettings, Rule } from "./plugin.ts";
-import { PHASES, type Phase } from "./request.ts";
+import type { HookSettings, Rule } from "../sdk/plugin.ts";
+import { PHASES, type Phase } from "../sdk/request.ts";
 import { rulesOfPhase, rulesOverlap, type NamedPlugin } from "./rules.ts";
 
 /** One webhook of a configuration: the rules of one phase that the API server calls in the same way. */

@@ -1,7 +1,7 @@
 import { cloneJson, isObject } from "../kube/json.ts";
-import { whenEnded, wrapHooks, type Decorator } from "./decorator.ts";
+import { whenEnded, wrapHooks, type Decorator } from "../sdk/decorator.ts";
 import { diff } from "./patch.ts";
-import { isRefusal } from "./refusal.ts";
+import { isRefusal } from "../sdk/refusal.ts";
 import type { ReviewContext } from "./review-context.ts";
 
 export const MODES = ["enforce", "warn", "audit"] as const;

@@ -1,7 +1,7 @@
 import { endOfString, isObject, parseJson } from "../kube/json.ts";
 import * as shape from "../kube/shape.ts";
 import { quickParse } from "./quick-parse.ts";
-import type { AdmissionRequest } from "./request.ts";
+import type { AdmissionRequest } from "../sdk/request.ts";
 import { REVIEW_VERSIONS, type ReviewVersion } from "./response.ts";
 
 /** kube-apiserver takes objects nested 10,000 deep, and a review wraps them. */

@@ -1,7 +1,7 @@
-import { nowMs } from "../clock.ts";
+import { nowMs } from "../base/clock.ts";
 import { setOwn } from "../kube/json.ts";
-import type { Access, Context, Denial } from "./context.ts";
-import type { AdmissionRequest } from "./request.ts";
+import type { Access, Context, Denial } from "../sdk/context.ts";
+import type { AdmissionRequest } from "../sdk/request.ts";
 import type { PluginScope, Supervisor } from "./scope.ts";
 
 /** What the plugins of one review have said so far, besides a refusal. */

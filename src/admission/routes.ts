@@ -1,6 +1,6 @@
 import { groupHooks, ownedRules, type OwnedRule } from "./hooks.ts";
-import type { Rule } from "./plugin.ts";
-import { PHASES, type AdmissionRequest, type Phase } from "./request.ts";
+import type { Rule } from "../sdk/plugin.ts";
+import { PHASES, type AdmissionRequest, type Phase } from "../sdk/request.ts";
 import { isNamespaced, ruleMatches, type NamedPlugin } from "./rules.ts";
 
 /** Callers choose the resource names, so what is remembered of them is bounded. */

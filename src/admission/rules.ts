@@ -1,5 +1,5 @@
-import type { Plugin, Rule } from "./plugin.ts";
-import type { AdmissionRequest, Phase } from "./request.ts";
+import type { Plugin, Rule } from "../sdk/plugin.ts";
+import type { AdmissionRequest, Phase } from "../sdk/request.ts";
 
 export interface NamedPlugin {
   readonly name: string;

@@ -1,6 +1,6 @@
 // What the chain needs from outside this folder.
 import type { UserInfo } from "../kube/objects.ts";
-import type { Access, ClusterContext } from "./context.ts";
+import type { Access, ClusterContext } from "../sdk/context.ts";
 
 /** One plugin's way to the cluster, built once at start-up. */
 export interface PluginScope extends Pick<ClusterContext, "cluster" | "derive" | "waitFor" | "discover" | "report"> {

@@ -1,7 +1,7 @@
 import type { StoredObject } from "../kube/objects.ts";
 import { matchesSelector } from "../kube/selectors.ts";
-import type { Rule } from "./plugin.ts";
-import type { AdmissionRequest } from "./request.ts";
+import type { Rule } from "../sdk/plugin.ts";
+import type { AdmissionRequest } from "../sdk/request.ts";
 import { isNamespaceObject } from "./rules.ts";
 
 export type NamespaceLookup = (name: string) => StoredObject | undefined;

@@ -1,8 +1,8 @@
 import { X509Certificate } from "node:crypto";
 import { join } from "node:path";
 import { equalJson } from "../kube/json.ts";
-import type { Logger } from "../log.ts";
-import { failureReporter, pause } from "../retry.ts";
+import type { Logger } from "../base/log.ts";
+import { failureReporter, pause } from "../base/retry.ts";
 import type { Entries } from "./material.ts";
 import { loadServingFiles } from "./mounted.ts";
 import { readServingFiles, tendDirectory } from "./own-directory.ts";

@@ -1,4 +1,4 @@
-import type { Permission } from "../admission/plugin.ts";
+import type { Permission } from "../sdk/plugin.ts";
 import type { ApiClient } from "../cluster/api.ts";
 import { ifPresent } from "../cluster/if-present.ts";
 import { resourcePath } from "../cluster/paths.ts";

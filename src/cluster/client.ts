@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { type ApiError, isApiError } from "../kube/api-error.ts";
 import { stringifyJson } from "../kube/json.ts";
-import type { Logger } from "../log.ts";
+import type { Logger } from "../base/log.ts";
 import { readFailure, readLines, readValue } from "./answers.ts";
 import type { ApiClient, CallOptions, Method } from "./api.ts";
 import { CredentialCache } from "./credentials.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
-import { InputError } from "../errors.ts";
-import type { Logger } from "../log.ts";
+import { InputError } from "../base/errors.ts";
+import type { Logger } from "../base/log.ts";
 import type { ApiClient } from "./api.ts";
 import { createClient } from "./client.ts";
 import { inClusterConnection } from "./in-cluster.ts";

@@ -1,7 +1,7 @@
 import { createSecureContext } from "node:tls";
 import { readText } from "../documents/read.ts";
-import { InputError, messageOf } from "../errors.ts";
-import type { Logger } from "../log.ts";
+import { InputError, messageOf } from "../base/errors.ts";
+import type { Logger } from "../base/log.ts";
 
 export interface Credentials {
   token?: string;

@@ -1,6 +1,6 @@
 import { isApiError } from "../kube/api-error.ts";
 import type { ServedKind } from "../kube/objects.ts";
-import type { Logger } from "../log.ts";
+import type { Logger } from "../base/log.ts";
 import type { ApiClient } from "./api.ts";
 import { groupPath, isPathSegment, versionPath } from "./paths.ts";
 

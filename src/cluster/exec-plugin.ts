@@ -2,7 +2,7 @@
 import { execFile, type ExecFileException } from "node:child_process";
 import { promisify } from "node:util";
 import { z } from "zod";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import { checked, type LoadCredentials } from "./credentials.ts";
 import type { ExecConfig } from "./kubeconfig-schema.ts";
 

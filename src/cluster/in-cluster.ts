@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
 import { join } from "node:path";
 import { readText } from "../documents/read.ts";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import { storedCredentials } from "./credentials.ts";
 import type { Connection } from "./transport.ts";
 

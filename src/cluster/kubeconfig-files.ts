@@ -2,7 +2,7 @@
 import { dirname, resolve } from "node:path";
 import type { z } from "zod";
 import { faultAt, readDocuments, type SourceDocument } from "../documents/read.ts";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import { clusterSchema, contextSchema, fileSchema, userSchema } from "./kubeconfig-schema.ts";
 
 export interface Entry<T> {

@@ -1,6 +1,6 @@
-import type { Permission } from "../admission/plugin.ts";
-import type { Logger } from "../log.ts";
-import { failureReporter, pause } from "../retry.ts";
+import type { Permission } from "../sdk/plugin.ts";
+import type { Logger } from "../base/log.ts";
+import { failureReporter, pause } from "../base/retry.ts";
 import { claimLease, readLease, type Lease, type LeaseRef, type LeaseSpec } from "./lease-record.ts";
 
 export interface LeaseOptions extends LeaseRef {

@@ -1,8 +1,8 @@
 // A cluster behind an API server.
 import { setMaxListeners } from "node:events";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { type KindRef, qualifiedResource, type StoredObject } from "../kube/objects.ts";
-import type { Logger } from "../log.ts";
+import type { Logger } from "../base/log.ts";
 import type { ApiClient, Change, ClusterSource } from "./api.ts";
 import { discoverAll, discoverGroup, ignoreNotFound } from "./discovery.ts";
 import { ifPresent } from "./if-present.ts";

@@ -1,9 +1,9 @@
 // Keeps a sink in step with one kind: list, then watch, resuming for as long as the server's history allows.
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { isApiError } from "../kube/api-error.ts";
 import { type KindRef, qualifiedResource, type StoredObject } from "../kube/objects.ts";
-import type { Logger } from "../log.ts";
+import type { Logger } from "../base/log.ts";
 import { statusError } from "./answers.ts";
 import type { ApiClient, WatchOptions, WatchSink } from "./api.ts";
 import { acceptMetadata, listPages, withType } from "./list.ts";

@@ -1,5 +1,5 @@
 // `JSON.parse` builds the values. This scanner adds what it cannot tell: the place of a fault or a field, and repeated keys.
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import { endOfString, parseJson } from "../kube/json.ts";
 import { duplicateKey, MAX_DEPTH, type ParsedDocuments, type SourceText, TOO_DEEP } from "./source.ts";
 

@@ -1,5 +1,5 @@
 // The Kubernetes objects in users' files: single documents, Lists, typed lists and bare arrays.
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import { isObject, type JsonObject } from "../kube/json.ts";
 import type { KubeObject } from "../kube/objects.ts";
 import { manifestFiles } from "./files.ts";

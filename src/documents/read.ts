@@ -1,7 +1,7 @@
 // Users' YAML and JSON files, read as kubectl reads them.
 import { createReadStream } from "node:fs";
 import { getSystemErrorMap } from "node:util";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../base/errors.ts";
 import { parseJsonDocuments } from "./json.ts";
 import { type ParsedDocuments, type SourceDocument, SourceText } from "./source.ts";
 import { parseYamlDocuments } from "./yaml.ts";

@@ -1,5 +1,5 @@
 // What the JSON and YAML readers share: a value that remembers its place, and faults that name theirs.
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 
 export interface SourceDocument {
   value: unknown;

@@ -1,5 +1,5 @@
 import { Composer, isMap, isScalar, isSeq, type ParsedNode, Parser, type YAMLError } from "yaml";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import { type ParsedDocuments, type SourceText, TOO_DEEP } from "./source.ts";
 import { YamlValues } from "./yaml-values.ts";
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
-import type { LogLine } from "../pool/protocol.ts";
-import { placeInBundle } from "./bundle.ts";
-import type { ChainSpec } from "./spec.ts";
+import type { LogLine } from "../gateway/pool/protocol.ts";
+import { placeInBundle } from "../plan/bundle.ts";
+import type { ChainSpec } from "../plan/spec.ts";
 
 const REPEAT_AFTER_MS = 10_000;
 

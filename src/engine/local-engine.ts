@@ -1,20 +1,20 @@
 import { runChain, type Chain } from "../admission/chain.ts";
-import type { Decorator } from "../admission/decorator.ts";
-import type { AdmissionRequest } from "../admission/request.ts";
+import type { Decorator } from "../sdk/decorator.ts";
+import type { AdmissionRequest } from "../sdk/request.ts";
 import { planRoutes } from "../admission/routes.ts";
-import { checkPlugin } from "../admission/schemas.ts";
+import { checkPlugin } from "../sdk/schemas.ts";
 import { timeoutVerdict, type Verdict } from "../admission/verdict.ts";
-import { nowMs } from "../clock.ts";
+import { nowMs } from "../base/clock.ts";
 import type { ClusterSource } from "../cluster/api.ts";
-import { InputError } from "../errors.ts";
-import type { Logger } from "../log.ts";
+import { InputError } from "../base/errors.ts";
+import type { Logger } from "../base/log.ts";
 import { createSnapshotMemory } from "../snapshot/memory.ts";
 import { SnapshotReader } from "../snapshot/reader.ts";
-import { loadPlugins } from "./load-plugins.ts";
-import { Mirror } from "./mirror.ts";
-import { planSnapshot } from "./needs.ts";
+import { loadPlugins } from "../plan/load-plugins.ts";
+import { Mirror } from "../services/mirror.ts";
+import { planSnapshot } from "../plan/needs.ts";
 import { linkChain } from "./scopes.ts";
-import type { ChainSpec } from "./spec.ts";
+import type { ChainSpec } from "../plan/spec.ts";
 
 const REVIEW_TIMEOUT_MS = 10_000;
 

@@ -2,13 +2,13 @@ import { LRUCache } from "lru-cache";
 import type { Chain } from "../admission/chain.ts";
 import type { NamedPlugin } from "../admission/rules.ts";
 import type { PluginScope } from "../admission/scope.ts";
-import { nowMs } from "../clock.ts";
+import { nowMs } from "../base/clock.ts";
 import type { SnapshotReader } from "../snapshot/reader.ts";
-import { createAccess } from "./access.ts";
-import type { ClusterCalls } from "./cluster-calls.ts";
-import { namespaceLabels } from "./needs.ts";
-import { createViews } from "./views.ts";
-import { createWriters } from "./writers.ts";
+import { createAccess } from "../services/access.ts";
+import type { ClusterCalls } from "../services/cluster-calls.ts";
+import { namespaceLabels } from "../plan/needs.ts";
+import { createViews } from "../services/views.ts";
+import { createWriters } from "../services/writers.ts";
 
 const REPEAT_AFTER_MS = 10 * 60_000;
 

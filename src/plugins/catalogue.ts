@@ -1,4 +1,4 @@
-import type { BuiltIn, Profile } from "../admission/decorator.ts";
+import type { BuiltIn, Profile } from "../sdk/decorator.ts";
 import { gardener } from "./gardener/profile.ts";
 import { kubermaticOsm } from "./kubermatic/profile.ts";
 import { openshift } from "./openshift/profile.ts";

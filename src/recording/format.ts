@@ -1,5 +1,5 @@
 // The stored format, as docs/replay.md describes it. Keys may be added; any other change needs a new version.
-import type { AdmissionRequest, Phase } from "../admission/request.ts";
+import type { AdmissionRequest, Phase } from "../sdk/request.ts";
 import type { Verdict } from "../admission/verdict.ts";
 
 export const FORMAT = "sluice-recording";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pipeline, type Readable } from "node:stream";
 import { constants, createGunzip } from "node:zlib";
 import { unreadable } from "../documents/read.ts";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 
 /** The most that `limits.maxBodyMiB` can be. */
 const MAX_LINE_MIB = 256;

@@ -1,5 +1,5 @@
 import type { Registry } from "prom-client";
-import { registerTallied } from "../metrics/tallied-metric.ts";
+import { registerTallied } from "../telemetry/tallied-metric.ts";
 import { Counts, DROP_CAUSES, type Count } from "./channel.ts";
 
 export function registerRecordingMetrics(registry: Registry): Counts {

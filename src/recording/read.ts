@@ -1,11 +1,11 @@
 // Reads recordings and audit logs, one entry at a time.
 import * as z from "zod";
 import { checkReview, InvalidReview } from "../admission/parse-review.ts";
-import { PHASES } from "../admission/request.ts";
+import { PHASES } from "../sdk/request.ts";
 import { REVIEW_VERSIONS } from "../admission/response.ts";
-import { firstIssue } from "../admission/schemas.ts";
+import { firstIssue } from "../sdk/schemas.ts";
 import { unreadable } from "../documents/read.ts";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import { isObject, parseJson, type JsonObject } from "../kube/json.ts";
 import { auditEventSchema, patchSchema, type AuditEvent } from "./audit-event.ts";
 import { FORMAT, VERSION, type RecordedReview } from "./format.ts";

@@ -2,11 +2,11 @@
 import { constants, setPriority } from "node:os";
 import type { MessagePort } from "node:worker_threads";
 import type { PatchOperation } from "../admission/patch.ts";
-import type { AdmissionRequest } from "../admission/request.ts";
+import type { AdmissionRequest } from "../sdk/request.ts";
 import type { Verdict } from "../admission/verdict.ts";
 import { parseJson, stringifyJson } from "../kube/json.ts";
-import { createLogger } from "../log.ts";
-import { failureReporter } from "../retry.ts";
+import { createLogger } from "../base/log.ts";
+import { failureReporter } from "../base/retry.ts";
 import { Counts, sizeOf, type RawReview, type RecorderSetup, type ToRecorder } from "./channel.ts";
 import { RecordingFolder } from "./folder.ts";
 import type { RecordedReview } from "./format.ts";

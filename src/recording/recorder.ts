@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MessageChannel, Worker } from "node:worker_threads";
-import { nowMs } from "../clock.ts";
-import type { Logger } from "../log.ts";
+import { nowMs } from "../base/clock.ts";
+import type { Logger } from "../base/log.ts";
 import type { RecorderSetup, TapSetup, ToRecorder } from "./channel.ts";
 
 const CLOSE_MS = 5000;

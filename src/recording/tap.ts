@@ -2,10 +2,10 @@
 import type { Review } from "../admission/parse-review.ts";
 import type { Route } from "../admission/routes.ts";
 import { timeoutVerdict } from "../admission/verdict.ts";
-import { nowMs } from "../clock.ts";
-import { verdictAnswer } from "../pool/answers.ts";
-import type { Answer } from "../pool/protocol.ts";
-import type { Ticket } from "../pool/worker-loop.ts";
+import { nowMs } from "../base/clock.ts";
+import { verdictAnswer } from "../admission/answers.ts";
+import type { Answer } from "../gateway/pool/protocol.ts";
+import type { Ticket } from "../gateway/worker/loop.ts";
 import { Counts, sizeOf, type RawReview, type TapSetup } from "./channel.ts";
 
 /** Answers leave at the end of the turn, so a timer runs after them. It also spares the recorder a wake-up for each. */

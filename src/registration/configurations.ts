@@ -1,6 +1,6 @@
 import type { HookPlan } from "../admission/hooks.ts";
-import type { HookSettings, Permission } from "../admission/plugin.ts";
-import type { Phase } from "../admission/request.ts";
+import type { HookSettings, Permission } from "../sdk/plugin.ts";
+import type { Phase } from "../sdk/request.ts";
 import { resourcePath } from "../cluster/paths.ts";
 import type { KindRef, StoredObject } from "../kube/objects.ts";
 import type { LabelSelector } from "../kube/selectors.ts";

@@ -1,6 +1,6 @@
 // The four objects that Kubermatic keeps in a user cluster for its operating-system-manager's webhook.
-import type { Permission } from "../admission/plugin.ts";
-import type { Phase } from "../admission/request.ts";
+import type { Permission } from "../sdk/plugin.ts";
+import type { Phase } from "../sdk/request.ts";
 import { equalJson } from "../kube/json.ts";
 import { groupOf, type KindRef, type StoredObject } from "../kube/objects.ts";
 import {

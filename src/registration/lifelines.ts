@@ -1,6 +1,6 @@
 // What must work while Sluice is down, or it could never come back. Each exemption is added only to a webhook
 // whose rules can match it, as the API server evaluates them on every call.
-import type { HookSettings } from "../admission/plugin.ts";
+import type { HookSettings } from "../sdk/plugin.ts";
 import type { SelectorRequirement } from "../kube/selectors.ts";
 import type { WebhookRule } from "./configurations.ts";
 import { canMatch, type Traffic } from "./rules.ts";

@@ -1,9 +1,9 @@
-import type { Phase } from "../admission/request.ts";
+import type { Phase } from "../sdk/request.ts";
 import type { ApiClient } from "../cluster/api.ts";
 import { isApiError } from "../kube/api-error.ts";
 import { equalJson } from "../kube/json.ts";
-import type { Logger } from "../log.ts";
-import { failureReporter, pause } from "../retry.ts";
+import type { Logger } from "../base/log.ts";
+import { failureReporter, pause } from "../base/retry.ts";
 import { CONFIGURATION_KINDS, CONFIGURATION_NAME, PHASES } from "./configurations.ts";
 import { keepObject, type Desired, type Kept } from "./keeper.ts";
 import { kubermaticObjects, type KubermaticSettings } from "./kubermatic.ts";

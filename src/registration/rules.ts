@@ -1,4 +1,4 @@
-import type { Operation } from "../admission/request.ts";
+import type { Operation } from "../sdk/request.ts";
 import type { WebhookRule } from "./configurations.ts";
 
 /** Whether the pattern matches all that `resource` does, which may be a pattern too. */

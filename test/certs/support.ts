@@ -3,7 +3,7 @@ import { createServer } from "node:https";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { connect } from "../../src/cluster/connect.ts";
-import { createLogger } from "../../src/log.ts";
+import { createLogger } from "../../src/base/log.ts";
 
 export const log = createLogger("silent");
 

@@ -4,8 +4,8 @@ import { execFile } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { loadConfig } from "../../src/config/load.ts";
-import { loadPlugins } from "../../src/engine/load-plugins.ts";
+import { loadConfig } from "../../src/plan/config/load.ts";
+import { loadPlugins } from "../../src/plan/load-plugins.ts";
 import { BIN, folderWith } from "../support/gateway.ts";
 import { expectServing } from "../support/serving.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { configSchema } from "../../src/config/schema.ts";
+import { configSchema } from "../../src/plan/config/schema.ts";
 import { startGateway } from "../support/gateway.ts";
 
 /** The names in the first column of a page's tables. */

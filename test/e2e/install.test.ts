@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { PROFILES } from "../../src/plugins/catalogue.ts";
-import { manifests } from "../deploy/support.ts";
+import { manifests } from "../install/support.ts";
 import { startCluster } from "../support/cluster.ts";
 import { folderWith, freePort, runSluice } from "../support/gateway.ts";
 import { CHART, find, helm, objectsIn } from "../support/helm.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { pluginPermissions, ACCESS_REVIEW_PERMISSIONS } from "../../src/manifests/permissions.ts";
+import { pluginPermissions, ACCESS_REVIEW_PERMISSIONS } from "../../src/install/permissions.ts";
 import { rancher } from "../../src/plugins/rancher/profile.ts";
 import {
   bound,

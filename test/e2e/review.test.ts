@@ -5,7 +5,7 @@ import { pluralOf } from "../../src/cluster/state-kinds.ts";
 import { startCluster } from "../support/cluster.ts";
 import { folderWith, runSluice, startGateway } from "../support/gateway.ts";
 import { namespace, pluginSource, pod } from "../support/plugins.ts";
-import { ANY_CREATE, configMap, deployment, documents } from "../offline/support.ts";
+import { ANY_CREATE, configMap, deployment, documents } from "../simulator/support.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
 const READER = "system:serviceaccount:kube-system:reader";

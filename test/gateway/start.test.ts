@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { defaultWorkers } from "../../src/pool/size.ts";
+import { defaultWorkers } from "../../src/gateway/pool/size.ts";
 import { folderWith, runSluice, startGateway } from "../support/gateway.ts";
 import { pluginSource, pod, POD_RULE } from "../support/plugins.ts";
 

@@ -11,7 +11,7 @@ import { fileURLToPath } from "node:url";
 import { parseJson, stringifyJson } from "../../src/kube/json.ts";
 import { admissionRequest, admissionReview } from "./requests.ts";
 
-export const BIN = fileURLToPath(new URL("../../dist/src/cli/main.js", import.meta.url));
+export const BIN = fileURLToPath(new URL("../../dist/src/commands/main.js", import.meta.url));
 
 const running = new Set();
 process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));

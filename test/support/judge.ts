@@ -1,9 +1,9 @@
 import { parseReview } from "../../src/admission/parse-review.ts";
 import { stateSource } from "../../src/cluster/state-source.ts";
-import { resolveConfig } from "../../src/config/load.ts";
+import { resolveConfig } from "../../src/plan/config/load.ts";
 import { startLocalEngine } from "../../src/engine/local-engine.ts";
 import { stringifyJson } from "../../src/kube/json.ts";
-import { createLogger } from "../../src/log.ts";
+import { createLogger } from "../../src/base/log.ts";
 import { admissionRequest, admissionReview } from "./requests.ts";
 
 /**

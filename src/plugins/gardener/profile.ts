@@ -1,3 +1,3 @@
-import type { Profile } from "../../admission/decorator.ts";
+import type { Profile } from "../../sdk/decorator.ts";
 
 export const gardener: Profile = { plugins: [{ name: "PlantValidator", load: () => import("./plant/plugin.ts") }] };

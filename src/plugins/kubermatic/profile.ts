@@ -1,4 +1,4 @@
-import type { Profile } from "../../admission/decorator.ts";
+import type { Profile } from "../../sdk/decorator.ts";
 
 export const kubermaticOsm: Profile = {
   plugins: [

@@ -1,4 +1,4 @@
-import type { Action, Context } from "../../index.ts";
+import type { Action, Context } from "../../sdk/index.ts";
 
 /** A request can hold thousands of addresses, and nobody reads that many. */
 const MAX_NAMED = 20;

@@ -1,6 +1,6 @@
 // What the configs of OpenShift's plugins have in common.
 import * as z from "zod";
-import type { Plugin } from "../../index.ts";
+import type { Plugin } from "../../sdk/index.ts";
 
 /** For a plugin that does nothing without a config: it registers no rule and watches nothing. */
 export const INERT: Plugin = { rules: [] };

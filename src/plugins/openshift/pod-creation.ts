@@ -1,5 +1,5 @@
 // What the plugins that judge new pods by their namespace share.
-import { Refusal, type AdmissionRequest, type Rule, type StoredObject, type View } from "../../index.ts";
+import { Refusal, type AdmissionRequest, type Rule, type StoredObject, type View } from "../../sdk/index.ts";
 
 export const POD_CREATION: Rule = { apiGroups: [""], apiVersions: ["v1"], resources: ["pods"], operations: ["CREATE"] };
 

@@ -1,4 +1,4 @@
-import type { BuiltIn, Profile } from "../../admission/decorator.ts";
+import type { BuiltIn, Profile } from "../../sdk/decorator.ts";
 import { imagePlugins } from "./image/plugins.ts";
 import { quotaPlugins } from "./quota/plugins.ts";
 import { skipAtRunLevel } from "./run-level.ts";

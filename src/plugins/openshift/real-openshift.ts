@@ -1,5 +1,5 @@
 // OpenShift runs its own controllers for namespace ranges and quota usage. There, ours must stand down.
-import type { ClusterContext } from "../../index.ts";
+import type { ClusterContext } from "../../sdk/index.ts";
 
 type Discovery = Pick<ClusterContext, "discover">;
 

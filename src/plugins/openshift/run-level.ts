@@ -1,7 +1,7 @@
 // The namespaces whose pods bring a cluster up are spared the plugins that depend on a cluster that is up.
-import { namespaces } from "../../admission/common-reads.ts";
-import { wrapHooks, type Hook } from "../../admission/decorator.ts";
-import type { AdmissionRequest, KubeObject, Plugin, Read, View } from "../../index.ts";
+import { namespaces } from "../../sdk/common-reads.ts";
+import { wrapHooks, type Hook } from "../../sdk/decorator.ts";
+import type { AdmissionRequest, KubeObject, Plugin, Read, View } from "../../sdk/index.ts";
 
 const ALWAYS_SKIPPED = new Set([
   "default",

@@ -1,7 +1,7 @@
 // pod-security: holds pods to a level of the Pod Security Standards, and can fill in what they lack to meet it.
 import * as z from "zod";
-import { parsePluginConfig } from "../../admission/schemas.ts";
-import { definePlugin, expectShape, type Plugin, type Rule } from "../../index.ts";
+import { parsePluginConfig } from "../../sdk/schemas.ts";
+import { definePlugin, expectShape, type Plugin, type Rule } from "../../sdk/index.ts";
 import { LEVELS } from "./levels.ts";
 import { podShape } from "./pod.ts";
 import { repairPod } from "./repairs.ts";

@@ -1,5 +1,5 @@
 // The parts of a pod that the Pod Security Standards govern.
-import { shape } from "../../index.ts";
+import { shape } from "../../sdk/index.ts";
 import { podWith, seLinuxOptions, type ContainerList } from "../../kube/pods.ts";
 
 const profile = shape.object({ type: shape.string });

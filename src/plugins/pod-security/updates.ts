@@ -1,5 +1,5 @@
 // What an update can bring to a pod that exists.
-import { expectShape, shape, type AdmissionRequest } from "../../index.ts";
+import { expectShape, shape, type AdmissionRequest } from "../../sdk/index.ts";
 import { CONTAINER_LISTS, podWith } from "../../kube/pods.ts";
 import { NONE, type Container, type Pod } from "./pod.ts";
 

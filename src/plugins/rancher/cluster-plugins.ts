@@ -1,4 +1,4 @@
-import type { BuiltIn } from "../../admission/decorator.ts";
+import type { BuiltIn } from "../../sdk/decorator.ts";
 
 const everywhere: readonly BuiltIn[] = [
   { name: "rancher/provisioning-clusters", load: () => import("./provisioning-clusters/plugin.ts") },

@@ -1,5 +1,5 @@
 // The annotations that say who made a project or a cluster. Rancher grants that user ownership of it.
-import { Refusal, type Read, type StoredObject, type View } from "../../index.ts";
+import { Refusal, type Read, type StoredObject, type View } from "../../sdk/index.ts";
 import { MANAGEMENT_API_VERSION } from "./rules.ts";
 
 export const CREATOR_ID = "field.cattle.io/creatorId";

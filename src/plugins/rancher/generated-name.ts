@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { Refusal } from "../../index.ts";
+import { Refusal } from "../../sdk/index.ts";
 
 // As in Kubernetes: no vowels or look-alike digits, and a whole that fits a DNS label.
 const ALPHABET = "bcdfghjklmnpqrstvwxz2456789";

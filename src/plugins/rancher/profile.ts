@@ -1,4 +1,4 @@
-import { wrapHooks, type BuiltIn, type Decorator, type Profile } from "../../admission/decorator.ts";
+import { wrapHooks, type BuiltIn, type Decorator, type Profile } from "../../sdk/decorator.ts";
 import { MASTERS_GROUP, serviceAccountUsername } from "../../kube/rbac.ts";
 import { clusterPlugins, downstreamClusterPlugins } from "./cluster-plugins.ts";
 

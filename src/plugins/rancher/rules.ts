@@ -1,4 +1,4 @@
-import type { HookSettings, Operation, Phase, Rule } from "../../index.ts";
+import type { HookSettings, Operation, Phase, Rule } from "../../sdk/index.ts";
 
 export const MANAGEMENT_GROUP = "management.cattle.io";
 export const MANAGEMENT_API_VERSION = `${MANAGEMENT_GROUP}/v3`;

@@ -1,5 +1,5 @@
 import { diff, type PatchOperation } from "../../admission/patch.ts";
-import type { AdmissionRequest } from "../../admission/request.ts";
+import type { AdmissionRequest } from "../../sdk/request.ts";
 import type { Verdict } from "../../admission/verdict.ts";
 import { isObject, type JsonObject } from "../../kube/json.ts";
 import type { RecordedReview } from "../format.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { readsOf } from "../../../src/engine/needs.ts";
+import { readsOf } from "../../../src/plan/needs.ts";
 import { isRealOpenShift } from "../../../src/plugins/openshift/real-openshift.ts";
 import { skipAtRunLevel } from "../../../src/plugins/openshift/run-level.ts";
 import { createJudge } from "../../support/judge.ts";

@@ -1,6 +1,6 @@
 // PlantValidator: records who created a Plant, and admits it only in a living Project and with a Secret of its own.
-import { definePlugin, expectShape, Refusal, shape } from "../../../index.ts";
-import type { Read, StoredObject, View } from "../../../index.ts";
+import { definePlugin, expectShape, Refusal, shape } from "../../../sdk/index.ts";
+import type { Read, StoredObject, View } from "../../../sdk/index.ts";
 import { qualifiedName } from "../../../kube/objects.ts";
 
 const GROUP = "core.gardener.cloud";

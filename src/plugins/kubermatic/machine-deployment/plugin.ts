@@ -1,5 +1,5 @@
 // Gives a MachineDeployment that names no OperatingSystemProfile the default one of its operating system.
-import { definePlugin, expectShape, Refusal, shape } from "../../../index.ts";
+import { definePlugin, expectShape, Refusal, shape } from "../../../sdk/index.ts";
 import { finishesDeletion } from "../../../kube/finalizers.ts";
 import { labelSelector } from "../../../kube/selector-faults.ts";
 import { asksForCloudInit, readProviderConfig, UNUSABLE } from "./provider-config.ts";

@@ -1,5 +1,5 @@
 // The settings in a machine's `providerSpec.value`. The machine controller reads their keys in any letter case.
-import { expectShape, Refusal, shape } from "../../../index.ts";
+import { expectShape, Refusal, shape } from "../../../sdk/index.ts";
 import type { JsonObject } from "../../../kube/json.ts";
 
 const FIELD = "spec.template.spec.providerSpec.value";

@@ -1,5 +1,5 @@
 // The spec of an OperatingSystemConfig never changes.
-import { definePlugin } from "../../../index.ts";
+import { definePlugin } from "../../../sdk/index.ts";
 import { configSpec, OSM_API, specOf } from "./specs.ts";
 
 export default definePlugin({

@@ -1,5 +1,5 @@
 // An OperatingSystemProfile has units only for Flatcar, and changes only together with its version.
-import { definePlugin } from "../../../index.ts";
+import { definePlugin } from "../../../sdk/index.ts";
 import { finishesDeletion } from "../../../kube/finalizers.ts";
 import { OSM_API, profileSpec, specOf } from "./specs.ts";
 import { text } from "./typed.ts";

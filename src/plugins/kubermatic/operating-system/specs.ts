@@ -1,5 +1,5 @@
 // The specs of an OperatingSystemProfile and of the OperatingSystemConfigs that are generated from it.
-import { expectShape, shape, type KubeObject } from "../../../index.ts";
+import { expectShape, shape, type KubeObject } from "../../../sdk/index.ts";
 import { flag, freeForm, integer, list, map, optional, struct, text, type Typed } from "./typed.ts";
 
 /** Every version, as upstream registers it. */

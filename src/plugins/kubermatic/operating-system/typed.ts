@@ -1,5 +1,5 @@
 // Types that compare as Go's do once decoded: an absent field equals its zero value, unless presence counts.
-import { equalJson, shape } from "../../../index.ts";
+import { equalJson, shape } from "../../../sdk/index.ts";
 import { own, type JsonObject } from "../../../kube/json.ts";
 
 export interface Typed<T> {

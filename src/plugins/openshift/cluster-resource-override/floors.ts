@@ -1,5 +1,5 @@
 // The least that a namespace's LimitRanges let a container ask for.
-import { expectShape, namespaces, Refusal, shape, type Cluster, type Read } from "../../../index.ts";
+import { expectShape, namespaces, Refusal, shape, type Cluster, type Read } from "../../../sdk/index.ts";
 import { Quantity } from "../../../kube/quantity.ts";
 import type { Amounts } from "./amounts.ts";
 

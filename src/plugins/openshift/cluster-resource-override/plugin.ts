@@ -1,8 +1,8 @@
 // autoscaling.openshift.io/ClusterResourceOverride: derives requests from limits, so that nodes are overcommitted evenly.
 import * as z from "zod";
-import { parsePluginConfig } from "../../../admission/schemas.ts";
-import { definePlugin, expectShape, shape } from "../../../index.ts";
-import type { AdmissionRequest, Context, Phase, Plugin, StoredObject } from "../../../index.ts";
+import { parsePluginConfig } from "../../../sdk/schemas.ts";
+import { definePlugin, expectShape, shape } from "../../../sdk/index.ts";
+import type { AdmissionRequest, Context, Phase, Plugin, StoredObject } from "../../../sdk/index.ts";
 import { containerPath, containersOf, podWith } from "../../../kube/pods.ts";
 import { Quantity } from "../../../kube/quantity.ts";
 import { configOf, INERT } from "../plugin-config.ts";

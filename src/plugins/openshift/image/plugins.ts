@@ -1,4 +1,4 @@
-import type { BuiltIn } from "../../../admission/decorator.ts";
+import type { BuiltIn } from "../../../sdk/decorator.ts";
 
 export const imagePlugins: readonly BuiltIn[] = [
   { name: "image.openshift.io/ImagePolicy", load: () => import("./policy/plugin.ts") },

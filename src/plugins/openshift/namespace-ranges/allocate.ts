@@ -1,7 +1,7 @@
 // A block is first claimed in the ledger, against its resource version, and only then written to its namespace. So of
 // two allocators only one can claim it, and whichever comes next finishes the claims of one that stopped half-way.
-import { isApiError, namespaces } from "../../../index.ts";
-import type { ClusterContext, StoredObject, Write } from "../../../index.ts";
+import { isApiError, namespaces } from "../../../sdk/index.ts";
+import type { ClusterContext, StoredObject, Write } from "../../../sdk/index.ts";
 import { MCS, SUPPLEMENTAL_GROUPS, UID_RANGE } from "../scc/allocation.ts";
 import { annotationsOf, freeBlocks } from "./free-blocks.ts";
 import { annotated, LEDGER_NAMESPACE, readLedger, withLedger, type Claim, type Ledger } from "./ledger.ts";

@@ -1,7 +1,7 @@
 // The allocator's record. It is an annotation of kube-system, which every cluster has and none can delete, so it needs
 // no CRD and no right beyond patching namespaces.
 import * as z from "zod";
-import type { StoredObject } from "../../../index.ts";
+import type { StoredObject } from "../../../sdk/index.ts";
 
 export const LEDGER_NAMESPACE = "kube-system";
 const LEDGER = "sluice.internal/namespace-ranges";

@@ -1,7 +1,7 @@
 // scheduling.openshift.io/PodNodeConstraints: only those who may bind pods to nodes may pick a pod's node.
 import * as z from "zod";
-import { parsePluginConfig } from "../../../admission/schemas.ts";
-import { definePlugin, expectShape, shape, type Plugin, type UserInfo } from "../../../index.ts";
+import { parsePluginConfig } from "../../../sdk/schemas.ts";
+import { definePlugin, expectShape, shape, type Plugin, type UserInfo } from "../../../sdk/index.ts";
 import { own } from "../../../kube/json.ts";
 import { labelKeyFault } from "../../../kube/names.ts";
 import { denyUnlessHeld } from "../forgiven.ts";

@@ -1,8 +1,8 @@
 // scheduling.openshift.io/OriginPodNodeEnvironment: keeps a namespace's pods on the nodes that its selector names.
 import * as z from "zod";
-import { parsePluginConfig } from "../../../admission/schemas.ts";
-import { definePlugin, expectShape, namespaces, Refusal, shape } from "../../../index.ts";
-import type { AdmissionRequest, Context, Phase, Plugin, Read, StoredObject } from "../../../index.ts";
+import { parsePluginConfig } from "../../../sdk/schemas.ts";
+import { definePlugin, expectShape, namespaces, Refusal, shape } from "../../../sdk/index.ts";
+import type { AdmissionRequest, Context, Phase, Plugin, Read, StoredObject } from "../../../sdk/index.ts";
 import { own } from "../../../kube/json.ts";
 import { parsedBy } from "../plugin-config.ts";
 import { inNamespace, POD_CREATION } from "../pod-creation.ts";

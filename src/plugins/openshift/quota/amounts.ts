@@ -1,5 +1,5 @@
 // Amounts by resource name, as in a quota's `hard` and `used` or a container's `requests`.
-import { Refusal } from "../../../index.ts";
+import { Refusal } from "../../../sdk/index.ts";
 import { Quantity } from "../../../kube/quantity.ts";
 import * as shape from "../../../kube/shape.ts";
 

@@ -1,5 +1,5 @@
 // What a request costs one quota, whether it fits, and the status that records it.
-import { Refusal } from "../../../index.ts";
+import { Refusal } from "../../../sdk/index.ts";
 import { own } from "../../../kube/json.ts";
 import { Quantity } from "../../../kube/quantity.ts";
 import { excess, largest, less, only, parseAmounts, printAmounts, sum, type Amounts } from "./amounts.ts";

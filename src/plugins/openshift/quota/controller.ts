@@ -1,5 +1,5 @@
 // Keeps each quota's status true. Like admission, it writes against the resourceVersion that it counted from.
-import { equalJson, isApiError, type Controller } from "../../../index.ts";
+import { equalJson, isApiError, type Controller } from "../../../sdk/index.ts";
 import { isRealOpenShift } from "../real-openshift.ts";
 import { excess, largest, only, parseAmounts, printAmounts, type Amounts } from "./amounts.ts";
 import { HOLD_MS, Holds, type ControllerContext } from "./holds.ts";

@@ -1,5 +1,5 @@
 // Decides when a reservation may leave a quota's status: once the count takes its object in, or it can never be stored.
-import type { ClusterContext, StoredObject } from "../../../index.ts";
+import type { ClusterContext, StoredObject } from "../../../sdk/index.ts";
 import { excess, parseAmounts, type Amounts } from "./amounts.ts";
 import { meterOf } from "./kinds.ts";
 import { scopesOf, selects, usageWithin, type Quota, type QuotaReads, type quotaWrites } from "./quota.ts";

@@ -1,5 +1,5 @@
 // Which kind of object each name in a quota limits. A kind is spelt as kubectl does: `pods`, `deployments.apps`.
-import type { KindRef } from "../../../index.ts";
+import type { KindRef } from "../../../sdk/index.ts";
 import { counter, type Meter } from "./meter.ts";
 import { claimMeter, isClaimResource } from "./meters/claims.ts";
 import { isPodResource, podMeter } from "./meters/pods.ts";

@@ -1,5 +1,5 @@
 // How one kind of object uses quota.
-import type { KubeObject } from "../../../index.ts";
+import type { KubeObject } from "../../../sdk/index.ts";
 import { matchesSelector } from "../../../kube/selectors.ts";
 import { ONE, type Amounts } from "./amounts.ts";
 

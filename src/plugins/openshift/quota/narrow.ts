@@ -1,5 +1,5 @@
 // The requests that the API server has to send, given the quotas that exist.
-import type { Cluster, Rule } from "../../../index.ts";
+import type { Cluster, Rule } from "../../../sdk/index.ts";
 import { meterOf } from "./kinds.ts";
 import { kindsOf, scopesOf, type Quota, type QuotaReads } from "./quota.ts";
 

@@ -1,4 +1,4 @@
-import type { BuiltIn } from "../../../admission/decorator.ts";
+import type { BuiltIn } from "../../../sdk/decorator.ts";
 
 export const quotaPlugins: readonly BuiltIn[] = [
   { name: "quota.openshift.io/ClusterResourceQuota", load: () => import("./plugin.ts") },

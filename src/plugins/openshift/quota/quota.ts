@@ -1,5 +1,5 @@
 // The ClusterResourceQuota object, and what the plugin declares about the cluster.
-import { namespaces, type KindRef, type LabelSelector, type Read, type StoredObject } from "../../../index.ts";
+import { namespaces, type KindRef, type LabelSelector, type Read, type StoredObject } from "../../../sdk/index.ts";
 import { qualifiedResource } from "../../../kube/objects.ts";
 import { selectorFaults } from "../../../kube/selector-faults.ts";
 import { matchesSelector } from "../../../kube/selectors.ts";

@@ -1,7 +1,7 @@
 // Changes a quota's status against its resourceVersion. A worker has one write in flight for each quota, and the
 // changes that arrive meanwhile share the next, so that only workers contend and not requests.
 import { setTimeout as sleep } from "node:timers/promises";
-import { isApiError, Refusal, type Context } from "../../../index.ts";
+import { isApiError, Refusal, type Context } from "../../../sdk/index.ts";
 import type { Quota, QuotaReads, quotaWrites } from "./quota.ts";
 
 export type QuotaContext = Context<QuotaReads, typeof quotaWrites>;

@@ -1,5 +1,5 @@
 // authorization.openshift.io/RestrictSubjectBindings: a namespace's restrictions say who may be given roles in it.
-import { definePlugin, expectShape, shape } from "../../../index.ts";
+import { definePlugin, expectShape, shape } from "../../../sdk/index.ts";
 import { qualifiedName } from "../../../kube/objects.ts";
 import { allows, reads, restrictionOf, subjectShape, type Subject } from "./restrictions.ts";
 

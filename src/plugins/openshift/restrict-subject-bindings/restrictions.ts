@@ -1,5 +1,5 @@
 // Which subjects a namespace's RoleBindingRestrictions let in.
-import { expectShape, Refusal, shape, type Cluster, type Read, type StoredObject } from "../../../index.ts";
+import { expectShape, Refusal, shape, type Cluster, type Read, type StoredObject } from "../../../sdk/index.ts";
 import { labelSelector, selectorFaults } from "../../../kube/selector-faults.ts";
 import { matchesSelector } from "../../../kube/selectors.ts";
 

@@ -1,5 +1,5 @@
 // Where Endpoints and EndpointSlices send traffic, in one form.
-import { expectShape, shape } from "../../../index.ts";
+import { expectShape, shape } from "../../../sdk/index.ts";
 
 const ports = shape.list(shape.object({ port: shape.integer, protocol: shape.string }));
 const addresses = shape.list(shape.object({ ip: shape.string }));

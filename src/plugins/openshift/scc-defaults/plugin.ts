@@ -1,5 +1,5 @@
 // security.openshift.io/DefaultSecurityContextConstraints: stores an SCC with its defaults spelled out.
-import { definePlugin, expectShape } from "../../../index.ts";
+import { definePlugin, expectShape } from "../../../sdk/index.ts";
 import { defaultedFields, SCC_GROUP, SCC_RESOURCE, sccShape } from "../scc/constraints.ts";
 
 export default definePlugin({

@@ -1,5 +1,5 @@
 // security.openshift.io/SCCExecRestrictions: a shell in a pod is only for those who could create that pod now.
-import { definePlugin, expectShape, Refusal, type Read } from "../../../index.ts";
+import { definePlugin, expectShape, Refusal, type Read } from "../../../sdk/index.ts";
 import { searchSccs } from "../scc/choose.ts";
 import { explain } from "../scc/explain.ts";
 import { podShape, runsOnWindows } from "../scc/pod.ts";

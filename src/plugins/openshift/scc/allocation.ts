@@ -1,5 +1,5 @@
 // The user ids, group ids and SELinux level that a namespace's annotations allot to its pods.
-import type { StoredObject } from "../../../index.ts";
+import type { StoredObject } from "../../../sdk/index.ts";
 
 export const UID_RANGE = "openshift.io/sa.scc.uid-range";
 export const MCS = "openshift.io/sa.scc.mcs";

@@ -1,5 +1,5 @@
 // Finds the first SCC that the pod's subjects may use and that the pod fits.
-import type { AdmissionRequest } from "../../../index.ts";
+import type { AdmissionRequest } from "../../../sdk/index.ts";
 import { containersOf } from "../../../kube/pods.ts";
 import { andThen } from "../and-then.ts";
 import { mayApply, type Editable, type Edits } from "./edits.ts";

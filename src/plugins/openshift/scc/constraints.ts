@@ -1,5 +1,5 @@
 // The SecurityContextConstraints kind, and the defaults that OpenShift gives it.
-import { shape } from "../../../index.ts";
+import { shape } from "../../../sdk/index.ts";
 import { seLinuxOptions } from "../../../kube/pods.ts";
 import { VOLUME_TYPES } from "./strategies/volumes.ts";
 

@@ -1,5 +1,5 @@
 // Who may use an SCC: those whom it lists, and those who hold the verb `use` on it in the pod's namespace.
-import type { Access, UserInfo } from "../../../index.ts";
+import type { Access, UserInfo } from "../../../sdk/index.ts";
 import { serviceAccountUsername } from "../../../kube/rbac.ts";
 import { andThen } from "../and-then.ts";
 import type { Pod } from "./pod.ts";

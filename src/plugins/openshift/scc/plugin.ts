@@ -1,5 +1,5 @@
 // security.openshift.io/SecurityContextConstraint: admits a pod under an SCC, and gives it that SCC's defaults.
-import { definePlugin, expectShape, Refusal, type AdmissionRequest } from "../../../index.ts";
+import { definePlugin, expectShape, Refusal, type AdmissionRequest } from "../../../sdk/index.ts";
 import { CONTAINER_LISTS } from "../../../kube/pods.ts";
 import { andThen } from "../and-then.ts";
 import { searchSccs, type Search } from "./choose.ts";

@@ -1,5 +1,5 @@
 // The parts of a pod that SCCs govern.
-import { shape } from "../../../index.ts";
+import { shape } from "../../../sdk/index.ts";
 import { containerSecurityContext, podSecurityContext, podWith, type PlacedContainer } from "../../../kube/pods.ts";
 import { volume } from "./strategies/volumes.ts";
 

@@ -1,5 +1,5 @@
 // The policies of a namespace: built when the snapshot changes, and awaited while it lacks what they need.
-import { namespaces, Refusal, type Cluster, type Context, type Read, type StoredObject } from "../../../index.ts";
+import { namespaces, Refusal, type Cluster, type Context, type Read, type StoredObject } from "../../../sdk/index.ts";
 import { Allocation, Unusable } from "./allocation.ts";
 import { SCC_GROUP, SCC_RESOURCE } from "./constraints.ts";
 import { buildPolicy, type Policy } from "./policy.ts";

@@ -1,5 +1,5 @@
 // An SCC made ready to judge the pods of one namespace.
-import type { Action, StoredObject } from "../../../index.ts";
+import type { Action, StoredObject } from "../../../sdk/index.ts";
 import type { SeLinuxOptions } from "../../../kube/pods.ts";
 import { Unusable, type Allocation } from "./allocation.ts";
 import { defaultedFields, SCC_GROUP, SCC_RESOURCE, sccShape, type DefaultedScc, type Scc } from "./constraints.ts";

@@ -1,5 +1,5 @@
 // quota.openshift.io/ValidateClusterResourceQuota: a quota selects some namespaces, and is a valid ResourceQuota.
-import { shape } from "../../../index.ts";
+import { shape } from "../../../sdk/index.ts";
 import { labelKeyFault } from "../../../kube/names.ts";
 import { labelSelector, selectorFaults } from "../../../kube/selector-faults.ts";
 import { fault, type Faults } from "./faults.ts";

@@ -1,5 +1,5 @@
 // config.openshift.io/DenyDeleteClusterConfiguration: the objects that the cluster's operators read must stay.
-import { definePlugin } from "../../../index.ts";
+import { definePlugin } from "../../../sdk/index.ts";
 import { CONFIG_GROUP, SINGLETON_NAME } from "./validator.ts";
 
 export default definePlugin({

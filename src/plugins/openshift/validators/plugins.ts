@@ -1,4 +1,4 @@
-import type { BuiltIn } from "../../../admission/decorator.ts";
+import type { BuiltIn } from "../../../sdk/decorator.ts";
 
 const setting = (plugin: keyof typeof import("./settings.ts")) => async () => ({
   default: (await import("./settings.ts"))[plugin],

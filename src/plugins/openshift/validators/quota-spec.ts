@@ -1,5 +1,5 @@
 // Kubernetes' rules for the spec and the amounts of a ResourceQuota, which a ClusterResourceQuota embeds.
-import { shape } from "../../../index.ts";
+import { shape } from "../../../sdk/index.ts";
 import { labelKeyFault } from "../../../kube/names.ts";
 import { Quantity } from "../../../kube/quantity.ts";
 import { operatorFaults } from "../../../kube/selector-faults.ts";

@@ -1,5 +1,5 @@
 // authorization.openshift.io/ValidateRoleBindingRestriction: a restriction admits one kind of subject, and some of them.
-import { shape } from "../../../index.ts";
+import { shape } from "../../../sdk/index.ts";
 import { labelSelector, selectorFaults } from "../../../kube/selector-faults.ts";
 import { each, fault } from "./faults.ts";
 import { validator } from "./validator.ts";

@@ -1,5 +1,5 @@
 // Turns the checks of one custom resource into a plugin that answers as the API server does for its own kinds.
-import { definePlugin, expectShape, shape, type Plugin, type Rule } from "../../../index.ts";
+import { definePlugin, expectShape, shape, type Plugin, type Rule } from "../../../sdk/index.ts";
 import { finishesDeletion } from "../../../kube/finalizers.ts";
 import { fault, type Faults } from "./faults.ts";
 

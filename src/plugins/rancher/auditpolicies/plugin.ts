@@ -1,5 +1,5 @@
 import { RE2JS, RE2JSException } from "re2js";
-import { definePlugin, expectShape, shape } from "../../../index.ts";
+import { definePlugin, expectShape, shape } from "../../../sdk/index.ts";
 import { check, invalid, onlyDropsFinalizers } from "../common/review.ts";
 import { rancherRule } from "../rules.ts";
 import { jsonPathFault } from "./json-path.ts";

@@ -1,5 +1,5 @@
 // What the LDAP and Active Directory providers' configurations hold.
-import { shape } from "../../../index.ts";
+import { shape } from "../../../sdk/index.ts";
 import { ldapFilterFault } from "../../../kube/ldap-filter.ts";
 
 const { boolean, integer, string } = shape;

@@ -1,4 +1,4 @@
-import { definePlugin, expectShape, shape } from "../../../index.ts";
+import { definePlugin, expectShape, shape } from "../../../sdk/index.ts";
 import { onlyDropsFinalizers } from "../common/review.ts";
 import { management, rancherRule } from "../rules.ts";
 import { DIRECTORIES } from "./directories.ts";

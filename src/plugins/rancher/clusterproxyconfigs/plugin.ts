@@ -1,4 +1,4 @@
-import { definePlugin, Refusal } from "../../../index.ts";
+import { definePlugin, Refusal } from "../../../sdk/index.ts";
 import { management, MANAGEMENT_API_VERSION, rancherRule } from "../rules.ts";
 
 const resource = "clusterproxyconfigs";

@@ -1,4 +1,4 @@
-import { definePlugin, expectShape, Refusal, shape } from "../../../index.ts";
+import { definePlugin, expectShape, Refusal, shape } from "../../../sdk/index.ts";
 import { onlyDropsFinalizers } from "../common/review.ts";
 import { rancherRule } from "../rules.ts";
 

@@ -1,4 +1,4 @@
-import { definePlugin, rbacReads, type Cluster } from "../../../index.ts";
+import { definePlugin, rbacReads, type Cluster } from "../../../sdk/index.ts";
 import { GLOBAL_BINDING_OWNER } from "../owner-labels/labels.ts";
 import { checkFixed, checkHomeCluster, decode, invalid, referenced } from "../rbac/checks.ts";
 import { heldInCluster, holderKey } from "../rbac/holdings.ts";

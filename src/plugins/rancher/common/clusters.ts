@@ -1,5 +1,5 @@
 // What the two kinds of cluster have in common.
-import { Refusal, type AdmissionRequest, type KindRef } from "../../../index.ts";
+import { Refusal, type AdmissionRequest, type KindRef } from "../../../sdk/index.ts";
 import { MANAGEMENT_API_VERSION } from "../rules.ts";
 import { deletedName } from "./review.ts";
 

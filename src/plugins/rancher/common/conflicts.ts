@@ -1,4 +1,4 @@
-import { isApiError } from "../../../index.ts";
+import { isApiError } from "../../../sdk/index.ts";
 
 const ATTEMPTS = 5;
 

@@ -1,7 +1,7 @@
 // From a template and a Kubernetes version to the configuration of kube-apiserver's PodSecurity plugin.
 import parseVersion from "semver/functions/parse.js";
 import type SemVer from "semver/classes/semver.js";
-import { expectShape, type StoredObject } from "../../../index.ts";
+import { expectShape, type StoredObject } from "../../../sdk/index.ts";
 import { invalid } from "./review.ts";
 import { EXEMPTIONS, MODES, TEMPLATE_FIELD, templateShape } from "./template.ts";
 

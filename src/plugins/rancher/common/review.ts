@@ -5,7 +5,7 @@ import {
   type AdmissionRequest,
   type KubeObject,
   type shape,
-} from "../../../index.ts";
+} from "../../../sdk/index.ts";
 import { invalid } from "../rbac/checks.ts";
 
 export { invalid };

@@ -1,5 +1,5 @@
 // The cluster agent's disruption budget and priority class, which clusters and two Settings hold.
-import { shape, type Read, type StoredObject, type View } from "../../../index.ts";
+import { shape, type Read, type StoredObject, type View } from "../../../sdk/index.ts";
 import { MANAGEMENT_API_VERSION } from "../rules.ts";
 import { parseInteger } from "./go-values.ts";
 import { check, invalid } from "./review.ts";

@@ -1,4 +1,4 @@
-import type { Read, StoredObject } from "../../../index.ts";
+import type { Read, StoredObject } from "../../../sdk/index.ts";
 import { MANAGEMENT_API_VERSION } from "../rules.ts";
 
 export interface SettingValues {

@@ -1,5 +1,5 @@
 // The creator of a provisioning cluster, a machine config or a cloud credential is recorded, not claimed.
-import type { AdmissionRequest, shape } from "../../../index.ts";
+import type { AdmissionRequest, shape } from "../../../sdk/index.ts";
 import { CREATOR_ID, NO_CREATOR_RBAC } from "../creator.ts";
 import { invalid } from "./review.ts";
 

@@ -1,5 +1,5 @@
 // Pod Security admission configuration templates, and how clusters name them.
-import { shape, type Read, type StoredObject } from "../../../index.ts";
+import { shape, type Read, type StoredObject } from "../../../sdk/index.ts";
 import { MANAGEMENT_API_VERSION } from "../rules.ts";
 import { invalid } from "./review.ts";
 

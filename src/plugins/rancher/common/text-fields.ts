@@ -1,4 +1,4 @@
-import { expectShape, shape, type AdmissionRequest } from "../../../index.ts";
+import { expectShape, shape, type AdmissionRequest } from "../../../sdk/index.ts";
 import { check, onlyDropsFinalizers } from "./review.ts";
 
 /** A validator of top-level strings. An absent or null field passes, and an empty one is checked. */

@@ -1,4 +1,4 @@
-import { definePlugin, shape } from "../../../index.ts";
+import { definePlugin, shape } from "../../../sdk/index.ts";
 import { invalid, objectsOf } from "../common/review.ts";
 import { management, rancherRule } from "../rules.ts";
 

@@ -1,6 +1,6 @@
 // What a workspace comes with: a namespace, and the bindings that make its creator the admin of both.
-import { namespaces, rbacReads } from "../../../index.ts";
-import type { ClusterContext, KindRef, Read, StoredObject, Write, WriteVerb } from "../../../index.ts";
+import { namespaces, rbacReads } from "../../../sdk/index.ts";
+import type { ClusterContext, KindRef, Read, StoredObject, Write, WriteVerb } from "../../../sdk/index.ts";
 import { managementKind } from "../rbac/kinds.ts";
 import { MANAGEMENT_GROUP } from "../rules.ts";
 

@@ -1,5 +1,5 @@
-import { definePlugin, isApiError, Refusal, shape } from "../../../index.ts";
-import type { StoredObject, UserInfo, Writer } from "../../../index.ts";
+import { definePlugin, isApiError, Refusal, shape } from "../../../sdk/index.ts";
+import type { StoredObject, UserInfo, Writer } from "../../../sdk/index.ts";
 import { dnsLabelFault } from "../../../kube/names.ts";
 import { generateName } from "../generated-name.ts";
 import { decode, invalid, referenced, required } from "../rbac/checks.ts";

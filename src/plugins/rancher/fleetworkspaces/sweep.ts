@@ -1,5 +1,5 @@
 // A workspace's objects are made before the API server has decided, and a later check may still refuse the request.
-import type { StoredObject } from "../../../index.ts";
+import type { StoredObject } from "../../../sdk/index.ts";
 import { adminBindingName, OWN_ROLE_PREFIX, ownBindingName, UNCONFIRMED, type WorkspaceContext } from "./objects.ts";
 
 /** Twice the API server's default limit for a whole request. */

@@ -1,4 +1,4 @@
-import { definePlugin } from "../../../index.ts";
+import { definePlugin } from "../../../sdk/index.ts";
 import { isFinalizing } from "../rbac/changes.ts";
 import { checkFixed, decode, invalid, referenced } from "../rbac/checks.ts";
 import { checkGlobalGrant, globalReads, type GlobalContext } from "../rbac/global-grants.ts";

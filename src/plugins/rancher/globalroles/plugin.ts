@@ -1,4 +1,4 @@
-import { definePlugin, Refusal } from "../../../index.ts";
+import { definePlugin, Refusal } from "../../../sdk/index.ts";
 import { checkBuiltIn, isFinalizing } from "../rbac/changes.ts";
 import { decode, referenced, refuseAll, ruleFaults } from "../rbac/checks.ts";
 import { checkGlobalGrant, FLEET_FIELD, globalReads, type GlobalContext } from "../rbac/global-grants.ts";

@@ -1,4 +1,4 @@
-import { definePlugin, shape } from "../../../index.ts";
+import { definePlugin, shape } from "../../../sdk/index.ts";
 import { objectsOf, onlyDropsFinalizers } from "../common/review.ts";
 import { checkStamp, stampCreator } from "../common/stamp.ts";
 import { rancherRule } from "../rules.ts";

@@ -1,4 +1,4 @@
-import { shape } from "../../../index.ts";
+import { shape } from "../../../sdk/index.ts";
 import { schedulingCustomization } from "../common/scheduling.ts";
 
 const { anything, boolean, integer, list, object, string } = shape;

@@ -1,5 +1,5 @@
 // The part of the plugin that is the same in Rancher's own cluster and downstream.
-import type { AdmissionRequest, Context } from "../../../index.ts";
+import type { AdmissionRequest, Context } from "../../../sdk/index.ts";
 import { checkClusterDeletion } from "../common/clusters.ts";
 import { invalid, objectsOf, onlyDropsFinalizers, rehearsalOf } from "../common/review.ts";
 import { checkScheduling, features } from "../common/scheduling.ts";

@@ -1,4 +1,4 @@
-import { definePlugin } from "../../../index.ts";
+import { definePlugin } from "../../../sdk/index.ts";
 import { settings } from "../common/settings.ts";
 import { checkCreatorKept, checkNewCreator, users } from "../creator.ts";
 import { mutate, reads, rules, validate } from "./handler.ts";

@@ -1,5 +1,5 @@
 // An RKE1 cluster carries its template's policy inline, as a plugin of kube-apiserver's admission configuration.
-import { equalJson, type View } from "../../../index.ts";
+import { equalJson, type View } from "../../../sdk/index.ts";
 import { LOCAL_CLUSTER } from "../common/clusters.ts";
 import {
   ADMISSION_CONFIGURATION,

@@ -1,5 +1,5 @@
 // Whether Rancher upgrades an imported RKE2 or K3s cluster.
-import { equalJson, Refusal, type shape, type View } from "../../../index.ts";
+import { equalJson, Refusal, type shape, type View } from "../../../sdk/index.ts";
 import { invalid } from "../common/review.ts";
 import { effectiveValue, type Setting } from "../common/settings.ts";
 import { annotate } from "../common/stamp.ts";

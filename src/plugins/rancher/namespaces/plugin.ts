@@ -1,4 +1,4 @@
-import { definePlugin, Refusal, shape, type Context, type Operation } from "../../../index.ts";
+import { definePlugin, Refusal, shape, type Context, type Operation } from "../../../sdk/index.ts";
 import { dropsFinalizers } from "../common/review.ts";
 import { managementAction } from "../rbac/access.ts";
 import { decode, invalid } from "../rbac/checks.ts";

@@ -6,7 +6,7 @@ import {
   type Context,
   type Read,
   type StoredObject,
-} from "../../../index.ts";
+} from "../../../sdk/index.ts";
 import { qualifiedName } from "../../../kube/objects.ts";
 import { deletedName, objectsOf } from "../common/review.ts";
 import { management, MANAGEMENT_API_VERSION, rancherRule } from "../rules.ts";

@@ -1,4 +1,4 @@
-import { definePlugin, shape, type Plugin } from "../../../index.ts";
+import { definePlugin, shape, type Plugin } from "../../../sdk/index.ts";
 import { decode, invalid } from "../rbac/checks.ts";
 import { rancherRule } from "../rules.ts";
 import { GLOBAL_BINDING_OWNER, GLOBAL_ROLE_OWNER } from "./labels.ts";

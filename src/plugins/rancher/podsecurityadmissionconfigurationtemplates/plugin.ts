@@ -6,7 +6,7 @@ import {
   type Context,
   type Read,
   type shape,
-} from "../../../index.ts";
+} from "../../../sdk/index.ts";
 import { dnsLabelFault, dnsSubdomainFault } from "../../../kube/names.ts";
 import { qualifiedName } from "../../../kube/objects.ts";
 import { listNames, MANAGEMENT_CLUSTERS, PROVISIONING_CLUSTERS } from "../common/clusters.ts";

@@ -1,4 +1,4 @@
-import { definePlugin, rbacReads, type Cluster, type Context, type UserInfo } from "../../../index.ts";
+import { definePlugin, rbacReads, type Cluster, type Context, type UserInfo } from "../../../sdk/index.ts";
 import { backingNamespaceOf } from "../projects/backing-namespace.ts";
 import { checkFixed, decode, invalid, referenced, required } from "../rbac/checks.ts";
 import { heldInCluster, heldInProject, heldThroughRbac, holderKey } from "../rbac/holdings.ts";

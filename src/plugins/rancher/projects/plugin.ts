@@ -1,4 +1,4 @@
-import { definePlugin, namespaces, Refusal, shape, type Cluster } from "../../../index.ts";
+import { definePlugin, namespaces, Refusal, shape, type Cluster } from "../../../sdk/index.ts";
 import { dropsFinalizers } from "../common/review.ts";
 import { checkCreatorKept, checkNewCreator, users } from "../creator.ts";
 import { generateName } from "../generated-name.ts";

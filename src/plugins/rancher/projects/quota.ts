@@ -1,4 +1,4 @@
-import { shape } from "../../../index.ts";
+import { shape } from "../../../sdk/index.ts";
 import type { Quantity } from "../../../kube/quantity.ts";
 import { invalid } from "../rbac/checks.ts";
 import { CONTAINER_LIMIT_KEYS, readQuantity } from "./container-limits.ts";

@@ -1,5 +1,5 @@
 // The customization of the cluster agent's and the Fleet agent's Deployments.
-import { shape } from "../../../index.ts";
+import { shape } from "../../../sdk/index.ts";
 import { labelKeyFault } from "../../../kube/names.ts";
 import { Quantity } from "../../../kube/quantity.ts";
 import { labelSelector, selectorFaults, type FieldFault } from "../../../kube/selector-faults.ts";

@@ -1,4 +1,4 @@
-import { shape, type Context, type Read, type StoredObject, type Write } from "../../../index.ts";
+import { shape, type Context, type Read, type StoredObject, type Write } from "../../../sdk/index.ts";
 import { parseGoDuration } from "../../../kube/duration.ts";
 import { labelSelector } from "../../../kube/selector-faults.ts";
 import { LOCAL_CLUSTER, MANAGEMENT_CLUSTERS } from "../common/clusters.ts";

@@ -1,4 +1,4 @@
-import { definePlugin, type AdmissionRequest } from "../../../index.ts";
+import { definePlugin, type AdmissionRequest } from "../../../sdk/index.ts";
 import { checkClusterDeletion } from "../common/clusters.ts";
 import { check, deletedName, objectsOf, onlyDropsFinalizers, rehearsalOf } from "../common/review.ts";
 import { checkScheduling } from "../common/scheduling.ts";

@@ -1,5 +1,5 @@
 // Keeps a cluster's admission file in step with the template that it names.
-import { equalJson, Refusal } from "../../../index.ts";
+import { equalJson, Refusal } from "../../../sdk/index.ts";
 import { retryOnConflict } from "../common/conflicts.ts";
 import { kubernetesVersion, policyOf, predatesPodSecurity } from "../common/pod-security.ts";
 import { invalid } from "../common/review.ts";

@@ -1,4 +1,4 @@
-import { Refusal, type LiveView } from "../../../index.ts";
+import { Refusal, type LiveView } from "../../../sdk/index.ts";
 import { LOCAL_CLUSTER } from "../common/clusters.ts";
 import { invalid } from "../common/review.ts";
 import { agentFaults } from "./agents.ts";

@@ -1,7 +1,7 @@
 // How the admission file reaches kube-apiserver: a Secret holds it, a file entry puts it on the control plane's
 // machines, and a flag names it.
 import { createHash } from "node:crypto";
-import { equalJson, type shape } from "../../../index.ts";
+import { equalJson, type shape } from "../../../sdk/index.ts";
 import { isObject } from "../../../kube/json.ts";
 import { CONFIG_FILE_FLAG } from "../common/pod-security.ts";
 import { invalid } from "../common/review.ts";

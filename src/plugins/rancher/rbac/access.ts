@@ -1,4 +1,4 @@
-import type { Action } from "../../../index.ts";
+import type { Action } from "../../../sdk/index.ts";
 import { management } from "../rules.ts";
 
 /** An action on a resource of `management.cattle.io`. */

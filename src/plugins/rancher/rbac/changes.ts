@@ -1,5 +1,5 @@
 // What an update changes. Rancher's own client rewrites objects with and without their zero values, which is no change.
-import { equalJson, type AdmissionRequest } from "../../../index.ts";
+import { equalJson, type AdmissionRequest } from "../../../sdk/index.ts";
 import { isObject, own } from "../../../kube/json.ts";
 import { invalid } from "./checks.ts";
 

@@ -1,5 +1,5 @@
 // Small checks that most of these plugins make.
-import { expectShape, Refusal, type shape, type PolicyRule, type StoredObject, type View } from "../../../index.ts";
+import { expectShape, Refusal, type shape, type PolicyRule, type StoredObject, type View } from "../../../sdk/index.ts";
 
 type Text = string | null | undefined;
 

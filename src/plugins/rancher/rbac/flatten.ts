@@ -1,5 +1,5 @@
 // All the rules that a role template grants, with those of its parents.
-import { rbacReads, type ClusterContext, type Cluster, type PolicyRule } from "../../../index.ts";
+import { rbacReads, type ClusterContext, type Cluster, type PolicyRule } from "../../../sdk/index.ts";
 import { invalid } from "./checks.ts";
 import { roleTemplates, type RoleTemplate } from "./kinds.ts";
 

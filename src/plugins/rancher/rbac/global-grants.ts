@@ -1,5 +1,5 @@
 // The escalation test that global roles and their bindings share: each part of a role has its own source of rights.
-import { rbacReads, type Cluster, type Context, type PolicyRule, type UserInfo } from "../../../index.ts";
+import { rbacReads, type Cluster, type Context, type PolicyRule, type UserInfo } from "../../../sdk/index.ts";
 import { MANAGEMENT_GROUP } from "../rules.ts";
 import { managementAction } from "./access.ts";
 import { refuseAll } from "./checks.ts";

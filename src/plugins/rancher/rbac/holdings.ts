@@ -6,7 +6,7 @@ import {
   type RbacCluster,
   type UserInfo,
   type View,
-} from "../../../index.ts";
+} from "../../../sdk/index.ts";
 import { RuleCover, type Gap } from "../../../kube/rule-cover.ts";
 import { flattenStored, type templateReads } from "./flatten.ts";
 import type { ClusterBinding, clusterBindings, projectBindings, Stored } from "./kinds.ts";

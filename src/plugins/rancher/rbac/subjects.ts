@@ -1,5 +1,5 @@
 // Whom a Rancher binding is for.
-import { shape, type UserInfo } from "../../../index.ts";
+import { shape, type UserInfo } from "../../../sdk/index.ts";
 import { invalid } from "./checks.ts";
 
 export const subjectFields = {

@@ -1,5 +1,5 @@
 // What cluster and project role template bindings share.
-import { Refusal, type PolicyRule, type UserInfo } from "../../../index.ts";
+import { Refusal, type PolicyRule, type UserInfo } from "../../../sdk/index.ts";
 import { invalid } from "./checks.ts";
 import { flatten, type TemplateContext } from "./flatten.ts";
 import { cannotGrant } from "./holdings.ts";

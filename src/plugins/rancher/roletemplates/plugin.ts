@@ -1,4 +1,4 @@
-import { definePlugin, rbacReads, Refusal, type Cluster } from "../../../index.ts";
+import { definePlugin, rbacReads, Refusal, type Cluster } from "../../../sdk/index.ts";
 import { managementAction } from "../rbac/access.ts";
 import { checkBuiltIn, isFinalizing } from "../rbac/changes.ts";
 import { decode, invalid, refuseAll, ruleFaults } from "../rbac/checks.ts";

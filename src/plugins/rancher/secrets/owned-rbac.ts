@@ -13,7 +13,7 @@ import {
   type RoleBinding,
   type StoredObject,
   type Write,
-} from "../../../index.ts";
+} from "../../../sdk/index.ts";
 import { retryOnConflict } from "../common/conflicts.ts";
 import { deletedName } from "../common/review.ts";
 

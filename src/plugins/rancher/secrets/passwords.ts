@@ -1,7 +1,7 @@
 // Local users' passwords, which are Secrets named after their User. No message may quote one.
 import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
-import { Refusal, shape, type Cluster } from "../../../index.ts";
+import { Refusal, shape, type Cluster } from "../../../sdk/index.ts";
 import { parseInteger } from "../common/go-values.ts";
 import { invalid } from "../common/review.ts";
 import { effectiveValue, settings } from "../common/settings.ts";

@@ -1,4 +1,4 @@
-import { definePlugin, expectShape, type AdmissionRequest, type Context } from "../../../index.ts";
+import { definePlugin, expectShape, type AdmissionRequest, type Context } from "../../../sdk/index.ts";
 import { onlyDropsFinalizers } from "../common/review.ts";
 import { stampCreator } from "../common/stamp.ts";
 import { rancherRule } from "../rules.ts";

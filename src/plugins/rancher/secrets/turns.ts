@@ -1,4 +1,4 @@
-import { Refusal } from "../../../index.ts";
+import { Refusal } from "../../../sdk/index.ts";
 
 /** Runs one piece of work at a time, in order, with a bounded queue. */
 export class Turns {

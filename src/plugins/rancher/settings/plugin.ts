@@ -1,4 +1,4 @@
-import { definePlugin, shape, type Read, type StoredObject, type View } from "../../../index.ts";
+import { definePlugin, shape, type Read, type StoredObject, type View } from "../../../sdk/index.ts";
 import { listNames, LOCAL_CLUSTER, MANAGEMENT_CLUSTERS } from "../common/clusters.ts";
 import { timeFault } from "../common/go-values.ts";
 import { check, objectsOf, onlyDropsFinalizers } from "../common/review.ts";

@@ -1,4 +1,4 @@
-import { definePlugin } from "../../../index.ts";
+import { definePlugin } from "../../../sdk/index.ts";
 import { durationFault, timeFault } from "../common/go-values.ts";
 import { textFieldValidator } from "../common/text-fields.ts";
 import { management, rancherRule } from "../rules.ts";

@@ -1,5 +1,5 @@
-import { definePlugin, rbacReads, Refusal, rulesHeldBy, shape } from "../../../index.ts";
-import type { Cluster, Context, Read, UserInfo } from "../../../index.ts";
+import { definePlugin, rbacReads, Refusal, rulesHeldBy, shape } from "../../../sdk/index.ts";
+import type { Cluster, Context, Read, UserInfo } from "../../../sdk/index.ts";
 import { users } from "../creator.ts";
 import { managementAction } from "../rbac/access.ts";
 import { checkFixed, decode, invalid } from "../rbac/checks.ts";

@@ -1,6 +1,6 @@
 // image.openshift.io/ImageLimitRange: holds images and image streams to the LimitRanges of their namespace.
-import { definePlugin, expectShape, Refusal, shape } from "../../../../index.ts";
-import type { AdmissionRequest, Context, Read, StoredObject } from "../../../../index.ts";
+import { definePlugin, expectShape, Refusal, shape } from "../../../../sdk/index.ts";
+import type { AdmissionRequest, Context, Read, StoredObject } from "../../../../sdk/index.ts";
 import { own } from "../../../../kube/json.ts";
 import { Quantity } from "../../../../kube/quantity.ts";
 import { imageShape, sizeOf } from "./size.ts";

@@ -1,5 +1,5 @@
 // The size of an image that is being pushed.
-import { expectShape, Refusal, shape } from "../../../../index.ts";
+import { expectShape, Refusal, shape } from "../../../../sdk/index.ts";
 import { parseJson } from "../../../../kube/json.ts";
 
 export const imageShape = shape.object({

@@ -1,5 +1,5 @@
 // What an image stream holds, by the names under which a LimitRange limits it.
-import { shape } from "../../../../index.ts";
+import { shape } from "../../../../sdk/index.ts";
 import { parseReference, printReference, shortestSpelling } from "../reference.ts";
 
 const source = shape.object({ kind: shape.string, namespace: shape.string, name: shape.string });

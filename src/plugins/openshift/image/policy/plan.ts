@@ -1,5 +1,5 @@
 // What the config asks for each resource.
-import type { Rule } from "../../../../index.ts";
+import type { Rule } from "../../../../sdk/index.ts";
 import type { Config, ExecutionRule, GroupResource, ResolutionRule } from "./config.ts";
 
 const DEFAULT_TARGETS: readonly GroupResource[] = Object.entries({

@@ -1,5 +1,5 @@
 // Finds the image that a reference stands for: by its digest, or through an image stream's tag.
-import { namespaces, type Cluster, type Read, type StoredObject, type View } from "../../../../index.ts";
+import { namespaces, type Cluster, type Read, type StoredObject, type View } from "../../../../sdk/index.ts";
 import { andThen } from "../../and-then.ts";
 import { parseReference, type ImageReference } from "../reference.ts";
 

@@ -1,5 +1,5 @@
 // Where each kind keeps its pod, and which of its containers a request changes.
-import { expectShape, Refusal, shape, type AdmissionRequest, type KubeObject } from "../../../../index.ts";
+import { expectShape, Refusal, shape, type AdmissionRequest, type KubeObject } from "../../../../sdk/index.ts";
 import { own } from "../../../../kube/json.ts";
 import { containerPath, containersOf, podWith } from "../../../../kube/pods.ts";
 

@@ -1,4 +1,4 @@
-import { expectShape, shape } from "../../../../index.ts";
+import { expectShape, shape } from "../../../../sdk/index.ts";
 import { own } from "../../../../kube/json.ts";
 import { Quantity } from "../../../../kube/quantity.ts";
 import { largest, ONE, parseAmounts, resourceList } from "../amounts.ts";

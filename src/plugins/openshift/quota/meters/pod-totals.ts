@@ -1,5 +1,5 @@
 // The parts of a pod that quota reads, and what its containers add up to.
-import { shape } from "../../../../index.ts";
+import { shape } from "../../../../sdk/index.ts";
 import { largest, NOTHING, only, parseAmounts, resourceList, sum, type Amounts } from "../amounts.ts";
 
 const resources = shape.object({ requests: resourceList, limits: resourceList });

@@ -1,4 +1,4 @@
-import { expectShape, shape, type KubeObject } from "../../../../index.ts";
+import { expectShape, shape, type KubeObject } from "../../../../sdk/index.ts";
 import { own } from "../../../../kube/json.ts";
 import { containersOf } from "../../../../kube/pods.ts";
 import { ONE } from "../amounts.ts";

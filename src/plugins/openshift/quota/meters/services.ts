@@ -1,4 +1,4 @@
-import { expectShape, shape } from "../../../../index.ts";
+import { expectShape, shape } from "../../../../sdk/index.ts";
 import { Quantity } from "../../../../kube/quantity.ts";
 import { ONE } from "../amounts.ts";
 import type { Meter } from "../meter.ts";

@@ -1,5 +1,5 @@
 // Recognises the projected volume through which Kubernetes gives each pod its service account.
-import { expectShape, shape } from "../../../../index.ts";
+import { expectShape, shape } from "../../../../sdk/index.ts";
 
 const source = shape.object({
   serviceAccountToken: shape.object({ path: shape.string, audience: shape.string }),

@@ -1,4 +1,4 @@
-import { shape } from "../../../../index.ts";
+import { shape } from "../../../../sdk/index.ts";
 import { isObject } from "../../../../kube/json.ts";
 import type { Faults } from "../faults.ts";
 import { holdsOnlyAccountToken } from "./account-token.ts";

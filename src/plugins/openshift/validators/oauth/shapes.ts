@@ -1,4 +1,4 @@
-import { shape } from "../../../../index.ts";
+import { shape } from "../../../../sdk/index.ts";
 import { reference } from "../faults.ts";
 
 const { boolean, integer, list, object, string, strings } = shape;

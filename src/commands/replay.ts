@@ -1,0 +1,35 @@
+import { Command } from "commander";
+import type { SourceFlags } from "../services/open-source.ts";
+import { outputOption } from "./access/flags.ts";
+import * as flag from "./flags.ts";
+
+export interface ReplayFlags extends SourceFlags {
+  readonly config: string;
+  readonly output: "table" | "json";
+  readonly limit: number;
+}
+
+export const replayCommand = new Command("replay")
+  .description("show what a config would have done differently to recorded traffic")
+  .argument("<paths...>", "recordings or kube-apiserver audit logs: files, also gzipped, or folders")
+  .addOption(flag.configOption())
+  .addOption(flag.stateOption())
+  .addOption(flag.kubeconfigOption())
+  .addOption(outputOption())
+  .option("--limit <n>", "the most reviews that JSON lists one by one; all are counted", flag.wholeNumber(1, 1e6), 1000)
+  .addHelpText(
+    "after",
+    `
+The cluster is never written to. Exit status: 0 no change, 1 changes, 2 broken input.
+
+Examples:
+  sluice replay --config stricter.yaml --state cluster/ recordings/
+  sluice replay --config stricter.yaml --kubeconfig ~/.kube/config audit-old.log.gz audit.log
+  sluice replay --config stricter.yaml --state cluster/ recordings/ -o json | jq '.changes[]'`,
+  )
+  .action(async (paths: string[], flags: ReplayFlags) => {
+    const { runReplay } = await import("./replay/run.ts");
+    const status = await runReplay(paths, flags);
+    // A plugin's timers must not hold up the exit.
+    process.stdout.write("", () => process.exit(status));
+  });

@@ -1,0 +1,57 @@
+import { InputError } from "../../base/errors.ts";
+import { openEngine } from "../../simulator/open-engine.ts";
+import { logFiles } from "../../recording/lines.ts";
+import { replay } from "../../simulator/replay/replay.ts";
+import type { Listed, Report } from "../../simulator/replay/summary.ts";
+import { printJson, printTable, word } from "../access/output.ts";
+import type { ReplayFlags } from "../replay.ts";
+
+const SHOWN_OF_A_DOUBT = 5;
+const EXAMPLE_LENGTH = 120;
+
+const shortened = (text: string) => (text.length > EXAMPLE_LENGTH ? `${text.slice(0, EXAMPLE_LENGTH)}…` : text);
+
+function lineOf({ place, operation, resource, namespace, name = "-", type, plugin = "-" }: Listed): string {
+  const what = [place, operation, resource, namespace ? `${namespace}/${name}` : name].map(word).join(" ");
+  return type ? `${what}: perhaps ${type} (${word(plugin)})` : what;
+}
+
+function printReport({ totals, groups, doubts }: Report): void {
+  if (groups.length > 0) {
+    printTable(
+      ["PLUGIN", "NAMESPACE", "USER", "CHANGE", "REVIEWS", "EXAMPLE"],
+      groups.map(({ plugin, namespace, user, type, count, example }) =>
+        [plugin, namespace, user, type, `${count}`, shortened(example)].map((cell) => cell || "-"),
+      ),
+    );
+    console.log(totals.ungrouped > 0 ? `and ${totals.ungrouped} more, in further groups\n` : "");
+  }
+  for (const { reason, explanation, count, mayChange, reviews } of doubts) {
+    console.log(`Not judged faithfully: ${count} (${reason}), of which ${mayChange} may change\n  ${explanation}`);
+    for (const review of reviews.slice(0, SHOWN_OF_A_DOUBT)) console.log(`    ${lineOf(review)}`);
+    console.log();
+  }
+  const { reviews, changed, unchanged, doubted, ignored } = totals;
+  console.log(`Reviews: ${reviews}. Changed: ${changed}. Unchanged: ${unchanged}. Not judged faithfully: ${doubted}.`);
+  if (ignored > 0) console.log(`Audit entries that concern no plugin: ${ignored}.`);
+}
+
+/** Resolves to the exit status. */
+export async function runReplay(paths: readonly string[], flags: ReplayFlags): Promise<number> {
+  const found = await Promise.all(paths.map(logFiles));
+  const empty = paths.find((_, at) => found[at]?.length === 0);
+  if (empty !== undefined) throw new InputError(`${empty}: the folder has no .jsonl, .json or .log file`);
+
+  const { config, state, kubeconfig } = flags;
+  const engine = await openEngine({ config, state, kubeconfig, live: true });
+  const report = await replay(engine, [...new Set(found.flat())], flags.limit).finally(() => engine.close());
+  const { totals, notes, faults } = report;
+  for (const message of [...notes, ...faults]) console.error(`sluice: ${message}`);
+  if (totals.faults > faults.length) console.error(`sluice: and ${totals.faults - faults.length} more faults`);
+  const isEmpty = totals.reviews + totals.ignored === 0;
+  if (isEmpty && totals.faults > 0) return 2;
+  if (isEmpty) throw new InputError("the input holds no review");
+  if (flags.output === "json") printJson(report);
+  else printReport(report);
+  return totals.faults > 0 ? 2 : totals.changed > 0 ? 1 : 0;
+}

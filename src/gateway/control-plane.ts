@@ -1,0 +1,159 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, writeFile } from "node:fs/promises";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { watchCertificateDirectory } from "../certs/directory.ts";
+import { shareCertificateSecret } from "../certs/secret.ts";
+import type { ServingCertificate } from "../certs/types.ts";
+import type { ApiClient } from "../cluster/api.ts";
+import { holdLease } from "../cluster/lease.ts";
+import type { Config } from "../plan/config/schema.ts";
+import type { Engine } from "./engine.ts";
+import type { Logger } from "../base/log.ts";
+import { kubermaticHost } from "../registration/kubermatic.ts";
+import { createRegistrar, type Registrar } from "../registration/reconciler.ts";
+import { registrationTrusts } from "../registration/trust.ts";
+import { failureReporter } from "../base/retry.ts";
+import type { ServeFlags } from "../commands/serve.ts";
+
+function hostsOf({ registerUrl, registerService }: ServeFlags): string[] {
+  if (registerUrl) return [new URL(registerUrl).hostname.replace(/^\[|\]$/g, "")];
+  return registerService ? [`${registerService.name}.${registerService.namespace}.svc`] : [];
+}
+
+/** The certificate, the Lease and the registration. Serving needs only the first. */
+export class ControlPlane {
+  certificate: ServingCertificate | undefined;
+  leading = false;
+  readonly #flags: ServeFlags;
+  readonly #config: Config;
+  readonly #log: Logger;
+  readonly #onCertificate: (certificate: ServingCertificate) => void;
+  readonly #running = new AbortController();
+  /** Its own connections, so that no list or plugin can starve a renewal. */
+  #client: Promise<ApiClient> | undefined;
+  #engine: Engine | undefined;
+  #registrar: Registrar | undefined;
+  #campaign: Promise<void> | undefined;
+
+  constructor(
+    flags: ServeFlags,
+    config: Config,
+    log: Logger,
+    onCertificate: (certificate: ServingCertificate) => void,
+  ) {
+    this.#flags = flags;
+    this.#config = config;
+    this.#log = log;
+    this.#onCertificate = onCertificate;
+  }
+
+  unready(): string[] {
+    const { certificate } = this;
+    const secret = this.#flags.certSecret;
+    if (!certificate)
+      return [`certificate: none yet${secret ? ` from the Secret ${secret.namespace}/${secret.name}` : ""}`];
+    return certificate.notAfter.getTime() < Date.now()
+      ? [`certificate: expired at ${certificate.notAfter.toISOString()}`]
+      : [];
+  }
+
+  /** Resolves with the first certificate, and keeps it fresh from then on. */
+  async obtainCertificate(): Promise<void> {
+    const { certSecret, certDir = "" } = this.#flags;
+    const { kubermatic } = this.#config.registration;
+    const onChange = (certificate: ServingCertificate) => {
+      this.#onCertificate(certificate);
+      this.certificate = certificate;
+      this.#register();
+    };
+    const common = {
+      hosts: [...hostsOf(this.#flags), ...(kubermatic ? [kubermaticHost(kubermatic)] : [])],
+      settings: this.#config.certificates,
+      log: this.#log,
+      signal: this.#running.signal,
+    };
+    if (!certSecret) return watchCertificateDirectory({ ...common, directory: certDir, onChange });
+
+    const client = await this.#connect();
+    const reportFailure = failureReporter(this.#log, "cannot copy the CA into --cert-dir");
+    let copied: Promise<unknown> = certDir
+      ? mkdir(certDir, { recursive: true }).catch(reportFailure)
+      : Promise.resolve();
+    await shareCertificateSecret({
+      ...common,
+      ...certSecret,
+      client,
+      isTrusted: (caPem) => registrationTrusts(client, caPem, kubermatic),
+      onChange(certificate) {
+        onChange(certificate);
+        if (certDir)
+          copied = copied
+            .then(() => writeFile(join(certDir, "ca.crt"), certificate.caBundle ?? ""))
+            .catch(reportFailure);
+      },
+    });
+    await copied;
+  }
+
+  /** From now on, this engine's rules are the ones to register, and its controllers the ones to run. */
+  async follow(engine: Engine): Promise<void> {
+    const { registerUrl, registerService, state, certSecret: certificateSecret } = this.#flags;
+    const target = registerUrl ? { url: registerUrl } : registerService && { service: registerService };
+    const { kubermatic } = this.#config.registration;
+    this.#engine = engine.on("report", () => this.#register());
+    engine.setLeading(this.leading);
+    if (!this.#campaign && state === undefined && (target ?? kubermatic ?? engine.outline.hasControllers)) {
+      const client = await this.#connect();
+      const ownNamespace = this.#ownNamespace(client);
+      this.#registrar = createRegistrar({
+        client,
+        target,
+        kubermatic,
+        ownNamespace,
+        certificateSecret,
+        log: this.#log,
+      });
+      this.#campaign = holdLease({
+        ...this.#config.lease,
+        client,
+        namespace: ownNamespace ?? client.namespace ?? "default",
+        identity: `${hostname()}_${randomUUID()}`,
+        lead: (signal) => this.#lead(signal),
+        log: this.#log,
+        signal: this.#running.signal,
+      });
+    }
+    this.#register();
+  }
+
+  /** Hands the Lease on at once, so that another replica need not wait for it to expire. */
+  async resign(): Promise<void> {
+    this.#running.abort();
+    await this.#campaign;
+  }
+
+  #connect(): Promise<ApiClient> {
+    const options = { kubeconfig: this.#flags.kubeconfig, log: this.#log };
+    return (this.#client ??= import("../cluster/connect.ts").then(({ connect }) => connect(options)));
+  }
+
+  /** A kubeconfig's namespace is only where its user happens to work, which is no reason to exempt it. */
+  #ownNamespace(client: ApiClient): string | undefined {
+    const { namespace, registerService, certSecret, kubeconfig } = this.#flags;
+    const inPod = kubeconfig === undefined && !process.env.KUBECONFIG;
+    return namespace ?? registerService?.namespace ?? certSecret?.namespace ?? (inPod ? client.namespace : undefined);
+  }
+
+  async #lead(signal: AbortSignal): Promise<void> {
+    const setLeading = (leading: boolean) => this.#engine?.setLeading((this.leading = leading));
+    setLeading(true);
+    const lost = new Promise((resolve) => signal.addEventListener("abort", resolve)).then(() => setLeading(false));
+    await Promise.all([this.#registrar?.run(signal), lost]);
+  }
+
+  #register(): void {
+    const hooks = this.#engine?.report?.hooks;
+    if (hooks && this.certificate) this.#registrar?.update({ hooks, caBundle: this.certificate.caBundle });
+  }
+}

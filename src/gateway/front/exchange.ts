@@ -1,0 +1,95 @@
+import type { ServerResponse } from "node:http";
+import type { Phase } from "../../sdk/request.ts";
+import { nowMs } from "../../base/clock.ts";
+import type { Caller } from "../pool/ledger.ts";
+import type { Answer } from "../pool/protocol.ts";
+import type { Connection } from "./connections.ts";
+import type { BodySink, ReviewMessage } from "./review-message.ts";
+import { send } from "./send.ts";
+
+/** What an exchange needs of its front. */
+export interface ExchangeHost {
+  /** Callers are asked to close their connections. */
+  readonly draining: boolean;
+  readonly uploads: { grow(bytes: number): void; shrink(bytes: number): void };
+  /** The answer to a body of this length, if that is too much. */
+  refusalOf(length: number): Answer | undefined;
+  submit(exchange: Exchange, chunks: Buffer[]): void;
+  /** With no answer, the caller left first. */
+  ended(exchange: Exchange, answer: Answer | undefined, endedMs: number): void;
+}
+
+const LOOSE_CHUNKS = 32;
+const SMALL_CHUNK_BYTES = 2048;
+
+/** A buffer costs hundreds of bytes beside its content, so a body sent a byte at a time would otherwise fill the heap. */
+function keep(chunks: Buffer[], chunk: Buffer): void {
+  const last = chunks.length < LOOSE_CHUNKS ? undefined : chunks.at(-1);
+  if (last && last.length < SMALL_CHUNK_BYTES) chunks[chunks.length - 1] = Buffer.concat([last, chunk]);
+  else chunks.push(chunk);
+}
+
+/** One review, from its headers to its answer. */
+export class Exchange implements Caller, BodySink {
+  readonly startedMs = nowMs();
+  readonly deadlineMs: number;
+  length = 0;
+  /** The body so far, until it goes to the pool. */
+  #chunks: Buffer[] | undefined = [];
+
+  constructor(
+    readonly host: ExchangeHost,
+    readonly connection: Connection<Exchange>,
+    readonly request: ReviewMessage,
+    readonly response: ServerResponse,
+    readonly phase: Phase,
+    budgetMs: number,
+  ) {
+    this.deadlineMs = this.startedMs + budgetMs;
+    connection.activeMs = this.startedMs;
+    connection.receiving = request.sink = this;
+  }
+
+  get isGone(): boolean {
+    return !this.connection.socket.writable;
+  }
+
+  receive(chunk: Buffer | null): void {
+    if (chunk) {
+      const refusal = this.host.refusalOf(this.length + chunk.length);
+      if (refusal) return this.respond(refusal);
+      if (this.#chunks) keep(this.#chunks, chunk);
+      this.length += chunk.length;
+      this.host.uploads.grow(chunk.length);
+    } else {
+      this.connection.judging++;
+      this.host.submit(this, this.#stopReceiving());
+    }
+  }
+
+  respond(answer: Answer): void {
+    if (this.isGone) return this.abandon();
+    // A caller that is too slow for its own deadline is not waited for any longer.
+    send(this.response, answer, this.host.draining || answer.status === 408);
+    this.connection.proven ||= answer.status === 200;
+    this.#end(answer);
+  }
+
+  abandon(): void {
+    this.#end(undefined);
+  }
+
+  #stopReceiving(): Buffer[] {
+    const chunks = this.#chunks ?? [];
+    this.#chunks = this.connection.receiving = this.request.sink = undefined;
+    this.host.uploads.shrink(this.length);
+    return chunks;
+  }
+
+  #end(answer: Answer | undefined): void {
+    if (this.#chunks) this.#stopReceiving();
+    else this.connection.judging--;
+    this.connection.activeMs = nowMs();
+    this.host.ended(this, answer, this.connection.activeMs);
+  }
+}

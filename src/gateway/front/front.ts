@@ -1,0 +1,128 @@
+import { once } from "node:events";
+import type { ServerResponse } from "node:http";
+import { createServer, type Server } from "node:https";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ServingCertificate } from "../../certs/types.ts";
+import { nowMs } from "../../base/clock.ts";
+import type { ReviewMetrics } from "../../telemetry/review-metrics.ts";
+import { failureAnswer } from "../../admission/answers.ts";
+import type { Pool } from "../pool/pool.ts";
+import type { Answer } from "../pool/protocol.ts";
+import { Connections } from "./connections.ts";
+import { Exchange, type ExchangeHost } from "./exchange.ts";
+import { ReviewMessage } from "./review-message.ts";
+import { send } from "./send.ts";
+import type { Target } from "./target.ts";
+import { Uploads } from "./uploads.ts";
+
+const HANDSHAKE_MS = 10_000;
+
+const NOT_FOUND = failureAnswer("invalid", 404, "no such path: reviews go to /mutate and /validate");
+const NOT_POST = failureAnswer("invalid", 405, "a review must be sent with POST");
+const BAD_TIMEOUT = failureAnswer("invalid", 400, "the query's timeout must be a positive duration, such as 10s");
+const STARTING = failureAnswer("error", 503, "Sluice is starting");
+
+/** The plugins that are being served, and the pool that runs them. */
+export interface Backend {
+  readonly pool: Pool;
+  targetOf(url: string): Target | undefined;
+}
+
+export interface FrontOptions {
+  readonly maxBodyBytes: number;
+  readonly maxUploadBytes: number;
+  readonly maxConnections: number;
+  /** Callers must show a certificate from this CA. */
+  readonly clientCa: string | undefined;
+  readonly metrics: ReviewMetrics;
+}
+
+/** TLS and HTTP. It knows nothing of what a body holds. */
+export class Front implements ExchangeHost {
+  readonly server: Server<typeof ReviewMessage>;
+  readonly connections: Connections<Exchange>;
+  readonly uploads: Uploads;
+  backend: Backend | undefined;
+  onAnswered: ((exchange: Exchange, answer: Answer, endedMs: number) => void) | undefined;
+  draining = false;
+  readonly #options: FrontOptions;
+  readonly #tooLarge: Answer;
+  #open = 0;
+
+  constructor(options: FrontOptions) {
+    const { metrics, maxBodyBytes } = options;
+    this.#options = options;
+    this.#tooLarge = failureAnswer(
+      "invalid",
+      413,
+      `the body is too large: limits.maxBodyMiB is ${maxBodyBytes / 2 ** 20}`,
+    );
+    this.server = createServer(
+      // Node's own timers would close a connection that kube-apiserver still holds; `Connections` and `Uploads` stand in.
+      {
+        IncomingMessage: ReviewMessage,
+        requireHostHeader: false,
+        keepAliveTimeout: 0,
+        headersTimeout: 0,
+        requestTimeout: 0,
+        handshakeTimeout: HANDSHAKE_MS,
+        requestCert: options.clientCa !== undefined,
+      },
+      (request, response) => this.#accept(request, response),
+    );
+    this.server.on("tlsClientError", (_error, socket) => {
+      metrics.handshakeFailures.inc();
+      socket.destroy();
+    });
+    this.connections = new Connections(this.server, options.maxConnections, () => metrics.evictedConnections.inc());
+    this.uploads = new Uploads(this.connections, options.maxUploadBytes);
+  }
+
+  /** New connections get it at once, and open ones are left alone. */
+  setCertificate({ cert, key }: ServingCertificate): void {
+    this.server.setSecureContext({ cert, key, ca: this.#options.clientCa, minVersion: "TLSv1.2" });
+  }
+
+  refusalOf(length: number): Answer | undefined {
+    return length > this.#options.maxBodyBytes ? this.#tooLarge : undefined;
+  }
+
+  submit(exchange: Exchange, chunks: Buffer[]): void {
+    // A reload may have swapped the backend, and with it the routes, while the body arrived.
+    const { backend } = this;
+    const target = backend?.targetOf(exchange.request.url ?? "");
+    if (backend && target) backend.pool.submit(exchange, target.route, chunks, exchange.length);
+    else exchange.respond(NOT_FOUND);
+  }
+
+  ended(exchange: Exchange, answer: Answer | undefined, endedMs: number): void {
+    const { metrics } = this.#options;
+    this.#open--;
+    if (!answer) return metrics.abandoned(exchange.phase);
+    metrics.answered(exchange.phase, answer.outcome, endedMs - exchange.startedMs);
+    this.onAnswered?.(exchange, answer, endedMs);
+  }
+
+  /** Stops listening, and waits up to the time for the reviews that are under way. */
+  async close(drainMs: number): Promise<void> {
+    this.draining = true;
+    const closed = this.server.listening && once(this.server.close(), "close");
+    for (const untilMs = nowMs() + drainMs; this.#open > 0 && nowMs() < untilMs;) await sleep(10);
+    // The last answers may still be on their way out; their connections then close by themselves.
+    await Promise.race([closed, sleep(250)]);
+    this.uploads.close();
+    this.server.closeAllConnections();
+  }
+
+  #accept(request: ReviewMessage, response: ServerResponse): void {
+    const target = this.backend?.targetOf(request.url ?? "");
+    const connection = this.connections.of(request.socket);
+    if (!target || !connection) return send(response, this.backend ? NOT_FOUND : STARTING, this.draining);
+    if (request.method !== "POST") return send(response.setHeader("allow", "POST"), NOT_POST, this.draining);
+
+    const exchange = new Exchange(this, connection, request, response, target.phase, target.budgetMs ?? 0);
+    this.#open++;
+    const refusal = target.budgetMs === undefined ? BAD_TIMEOUT : this.refusalOf(request.declaredLength ?? 0);
+    if (refusal) exchange.respond(refusal);
+  }
+}

@@ -1,0 +1,131 @@
+// The front's record of every request that the pool has taken. Each leaves it exactly once.
+import { REVIEW_VERSIONS } from "../../admission/response.ts";
+import type { Verdict } from "../../admission/verdict.ts";
+import { failureAnswer, overloadAnswer, verdictAnswer } from "../../admission/answers.ts";
+import { Arena } from "./arena.ts";
+import type { Answer } from "./protocol.ts";
+import { QueueProducer, type SlotContent } from "./queue-producer.ts";
+import { createQueueMemory, type QueueMemory } from "./shared-queue.ts";
+
+/** A request that is waiting for its answer. */
+export interface Caller {
+  readonly deadlineMs: number;
+  /** The connection has closed. */
+  readonly isGone: boolean;
+  respond(answer: Answer): void;
+  abandon(): void;
+}
+
+export interface Entry extends SlotContent {
+  readonly caller: Caller;
+  readonly slot: number;
+  generation: number;
+  /** Workers that ended while running this request, outside any plugin. */
+  crashes: number;
+}
+
+const TOO_MANY_REQUESTS = overloadAnswer("its queue is at limits.maxQueuedRequests");
+const TOO_MANY_BYTES = overloadAnswer("its queue is at limits.maxQueuedMiB");
+
+export class Ledger {
+  readonly memory: QueueMemory;
+  readonly queue: QueueProducer;
+  readonly #arena: Arena;
+  readonly #entries: (Entry | undefined)[] = [];
+  readonly #freeSlots: number[] = [];
+  readonly #maxRequests: number;
+
+  constructor(maxRequests: number, maxBytes: number) {
+    this.memory = createQueueMemory(maxRequests, maxBytes);
+    this.queue = new QueueProducer(this.memory);
+    this.#arena = new Arena(maxBytes);
+    this.#maxRequests = maxRequests;
+  }
+
+  get size(): number {
+    return this.#entries.length - this.#freeSlots.length;
+  }
+
+  get bytes(): number {
+    return this.#arena.usedBytes;
+  }
+
+  /** Copies the body into shared memory and stages it, or returns the refusal. */
+  add(caller: Caller, route: number, chunks: readonly Buffer[], length: number, queuedMs: number): Answer | undefined {
+    if (this.size >= this.#maxRequests || this.queue.isRingFull) return TOO_MANY_REQUESTS;
+    const offset = this.#arena.allocate(length);
+    if (offset === undefined) return TOO_MANY_BYTES;
+    let end = offset;
+    for (const chunk of chunks) {
+      // `set` and `copy` write to shared memory a byte at a time unless both ends are aligned. This is one memcpy.
+      this.queue.bodies.fill(chunk, end, end + chunk.length);
+      end += chunk.length;
+    }
+    const slot = this.#freeSlots.pop() ?? this.#entries.length;
+    const entry = {
+      caller,
+      slot,
+      generation: 0,
+      crashes: 0,
+      offset,
+      length,
+      route,
+      deadlineMs: caller.deadlineMs,
+      queuedMs,
+    };
+    entry.generation = this.queue.stage(slot, entry);
+    this.#entries[slot] = entry;
+    return undefined;
+  }
+
+  /** `undefined` if that run of the request is over. */
+  find(slot: number, generation: number): Entry | undefined {
+    const entry = this.#entries[slot];
+    return entry?.generation === generation ? entry : undefined;
+  }
+
+  all(): Entry[] {
+    return this.#entries.filter((entry) => entry !== undefined);
+  }
+
+  claimedBy(worker: number): Entry[] {
+    return this.all().filter(({ slot }) => this.queue.workerOf(slot) === worker);
+  }
+
+  oldestQueued(): Entry | undefined {
+    const slot = this.queue.oldestQueued();
+    return slot === undefined ? undefined : this.#entries[slot];
+  }
+
+  /** False if the review has written to the cluster, and so must not run twice. */
+  requeue(entry: Entry): boolean {
+    const generation = this.queue.requeue(entry.slot);
+    entry.generation = generation ?? entry.generation;
+    return generation !== undefined;
+  }
+
+  answer(entry: Entry, answer: Answer): void {
+    this.#remove(entry);
+    entry.caller.respond(answer);
+  }
+
+  /** As an AdmissionReview wherever the uid is known, since a failure policy of Ignore would admit on an HTTP error. */
+  refuse(entry: Entry, verdict: Verdict): void {
+    const { version, uid } = this.queue.notes(entry.slot);
+    const { fault = "error", code = 500, message = "" } = verdict.refusal ?? {};
+    const known = REVIEW_VERSIONS[version];
+    this.answer(entry, uid && known ? verdictAnswer(known, uid, verdict) : failureAnswer(fault, code, message));
+  }
+
+  abandon(entry: Entry): void {
+    this.#remove(entry);
+    entry.caller.abandon();
+  }
+
+  #remove({ slot, offset, length }: Entry): void {
+    this.queue.free(slot);
+    this.#arena.release(offset, length);
+    this.#entries[slot] = undefined;
+    this.#freeSlots.push(slot);
+  }
+}

@@ -1,0 +1,141 @@
+// The thread that watches the cluster. It writes the snapshot, makes the workers' live calls and runs the controllers.
+import type { MessagePort } from "node:worker_threads";
+import type { Link } from "../../admission/chain.ts";
+import { planHooks, type HookPlan } from "../../admission/hooks.ts";
+import { PHASES, type Phase } from "../../sdk/request.ts";
+import { planRoutes } from "../../admission/routes.ts";
+import type { NamedPlugin } from "../../admission/rules.ts";
+import { checkPlugin } from "../../sdk/schemas.ts";
+import { InputError, messageOf } from "../../base/errors.ts";
+import type { RouteName } from "../front/target.ts";
+import { createLogger, type LogLevel } from "../../base/log.ts";
+import type { SnapshotMemory } from "../../snapshot/memory.ts";
+import { SnapshotReader } from "../../snapshot/reader.ts";
+import { startControllers } from "../../background/controllers.ts";
+import { errorLogger } from "../../engine/error-log.ts";
+import { loadPlugins } from "../../plan/load-plugins.ts";
+import { Mirror, type SnapshotReport } from "../../services/mirror.ts";
+import { fingerprintOf, planSnapshot } from "../../plan/needs.ts";
+import { openSource, type SourceFlags } from "../../services/open-source.ts";
+import { serveCalls } from "../../services/remote-calls.ts";
+import { linkChain } from "../../engine/scopes.ts";
+import type { ChainSpec } from "../../plan/spec.ts";
+
+const REPORT_MS = 500;
+/** Workers count from 1. */
+const WATCHER_READER = 0;
+
+export interface WatcherSetup {
+  readonly spec: ChainSpec;
+  readonly source: SourceFlags;
+  readonly snapshot: SnapshotMemory;
+  readonly maxStaleSeconds: number;
+  readonly logLevel: LogLevel;
+}
+
+/** What the front knows of the plugins, which it never loads. */
+export interface ChainOutline {
+  readonly plugins: readonly { readonly name: string; readonly phases: readonly Phase[] }[];
+  readonly routes: readonly RouteName[];
+  readonly hasControllers: boolean;
+  readonly fingerprint: string;
+}
+
+export interface WatcherReport {
+  readonly snapshot: SnapshotReport;
+  /** Absent while a plugin cannot tell from the snapshot which rules it needs. */
+  readonly hooks: readonly HookPlan[] | undefined;
+}
+
+export type FromWatcher =
+  | { type: "failed"; message: string }
+  | { type: "started"; outline: ChainOutline }
+  | { type: "report"; report: WatcherReport };
+
+export type ToWatcher = { type: "serve"; port: MessagePort } | { type: "lead"; leading: boolean };
+
+function outlineOf(plugins: readonly NamedPlugin[]): ChainOutline {
+  const routes = planRoutes(plugins).map(({ path, phase }) => ({ path, phase }));
+  const twice = routes.find(({ path }, at) => routes.findIndex((other) => other.path === path) !== at);
+  if (twice) throw new InputError(`rules of both phases have the path ${twice.path}`);
+  return {
+    plugins: plugins.map(({ name, plugin }) => ({ name, phases: PHASES.filter((phase) => plugin[phase]) })),
+    routes,
+    fingerprint: fingerprintOf(plugins),
+    hasControllers: plugins.some(({ plugin }) => plugin.controller),
+  };
+}
+
+function hookPlanner(
+  links: readonly Link[],
+  onError: (plugin: string, error: unknown) => void,
+): () => HookPlan[] | undefined {
+  if (!links.some(({ plugin }) => plugin.narrowRules !== undefined)) {
+    const fixed = planHooks(links);
+    return () => fixed;
+  }
+  const narrowers = links.map(({ plugin }) => plugin.narrowRules?.bind(plugin));
+  return () => {
+    let name = "";
+    try {
+      return planHooks(links, (owner) => {
+        const [link, narrow] = [links[owner], narrowers[owner]];
+        name = link?.name ?? "";
+        return narrow && link?.scope.derive(narrow);
+      });
+    } catch (error) {
+      onError(name, error);
+      return undefined;
+    }
+  };
+}
+
+async function watch({ spec, snapshot, maxStaleSeconds, ...setup }: WatcherSetup, port: MessagePort): Promise<void> {
+  const post = (message: FromWatcher) => port.postMessage(message);
+  const log = createLogger(setup.logLevel);
+  const plugins = await loadPlugins(spec, checkPlugin);
+  const outline = outlineOf(plugins);
+  const tables = planSnapshot(plugins);
+  const source = await openSource(setup.source, log);
+  const mirror = new Mirror(snapshot, tables, { source, maxStaleSeconds, log, signal: new AbortController().signal });
+
+  // Only controllers and narrowed rules read the snapshot here, so without them this thread indexes nothing.
+  const needsReader = plugins.some(({ plugin }) => plugin.controller ?? plugin.narrowRules !== undefined);
+  const reader = new SnapshotReader(snapshot, needsReader ? tables : [], WATCHER_READER);
+  reader.follow();
+  const onError = errorLogger(spec, ({ level, fields, message }) => log[level](fields, message));
+  const onReport = (plugin: string, message: string) => log.warn({ plugin }, message);
+  const { links } = linkChain(plugins, { reader, calls: mirror, askApiServer: false, onReport, onError });
+  const hooks = hookPlanner(links, onError);
+  // A plugin's module is loaded here too, and what it leaves running must not stop the watches.
+  process.on("uncaughtException", (error) => onError(undefined, error));
+
+  const report = () => {
+    const state = mirror.report();
+    const syncing = needsReader && state.tables.some(({ status }) => status === "syncing");
+    reader.catchUp();
+    post({ type: "report", report: { snapshot: state, hooks: syncing ? undefined : hooks() } });
+  };
+  post({ type: "started", outline });
+  report();
+  setInterval(report, REPORT_MS);
+  for (const feed of mirror.feeds) feed.on("status", () => setImmediate(report));
+
+  let leadership: AbortController | undefined;
+  port.on("message", (message: ToWatcher) => {
+    if (message.type === "serve") return serveCalls(message.port, mirror);
+    leadership?.abort();
+    leadership = message.leading ? new AbortController() : undefined;
+    const signal = leadership?.signal;
+    if (signal) void mirror.settled().then(() => startControllers(links, reader, log, signal));
+  });
+}
+
+export async function runWatcher(setup: WatcherSetup, port: MessagePort): Promise<void> {
+  try {
+    await watch(setup, port);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    port.postMessage({ type: "failed", message: messageOf(error) } satisfies FromWatcher);
+  }
+}

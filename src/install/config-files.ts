@@ -1,0 +1,58 @@
+// The config and users' modules, as a pod gets them from a ConfigMap.
+import { createHash } from "node:crypto";
+import { realpath } from "node:fs/promises";
+import { dirname, isAbsolute, normalize, relative, resolve, sep } from "node:path";
+import type { LoadedConfig } from "../plan/config/load.ts";
+import { readText } from "../documents/read.ts";
+import { InputError } from "../base/errors.ts";
+import { isObject, type JsonObject } from "../kube/json.ts";
+
+export const CONFIG_FILE = "sluice.yaml";
+
+/** Running pods pick up a change to these keys. Any other needs new pods. */
+export const RELOADED_KEYS = ["profiles", "plugins", "exemptions"];
+
+const MAX_CONFIG_MAP_BYTES = 2 ** 20;
+const MOUNTABLE_PATH = /^(?!\.\.)[\w.-]+(?:\/[\w.-]+)*$/;
+
+/** A ConfigMap's keys have no slashes. */
+export const keyOf = (path: string) => path.replaceAll("/", "__");
+
+/** The source of users' modules and of the files that they import, by path from the config's folder. */
+export async function moduleFiles(configFile: string, { config, chain }: LoadedConfig): Promise<Map<string, string>> {
+  const folder = await realpath(dirname(resolve(configFile)));
+  const modules = config.plugins.flatMap(({ module, enabled }) => (module && enabled ? [normalize(module)] : []));
+  const inputs = chain.plugins.flatMap(({ source }) => ("bundle" in source ? source.bundle.inputs : []));
+  const imported = await Promise.all(inputs.map(async (input) => relative(folder, await realpath(input))));
+  const files = new Map<string, string>();
+  for (const path of [...new Set([...modules, ...imported])].map((it) => it.replaceAll(sep, "/")).sort()) {
+    const fail = (fault: string) => new InputError(`${configFile}: ${path} cannot go into a ConfigMap: ${fault}`);
+    if (isAbsolute(path) || path.startsWith("../")) throw fail("use a relative path inside the config's folder");
+    if (!MOUNTABLE_PATH.test(path)) throw fail("use only letters, digits and . _ - in its name");
+    const rival = [CONFIG_FILE, ...files.keys()].find((other) => keyOf(other) === keyOf(path));
+    if (rival) throw fail(`it would have the same key as ${rival}`);
+    files.set(path, await readText(resolve(folder, path)));
+  }
+  return files;
+}
+
+export function configMapData(configText: string, files: ReadonlyMap<string, string>): Record<string, string> {
+  const entries: [string, string][] = [[CONFIG_FILE, configText], ...files];
+  const bytes = entries.reduce((sum, [, text]) => sum + Buffer.byteLength(text), 0);
+  if (bytes > MAX_CONFIG_MAP_BYTES)
+    throw new InputError(`the config and its modules take ${bytes} bytes, and a ConfigMap holds at most 1 MiB`);
+  return Object.fromEntries(entries.map(([path, text]) => [keyOf(path), text]));
+}
+
+const sortKeys = (_: string, value: unknown) =>
+  isObject(value)
+    ? Object.fromEntries(Object.entries(value).sort(([left], [right]) => (left < right ? -1 : 1)))
+    : value;
+
+/** Changes when the config needs a restart. The keys are sorted, as the chart's are. */
+export function restartChecksum(written: JsonObject): string {
+  const fixed = Object.entries(written).filter(([key]) => !RELOADED_KEYS.includes(key));
+  return createHash("sha256")
+    .update(JSON.stringify(Object.fromEntries(fixed), sortKeys))
+    .digest("hex");
+}

@@ -1,0 +1,59 @@
+// RBAC rules, derived from what plugins declare.
+import type { Permission, Plugin } from "../sdk/plugin.ts";
+import type { Read } from "../sdk/reads.ts";
+import { readsOf } from "../plan/needs.ts";
+import { groupOf, type KindRef } from "../kube/objects.ts";
+
+export const ACCESS_REVIEW_PERMISSIONS: readonly Permission[] = [
+  { apiGroups: ["authorization.k8s.io"], resources: ["subjectaccessreviews"], verbs: ["create"] },
+];
+
+const onKind = ({ apiVersion, resource }: KindRef, verbs: readonly string[]): Permission => ({
+  apiGroups: [apiVersion === "*" ? "*" : groupOf(apiVersion)],
+  resources: [resource],
+  verbs,
+});
+
+export function readPermission(read: Read): Permission {
+  if (read.watch === false) return onKind(read, read.verbs ?? ["get", "list"]);
+  return onKind(read, ["list", "watch", ...(read.verbs ?? ["get"])]);
+}
+
+/** All but access reviews, which depend on the config's `authorization`. */
+export function pluginPermissions(plugin: Plugin): Permission[] {
+  return mergePermissions([
+    ...readsOf(plugin).map(readPermission),
+    ...Object.values(plugin.writes ?? {}).map((write) => onKind(write, write.verbs)),
+    ...(plugin.permissions ?? []),
+  ]);
+}
+
+function byTarget(permissions: readonly Permission[]): Map<string, Permission> {
+  const targets = new Map<string, Permission>();
+  for (const { apiGroups, resources, resourceNames = [], verbs } of permissions) {
+    for (const group of apiGroups) {
+      for (const resource of resources) {
+        const key = `${group} ${resource} ${resourceNames.join()}`;
+        targets.set(key, {
+          apiGroups: [group],
+          resources: [resource],
+          ...(resourceNames.length > 0 && { resourceNames }),
+          verbs: [...new Set([...(targets.get(key)?.verbs ?? []), ...verbs])].sort(),
+        });
+      }
+    }
+  }
+  return targets;
+}
+
+/** One rule for each resource, in the order that the chart's `sluice.mergeRules` gives, less what is `granted`. */
+export function mergePermissions(
+  permissions: readonly Permission[],
+  granted: readonly Permission[] = [],
+): Permission[] {
+  const held = byTarget(granted);
+  return [...byTarget(permissions)]
+    .sort(([left], [right]) => (left < right ? -1 : 1))
+    .map(([key, rule]) => ({ ...rule, verbs: rule.verbs.filter((verb) => !held.get(key)?.verbs.includes(verb)) }))
+    .filter(({ verbs }) => verbs.length > 0);
+}

@@ -1,0 +1,32 @@
+import { dirname, resolve } from "node:path";
+import { firstIssue } from "../../sdk/schemas.ts";
+import { readDocuments } from "../../documents/read.ts";
+import type { ChainSpec } from "../spec.ts";
+import { InputError } from "../../base/errors.ts";
+import { resolveChain, type ConfigOrigin } from "./resolve-chain.ts";
+import { configSchema, type Config } from "./schema.ts";
+
+export interface LoadedConfig {
+  readonly config: Config;
+  readonly chain: ChainSpec;
+}
+
+/** For a config that is already a value. */
+export async function resolveConfig(value: unknown, origin: ConfigOrigin): Promise<LoadedConfig> {
+  const { data: config, error } = configSchema.safeParse(value);
+  if (error) {
+    const { path, text } = firstIssue(error);
+    throw new InputError(`${origin.placeOf(path)}: ${text}`);
+  }
+  return { config, chain: await resolveChain(config, origin) };
+}
+
+export async function loadConfig(file: string): Promise<LoadedConfig> {
+  const [document, extra] = await readDocuments(file);
+  if (!document) throw new InputError(`${file}: the config is empty; it needs at least "version: 1"`);
+  if (extra) throw new InputError(`${file}:${extra.lineOf()}: a config is one document, and a second starts here`);
+  return resolveConfig(document.value, {
+    folder: dirname(resolve(file)),
+    placeOf: (path) => `${file}:${document.lineOf(path)}`,
+  });
+}

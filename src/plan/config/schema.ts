@@ -1,0 +1,168 @@
+import * as z from "zod";
+import { MODES } from "../../admission/mode.ts";
+import { hookSettingsSchema, labelSelectorSchema } from "../../sdk/schemas.ts";
+import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "../../certs/types.ts";
+import { dnsLabelFault } from "../../kube/names.ts";
+import { LOG_LEVELS } from "../../base/log.ts";
+import { PROFILES } from "../../plugins/catalogue.ts";
+import { kubermaticOsm } from "../../plugins/kubermatic/profile.ts";
+
+/** A key with nothing after it is `null` in YAML, and means the same as no key. */
+const orEmpty = <T extends z.ZodType>(schema: T, empty: object) => z.preprocess((value) => value ?? empty, schema);
+const section = <T extends z.ZodRawShape>(keys: T) => orEmpty(z.strictObject(keys), {});
+const listOf = <T extends z.ZodType>(item: T) => orEmpty(z.array(item), []);
+const seconds = (standard: number) => z.number().positive().default(standard);
+
+const namespaceName = z.string().refine((name) => !dnsLabelFault(name), "expected the name of a namespace");
+
+const plugin = z.strictObject({
+  name: z
+    .string()
+    .regex(/^\w[\w./-]{0,252}$/, "expected letters, digits and . / _ -")
+    .describe("A built-in plugin, which this adds or sets up, or a name for your own"),
+  module: z.string().min(1).optional().describe("Your plugin: .mjs, .js or .ts, relative to this file"),
+  enabled: z.boolean().default(true).describe("false takes a plugin out of its profile"),
+  config: z.unknown().optional().describe("Given to the plugin's function"),
+  mode: z
+    .enum(MODES)
+    .default("enforce")
+    .describe("warn and audit report what the plugin would do, and let the request through"),
+  webhook: orEmpty(hookSettingsSchema, {}).describe("How the API server calls all of the plugin's rules"),
+});
+
+const names = z.array(z.string().min(1)).min(1).optional();
+const selector = labelSelectorSchema
+  .refine(
+    ({ matchLabels = {}, matchExpressions = [] }) => Object.keys(matchLabels).length + matchExpressions.length > 0,
+    {
+      message: "an empty selector would exempt everything",
+    },
+  )
+  .optional();
+
+const exemption = z
+  .strictObject({
+    reason: z.string().trim().min(1).max(1024).describe("Why; it goes into the audit log"),
+    expires: z
+      .union(
+        [z.iso.date(), z.iso.datetime({ offset: true })],
+        "expected a date or time such as 2030-01-31 or 2030-01-31T18:00:00Z",
+      )
+      .transform((text) => Date.parse(text))
+      .optional()
+      .describe("A time with its zone, or a date, which means 00:00 UTC on that day"),
+    plugins: names.describe("The plugins to skip; by default, all"),
+    namespaces: names.describe("The request is in one of these"),
+    namespaceSelector: selector.describe("The namespace's labels match"),
+    objectSelector: selector.describe("The object's labels match"),
+    users: names.describe("The requester is one of these"),
+    groups: names.describe("The requester is in one of these"),
+  })
+  .refine((it) => it.namespaces ?? it.namespaceSelector ?? it.objectSelector ?? it.users ?? it.groups, {
+    message: "expected at least one of namespaces, namespaceSelector, objectSelector, users and groups",
+  });
+
+const keys = z.strictObject({
+  version: z.literal(1, "expected 1").describe("The version of this format"),
+  profiles: listOf(z.enum(Object.keys(PROFILES))).describe("Sets of built-in plugins"),
+  plugins: listOf(plugin).describe("Plugins to add or set up; your own run as listed, after the built-in ones"),
+  exemptions: listOf(exemption).describe("Each skips plugins for a request that meets all of its conditions"),
+  authorization: z
+    .enum(["api-server", "snapshot"])
+    .default("api-server")
+    .describe("Who answers a plugin's access checks; snapshot knows RBAC alone"),
+  logLevel: z.enum(LOG_LEVELS).default("info").describe("The least severe lines to log"),
+  limits: section({
+    // A request of 3 MiB and its stored object of 1.5 MiB, each spelled in six bytes a character, make 27 MiB.
+    maxBodyMiB: z.int().min(7).max(256).default(32).describe("A larger review gets 413"),
+    maxQueuedMiB: z
+      .int()
+      .min(7)
+      .max(1024)
+      .default(128)
+      .describe("Bounds the bodies of reviews that wait or run; past it, 429"),
+    maxQueuedRequests: z
+      .int()
+      .min(1)
+      .max(32_768)
+      .default(2048)
+      .describe("Bounds the reviews that wait or run; past it, 429"),
+    maxQueueWaitMs: z.int().min(1).default(500).describe("Once a review has waited this long, excess load gets 429"),
+    maxConnections: z.int().min(1).default(4096).describe("Past it, the longest-idle connection is closed"),
+    workerHeapMiB: z.int().min(32).default(512).describe("Past it, the worker is replaced"),
+  }).refine(({ maxBodyMiB, maxQueuedMiB }) => maxQueuedMiB >= maxBodyMiB, {
+    path: ["maxQueuedMiB"],
+    message: "must be at least maxBodyMiB",
+  }),
+  snapshot: section({
+    maxMiB: z.int().min(32).max(2000).default(512).describe("Bounds the shared snapshot of the cluster"),
+    maxStaleSeconds: z
+      .number()
+      .min(4)
+      .default(180)
+      .describe("After this long with no word from the API server, the replica is unready"),
+  }),
+  certificates: section({
+    keyType: z.enum(["ecdsa", "rsa"]).default(certificates.keyType).describe("The type of new keys"),
+    leafLifetimeSeconds: seconds(certificates.leafLifetimeSeconds).describe("How long a serving certificate is valid"),
+    caLifetimeSeconds: seconds(certificates.caLifetimeSeconds).describe("How long a CA is valid"),
+    propagationSeconds: seconds(certificates.propagationSeconds).describe(
+      "How long a new root is trusted before it is used",
+    ),
+  }),
+  registration: section({
+    kubermatic: section({
+      namespace: namespaceName.describe("Also keep Kubermatic's objects, for the manager in this namespace"),
+    }).optional(),
+  }),
+  lease: section({
+    name: z
+      .string()
+      .regex(/^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/, "expected a lower-case DNS name")
+      .default("sluice")
+      .describe("The Lease that elects the replica which registers and runs controllers"),
+    durationSeconds: z.int().min(1).default(15).describe("How long the Lease lasts unless it is renewed"),
+  }),
+  tracing: section({
+    endpoint: z
+      .url({ protocol: /^https?$/ })
+      .optional()
+      .describe("An OTLP/HTTP URL; without it, tracing is off"),
+    sampleRatio: z
+      .number()
+      .min(0)
+      .max(1)
+      .default(0)
+      .describe("The share of reviews to trace that come with no traceparent"),
+  }),
+  recording: section({
+    directory: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("Where to record reviews and their verdicts; without it, recording is off"),
+    sampleRatio: z.number().min(0).max(1).default(1).describe("The share of reviews to record"),
+    maxMiB: z.int().min(1).default(256).describe("Bounds the recordings on disk"),
+    maxQueuedMiB: z.int().min(1).max(1024).default(8).describe("Bounds the reviews that wait to be recorded"),
+  }),
+  shutdown: section({
+    delaySeconds: z.number().min(0).default(5).describe("How long to keep listening after SIGTERM"),
+    drainSeconds: seconds(30).describe("How long to wait then for reviews under way"),
+  }),
+});
+
+/** Kubermatic's webhooks fail closed, so a path of theirs that no plugin serves would block every write. */
+function servesKubermatic({ registration, profiles, plugins }: z.infer<typeof keys>): boolean {
+  const isEnabled = (name: string) =>
+    plugins.find((entry) => entry.name === name)?.enabled ?? profiles.includes("kubermatic-osm");
+  return !registration.kubermatic || kubermaticOsm.plugins.every(({ name }) => isEnabled(name));
+}
+
+export const configSchema = keys.refine(servesKubermatic, {
+  path: ["registration", "kubermatic"],
+  message: "needs the profile kubermatic-osm, with all of its plugins enabled",
+});
+
+export type Config = z.infer<typeof configSchema>;
+
+export type PluginEntry = Config["plugins"][number];

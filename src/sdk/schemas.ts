@@ -1,0 +1,127 @@
+// Checks of what users declare. It is kept out of `src/index.ts`, so that a worker loads zod only for a plugin that needs it.
+import * as z from "zod";
+import { InputError } from "../base/errors.ts";
+import { PHASES } from "./request.ts";
+
+const requirement = z
+  .strictObject({
+    key: z.string().min(1),
+    operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]),
+    values: z.array(z.string()).optional(),
+  })
+  .refine(({ operator, values = [] }) => operator.endsWith("In") === values.length > 0, {
+    path: ["values"],
+    message: "In and NotIn need values, and the other operators take none",
+  });
+
+export const labelSelectorSchema = z.strictObject({
+  matchLabels: z.record(z.string(), z.string()).optional(),
+  matchExpressions: z.array(requirement).optional(),
+});
+
+export const hookSettingsSchema = z.strictObject({
+  failurePolicy: z.enum(["Fail", "Ignore"]).optional(),
+  timeoutSeconds: z.int().min(1).max(30).optional(),
+  namespaceSelector: labelSelectorSchema.optional(),
+  objectSelector: labelSelectorSchema.optional(),
+  matchConditions: z
+    .array(z.strictObject({ name: z.string().min(1), expression: z.string().min(1) }))
+    .max(56)
+    .optional(),
+  matchPolicy: z.enum(["Equivalent", "Exact"]).optional(),
+  reinvocationPolicy: z.enum(["IfNeeded", "Never"]).optional(),
+});
+
+const names = z.array(z.string().min(1)).min(1);
+const callable = z.custom((value) => typeof value === "function", "expected a function");
+const kindRef = { apiVersion: z.string().min(1), kind: z.string().min(1), resource: z.string().min(1) };
+
+const rule = hookSettingsSchema.extend({
+  apiGroups: z.array(z.string()).min(1),
+  apiVersions: names,
+  resources: z
+    .array(z.string().regex(/^[^A-Z/]+(\/[^/]+)?$/, "expected a lower-case plural, such as pods or pods/exec"))
+    .min(1),
+  operations: z.array(z.enum(["CREATE", "UPDATE", "DELETE", "CONNECT", "*"])).min(1),
+  scope: z.enum(["Cluster", "Namespaced", "*"]).optional(),
+  phase: z.enum(PHASES).optional(),
+  path: z
+    .string()
+    .regex(/^\/(?!(mutate|validate)(\/|$))[^?#\s]+$/, "expected a URL path outside /mutate and /validate")
+    .optional(),
+});
+
+const read = z
+  .strictObject({
+    ...kindRef,
+    fields: z.array(z.string().min(1)).optional(),
+    indexes: z.record(z.string(), callable).optional(),
+    watch: z.boolean().optional(),
+    verbs: z.array(z.enum(["get", "list"])).optional(),
+  })
+  .refine(({ watch, apiVersion, resource }) => watch === false || !`${apiVersion}${resource}`.includes("*"), {
+    message: "a kind with * cannot be watched: set watch to false",
+  });
+
+const plugin = z
+  .object(
+    {
+      rules: z.array(rule),
+      reads: z.record(z.string(), read).optional(),
+      writes: z
+        .record(
+          z.string(),
+          z.strictObject({ ...kindRef, verbs: z.array(z.enum(["create", "update", "patch", "delete"])).min(1) }),
+        )
+        .optional(),
+      changes: z.array(z.string().min(1)).optional(),
+      authorizes: z.boolean().optional(),
+      permissions: z
+        .array(
+          z.strictObject({
+            apiGroups: z.array(z.string()),
+            resources: names,
+            verbs: names,
+            resourceNames: names.optional(),
+          }),
+        )
+        .optional(),
+      mutate: callable.optional(),
+      validate: callable.optional(),
+      narrowRules: callable.optional(),
+      controller: z.object({ reconcile: callable, intervalSeconds: z.number().positive().optional() }).optional(),
+    },
+    "the default export must be a plugin, or a function that returns one",
+  )
+  .superRefine(({ rules, mutate, validate }, context) => {
+    const hooks = { mutate, validate };
+    const fault = (message: string, ...path: PropertyKey[]) => context.addIssue({ code: "custom", message, path });
+    if (rules.length > 0 && !mutate && !validate) fault("it has rules, but neither mutate nor validate");
+    rules.forEach(({ phase, path }, at) => {
+      if (phase && !hooks[phase]) fault(`the plugin has no ${phase}`, "rules", at, "phase");
+      if (path && !phase && mutate && validate) fault("a rule with a path needs a phase", "rules", at, "phase");
+    });
+  });
+
+/** The first fault, as `plugins[0].mode: …`, and its path. */
+export function firstIssue(
+  { issues: [issue] }: z.ZodError,
+  prefix: PropertyKey[] = [],
+): { path: PropertyKey[]; text: string } {
+  const unknownKey = issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
+  const path = [...prefix, ...(issue?.path ?? []), ...unknownKey];
+  const message = unknownKey.length > 0 ? "unknown key" : (issue?.message ?? "invalid");
+  return { path, text: path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message };
+}
+
+export function checkPlugin(candidate: unknown): void {
+  const { error } = plugin.safeParse(candidate);
+  if (error) throw new InputError(firstIssue(error).text);
+}
+
+/** For a plugin's factory: its config as the schema reads it, or an error that names the key. */
+export function parsePluginConfig<T>(schema: z.ZodType<T>, config: unknown): T {
+  const { data, error } = schema.safeParse(config);
+  if (error) throw new InputError(firstIssue(error, ["config"]).text);
+  return data;
+}

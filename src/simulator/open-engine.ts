@@ -1,0 +1,101 @@
+import { resolve } from "node:path";
+import type { Chain } from "../admission/chain.ts";
+import { loadState, stateSource } from "../cluster/state-source.ts";
+import { loadConfig, resolveConfig, type LoadedConfig } from "../plan/config/load.ts";
+import type { ConfigOrigin } from "../plan/config/resolve-chain.ts";
+import type { Config } from "../plan/config/schema.ts";
+import { startLocalEngine, type LocalEngine } from "../engine/local-engine.ts";
+import { openSource } from "../services/open-source.ts";
+import type { PluginSpec } from "../plan/spec.ts";
+import { cloneJson, stringifyJson } from "../kube/json.ts";
+import type { KubeObject, StoredObject } from "../kube/objects.ts";
+import { createLogger, type Logger } from "../base/log.ts";
+import { SEGMENT_BYTES } from "../snapshot/memory.ts";
+import { sandbox, type Sandbox } from "./sandbox.ts";
+import { kindFinder, type KindFinder } from "./server/kinds.ts";
+import { notingEntry } from "./trace.ts";
+
+export interface EngineOptions {
+  /** The path of a config file, or its content. */
+  readonly config: string | object;
+  /** What the modules of a config given as content are relative to: the working directory by default. */
+  readonly folder?: string;
+  /** Where each key of a config given as content was written, for messages. */
+  readonly placeOf?: ConfigOrigin["placeOf"];
+  /** These run after the config's own. */
+  readonly plugins?: readonly PluginSpec[];
+  /** The path of a file or folder, or the objects themselves. With no state and no live cluster, the cluster is empty. */
+  readonly state?: string | readonly KubeObject[];
+  readonly kubeconfig?: string;
+  /** With no `state` and no `kubeconfig`, use the cluster of `KUBECONFIG` or of the pod, as `serve` does. */
+  readonly live?: boolean;
+  /** Objects that may be put in the sandbox later, and so need room in the snapshot. */
+  readonly roomFor?: readonly unknown[];
+  /** Plugins to leave out, by name. */
+  readonly without?: readonly string[];
+  /** By default, warnings go to standard error. */
+  readonly log?: Logger;
+}
+
+/** The chain of `serve` over a cluster that it cannot write to. */
+export interface OfflineEngine extends Omit<LocalEngine, "close"> {
+  readonly config: Config;
+  readonly source: Sandbox;
+  readonly findKind: KindFinder;
+  close(): Promise<void>;
+}
+
+function configOf({ config, folder = ".", placeOf = () => "config" }: EngineOptions): Promise<LoadedConfig> {
+  if (typeof config === "string") return loadConfig(config);
+  return resolveConfig(config, { folder: resolve(folder), placeOf });
+}
+
+async function stateOf({ state, kubeconfig, live }: EngineOptions): Promise<StoredObject[] | undefined> {
+  if (state === undefined) return live || kubeconfig !== undefined ? undefined : [];
+  return typeof state === "string" ? loadState(state) : (cloneJson(state) as StoredObject[]);
+}
+
+/** Index keys, defaults and compaction all need room beyond the objects themselves. */
+function snapshotMiB(objects: readonly unknown[]): number {
+  const bytes = objects.reduce<number>((sum, object) => sum + Buffer.byteLength(stringifyJson(object)) + 1024, 0);
+  return Math.ceil((4 * bytes + 3 * SEGMENT_BYTES) / 2 ** 20);
+}
+
+/** Files do not change, so there is nothing to wait for. */
+function impatient(chain: Chain): Chain {
+  const links = chain.links.map(({ scope, ...link }) => ({
+    ...link,
+    scope: { ...scope, waitFor: <T>(probe: () => T | undefined) => scope.waitFor(probe, 0) },
+  }));
+  return { ...chain, links };
+}
+
+export async function openEngine(options: EngineOptions): Promise<OfflineEngine> {
+  const { config, chain: whole } = await configOf(options);
+  const kept = whole.plugins.filter(({ name }) => !options.without?.includes(name));
+  const spec = { ...whole, plugins: [...kept, ...(options.plugins ?? [])] };
+  const { log = createLogger(config.logLevel === "info" ? "warn" : config.logLevel), roomFor = [] } = options;
+  const state = await stateOf(options);
+  const source = sandbox(state ? stateSource(state) : await openSource({ kubeconfig: options.kubeconfig }, log));
+  const maxMiB = Math.min(config.snapshot.maxMiB, state ? snapshotMiB([...state, ...roomFor]) : Infinity);
+  try {
+    const snapshot = { ...config.snapshot, maxMiB };
+    const local = await startLocalEngine({ spec, source, snapshot, log, innermost: notingEntry, discardsWrites: true });
+    const chain = state ? impatient(local.chain) : local.chain;
+    return {
+      config,
+      source,
+      chain,
+      findKind: kindFinder(source, chain.links),
+      review: (path, request, timeoutMs, wrapped = chain) => local.review(path, request, timeoutMs, wrapped),
+      catchUp: () => local.catchUp(),
+      close() {
+        local.close();
+        return source.close();
+      },
+    };
+  } catch (error) {
+    await source.close();
+    throw error;
+  }
+}

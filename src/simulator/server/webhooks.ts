@@ -1,0 +1,95 @@
+// Calls the chain as the API server calls the webhooks that `serve` registers.
+import { groupHooks, type HookGroup } from "../../admission/hooks.ts";
+import type { AdmissionRequest, Phase } from "../../sdk/request.ts";
+import { ruleMatches } from "../../admission/rules.ts";
+import { ruleSelects } from "../../admission/selecting.ts";
+import type { Verdict } from "../../admission/verdict.ts";
+import { cloneJson, equalJson, parseJson, stringifyJson } from "../../kube/json.ts";
+import type { KubeObject } from "../../kube/objects.ts";
+import type { OfflineEngine } from "../open-engine.ts";
+import type { Tracer } from "../trace.ts";
+
+/** What the server does to the object around the mutating webhooks. */
+export interface ServerSteps {
+  inTree(object: KubeObject): Promise<void>;
+  setDefaults(object: KubeObject): void;
+}
+
+/** No webhook is asked about the objects that configure admission, and Sluice's leave Leases alone. */
+export const reachesWebhooks = ({ group, resource }: { group: string; resource: string }) =>
+  group !== "admissionregistration.k8s.io" && !(group === "coordination.k8s.io" && resource === "leases");
+
+const planned = new WeakMap<OfflineEngine, Record<Phase, HookGroup[]>>();
+
+function hooksOf(engine: OfflineEngine, phase: Phase): HookGroup[] {
+  const { links } = engine.chain;
+  const hooks = planned.get(engine) ?? { mutate: groupHooks(links, "mutate"), validate: groupHooks(links, "validate") };
+  planned.set(engine, hooks);
+  return hooks[phase];
+}
+
+export class Webhooks {
+  /** One for each call, in order. */
+  readonly verdicts: Verdict[] = [];
+
+  constructor(
+    private readonly engine: OfflineEngine,
+    private readonly tracer?: Tracer,
+    private readonly timeoutMs?: number,
+  ) {}
+
+  get refusal(): Verdict["refusal"] {
+    return this.verdicts.find(({ allowed }) => !allowed)?.refusal;
+  }
+
+  /** Replaces `request.object`. If a webhook changes it, there is a second round for those that have not seen the result. */
+  async mutate(request: AdmissionRequest, server: ServerSteps): Promise<void> {
+    const upToDate = new Set<HookGroup>();
+    const outdated = new Set<HookGroup>();
+    const changed = () => {
+      for (const hook of upToDate) outdated.add(hook);
+      upToDate.clear();
+    };
+    const round = async (again: boolean) => {
+      for (const hook of hooksOf(this.engine, "mutate")) {
+        if (this.refusal || (again && !outdated.has(hook))) continue;
+        const answer = await this.#call(hook, request, again);
+        if (answer?.verdict.patch && answer.object) {
+          const object = parseJson(stringifyJson(answer.object)) as KubeObject;
+          server.setDefaults(object);
+          if (!equalJson(object, request.object)) changed();
+          request.object = object;
+        }
+        if (answer && hook.settings.reinvocationPolicy !== "Never") upToDate.add(hook);
+      }
+    };
+
+    const submitted = request.object;
+    await round(false);
+    if (this.refusal || !request.object || request.object === submitted) return;
+    const mutated = cloneJson(request.object);
+    await server.inTree(request.object);
+    if (!equalJson(mutated, request.object)) changed();
+    await round(true);
+  }
+
+  /** Every validating webhook is called, whatever the others say. */
+  async validate(request: AdmissionRequest): Promise<void> {
+    for (const hook of hooksOf(this.engine, "validate")) await this.#call(hook, request, false);
+  }
+
+  async #call(hook: HookGroup, request: AdmissionRequest, again: boolean) {
+    const { engine } = this;
+    if (!reachesWebhooks(request.resource)) return undefined;
+    engine.catchUp();
+    const isCalled = hook.members.some(
+      ({ rule }) => ruleMatches(rule, request) && ruleSelects(rule, request, engine.chain.namespace),
+    );
+    if (!isCalled) return undefined;
+    const sent = cloneJson(request);
+    const timeoutMs = this.timeoutMs ?? (hook.settings.timeoutSeconds ?? 10) * 1000;
+    const verdict = await engine.review(hook.path, sent, timeoutMs, this.tracer?.chain(again));
+    this.verdicts.push(verdict);
+    return { verdict, object: sent.object };
+  }
+}

@@ -1,0 +1,75 @@
+import { Gauge, type Registry } from "prom-client";
+import type { SnapshotReport } from "../services/mirror.ts";
+import { isUsable } from "../snapshot/memory.ts";
+
+/** The gateway as it stands at a scrape. */
+export interface GatewayState {
+  readonly ready: boolean;
+  readonly leading: boolean;
+  readonly workers: number;
+  readonly queuedRequests: number;
+  readonly queuedBytes: number;
+  readonly connections: number;
+  readonly certificateExpiry: Date | undefined;
+  readonly snapshot: SnapshotReport | undefined;
+}
+
+type Table = SnapshotReport["tables"][number];
+
+export function registerStateMetrics(registry: Registry, state: () => GatewayState): void {
+  const gauge = (name: string, help: string, value: (state: GatewayState) => number | boolean | undefined) =>
+    new Gauge({
+      name,
+      help,
+      registers: [registry],
+      collect() {
+        const now = value(state());
+        if (now === undefined) this.remove();
+        else this.set(Number(now));
+      },
+    });
+  const tableGauge = (name: string, help: string, value: (table: Table) => number | boolean) =>
+    new Gauge({
+      name,
+      help,
+      labelNames: ["resource"],
+      registers: [registry],
+      collect() {
+        this.reset();
+        for (const table of state().snapshot?.tables ?? [])
+          this.set({ resource: table.resource }, Number(value(table)));
+      },
+    });
+
+  gauge("sluice_ready", "1 while /readyz answers 200.", ({ ready }) => ready);
+  gauge("sluice_leader", "1 while this replica holds the Lease.", ({ leading }) => leading);
+  gauge("sluice_workers", "Workers that can take a review.", ({ workers }) => workers);
+  gauge("sluice_queued_requests", "Reviews in the pool, waiting or running.", ({ queuedRequests }) => queuedRequests);
+  gauge("sluice_queued_bytes", "Memory that their bodies take.", ({ queuedBytes }) => queuedBytes);
+  gauge("sluice_connections", "Open connections to the TLS front.", ({ connections }) => connections);
+  gauge(
+    "sluice_certificate_expiry_timestamp_seconds",
+    "When the serving certificate expires.",
+    ({ certificateExpiry }) => certificateExpiry && certificateExpiry.getTime() / 1000,
+  );
+  gauge("sluice_snapshot_bytes", "Size of the objects in the snapshot.", ({ snapshot }) => snapshot?.bytes.live);
+  gauge(
+    "sluice_snapshot_resident_bytes",
+    "Shared memory that the snapshot takes.",
+    ({ snapshot }) => snapshot?.bytes.resident,
+  );
+  tableGauge("sluice_snapshot_objects", "Objects in the snapshot.", ({ objects }) => objects);
+  tableGauge(
+    "sluice_snapshot_age_seconds",
+    "Time since the API server last confirmed a kind.",
+    ({ ageSeconds }) => ageSeconds,
+  );
+  tableGauge("sluice_snapshot_usable", "0 while a kind is unsynced, forbidden, stale or too large.", ({ status }) =>
+    isUsable(status),
+  );
+  tableGauge(
+    "sluice_snapshot_absent",
+    "1 while the cluster does not serve a kind.",
+    ({ status }) => status === "absent",
+  );
+}

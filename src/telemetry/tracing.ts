@@ -1,0 +1,58 @@
+// Loaded only when `tracing.endpoint` is set.
+import { defaultTextMapGetter, ROOT_CONTEXT, SpanKind, SpanStatusCode } from "@opentelemetry/api";
+import { setGlobalErrorHandler, W3CTraceContextPropagator } from "@opentelemetry/core";
+import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
+import { resourceFromAttributes } from "@opentelemetry/resources";
+import {
+  BasicTracerProvider,
+  BatchSpanProcessor,
+  ParentBasedSampler,
+  TraceIdRatioBasedSampler,
+} from "@opentelemetry/sdk-trace-base";
+import type { Exchange } from "../gateway/front/exchange.ts";
+import type { Logger } from "../base/log.ts";
+import type { Answer } from "../gateway/pool/protocol.ts";
+import { failureReporter } from "../base/retry.ts";
+
+const EXPORT_TIMEOUT_MS = 3000;
+
+export interface Tracing {
+  readonly onAnswered: (exchange: Exchange, answer: Answer, endedMs: number) => void;
+  /** Sends the spans that are still held. */
+  close(): Promise<void>;
+}
+
+/** A span for each review, made after its answer has left. It follows the API server's decision to sample. */
+export function startTracing(endpoint: string, sampleRatio: number, log: Logger): Tracing {
+  const reportFailure = failureReporter(log, "cannot export spans");
+  const exporter = new OTLPTraceExporter({ url: endpoint, timeoutMillis: EXPORT_TIMEOUT_MS });
+  const provider = new BasicTracerProvider({
+    resource: resourceFromAttributes({ "service.name": "sluice" }),
+    sampler: new ParentBasedSampler({ root: new TraceIdRatioBasedSampler(sampleRatio) }),
+    spanProcessors: [new BatchSpanProcessor(exporter, { scheduledDelayMillis: 1000 })],
+  });
+  const tracer = provider.getTracer("sluice");
+  const propagator = new W3CTraceContextPropagator();
+  setGlobalErrorHandler(reportFailure);
+
+  return {
+    onAnswered({ request, phase, startedMs }, { outcome, status }, endedMs) {
+      const endTime = Date.now();
+      const span = tracer.startSpan(
+        `sluice ${phase}`,
+        { kind: SpanKind.SERVER, startTime: endTime - (endedMs - startedMs) },
+        propagator.extract(ROOT_CONTEXT, request.headers, defaultTextMapGetter),
+      );
+      span.setAttributes({
+        "http.request.method": "POST",
+        "url.path": request.url?.split("?")[0],
+        "http.response.status_code": status,
+        "sluice.phase": phase,
+        "sluice.verdict": outcome,
+      });
+      if (outcome !== "allowed" && outcome !== "denied") span.setStatus({ code: SpanStatusCode.ERROR });
+      span.end(endTime);
+    },
+    close: () => provider.shutdown().catch(reportFailure),
+  };
+}

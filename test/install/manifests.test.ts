@@ -1,0 +1,101 @@
+import { expect, test } from "vitest";
+import { parseImage } from "../../src/install/settings.ts";
+import { find, objectsIn } from "../support/helm.ts";
+import { pluginSource } from "../support/plugins.ts";
+import { manifests } from "./support.ts";
+
+const plugins = [{ name: "own", module: "own.mjs" }];
+const kind = (apiVersion, resource, more) => ({ apiVersion, kind: "Some", resource, ...more });
+
+/** The grants beyond those on the webhook configurations, as `group/resource[names]: verbs`. */
+async function grantsFor(declared, config = {}) {
+  const files = { "own.mjs": pluginSource(`...${JSON.stringify(declared)}, validate() {}`) };
+  const { rules } = find(objectsIn(await manifests({ plugins, ...config }, { files })), "ClusterRole");
+  return rules
+    .filter(({ apiGroups }) => apiGroups[0] !== "admissionregistration.k8s.io")
+    .map((it) => `${it.apiGroups}/${it.resources}${it.resourceNames ? `[${it.resourceNames}]` : ""}: ${it.verbs}`);
+}
+
+test("a plugin that declares nothing is granted nothing", async () => {
+  expect(await grantsFor({})).toEqual([]);
+});
+
+test("each declaration gets the least verbs that serve it", async () => {
+  const reads = {
+    watched: kind("v1", "nodes"),
+    neverFetched: kind("v1", "services", { verbs: [] }),
+    live: kind("apps/v1", "deployments", { watch: false }),
+    byName: kind("v1", "secrets", { watch: false, verbs: ["get"] }),
+    any: kind("*", "*", { watch: false, verbs: ["list"] }),
+  };
+  const writes = {
+    nodes: kind("v1", "nodes", { verbs: ["patch"] }),
+    status: kind("apps/v1", "deployments/status", { verbs: ["update"] }),
+  };
+  const permissions = [{ apiGroups: ["x.io"], resources: ["roles"], resourceNames: ["view"], verbs: ["bind"] }];
+  expect(await grantsFor({ reads, writes, permissions })).toEqual([
+    "/nodes: get,list,patch,watch",
+    "/secrets: get",
+    "/services: list,watch",
+    "*/*: list",
+    "apps/deployments: get,list",
+    "apps/deployments/status: update",
+    "x.io/roles[view]: bind",
+  ]);
+});
+
+test("access reviews are granted only if the API server is asked", async () => {
+  const reviews = "authorization.k8s.io/subjectaccessreviews: create";
+  const fromSnapshot = await grantsFor({ authorizes: true }, { authorization: "snapshot" });
+  expect(fromSnapshot).toHaveLength(4);
+  expect(await grantsFor({ authorizes: true })).toEqual([reviews, ...fromSnapshot]);
+});
+
+test("the Role names its Lease and Secret, which are supplied empty and can be put back", async () => {
+  const objects = objectsIn(await manifests({ lease: { name: "leader" } }));
+  expect(
+    find(objects, "Role").rules.map(({ resources, resourceNames = resources, verbs }) => [...resourceNames, ...verbs]),
+  ).toEqual([
+    ["leader", "get", "update"],
+    ["leases", "create"],
+    ["sluice-tls", "get", "update"],
+    ["secrets", "create"],
+  ]);
+  for (const object of [find(objects, "Lease", "leader"), find(objects, "Secret", "sluice-tls")])
+    expect(Object.keys(object)).toEqual(["apiVersion", "kind", "metadata"]);
+});
+
+test("OpenShift's CRDs and SCCs come with the SCC plugin, unless switched off", async () => {
+  const config = { plugins: [{ name: "security.openshift.io/SecurityContextConstraint" }] };
+  const kinds = async (...args) => new Set(objectsIn(await manifests(config, { args })).map((it) => it.kind));
+  expect(await kinds()).toContain("SecurityContextConstraints");
+  expect(await kinds("--output=crds")).toEqual(new Set(["CustomResourceDefinition"]));
+  expect(await kinds("--no-openshift-defaults")).not.toContain("CustomResourceDefinition");
+});
+
+test("modules that no ConfigMap can hold are refused, with the cause", async () => {
+  const source = pluginSource("validate() {}");
+  const outside = { "in/config.json": { version: 1, plugins: [{ name: "own", module: "../own.mjs" }] } };
+  await expect(
+    manifests({}, { files: { ...outside, "own.mjs": source }, args: ["--config", "in/config.json"] }),
+  ).rejects.toThrow("use a relative path inside the config's folder");
+  await expect(manifests({ plugins }, { files: { "own.mjs": `${source}//${"x".repeat(2 ** 20)}` } })).rejects.toThrow(
+    "at most 1 MiB",
+  );
+  const twins = { "own.mjs": `import "./a/b.mjs"; import "./a__b.mjs"; ${source}`, "a/b.mjs": "", "a__b.mjs": "" };
+  await expect(manifests({ plugins }, { files: twins })).rejects.toThrow("the same key as a/b.mjs");
+});
+
+test.each([
+  ["sluice", { repository: "sluice" }],
+  ["sluice:1", { repository: "sluice", tag: "1" }],
+  ["host:5000/a/sluice", { repository: "host:5000/a/sluice" }],
+  [
+    `host:5000/sluice:1@sha256:${"a".repeat(64)}`,
+    { repository: "host:5000/sluice", tag: "1", digest: `sha256:${"a".repeat(64)}` },
+  ],
+  ["sluice:", undefined],
+  ["a b", undefined],
+])("the image %s", (text, image) => {
+  expect(parseImage(text)).toEqual(image);
+});
