@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
-const BUILD_INPUTS = ["src", "workers", "bench", "proto", "tsconfig.json", "package-lock.json"];
+const BUILD_INPUTS = ["src", "workers", "harness", "bench", "proto", "tsconfig.json", "package-lock.json"];
 
 /** Runs a command in the project's root, and returns its exit status. */
 export function run(command, args) {

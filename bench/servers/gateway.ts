@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Phase } from "../../src/sdk/request.ts";
 import { stringifyJson } from "../../src/kube/json.ts";
-import { startDaemon, unusedPort } from "./daemon.ts";
-import { projectPath } from "./tools.ts";
+import { startDaemon, unusedPort } from "../../harness/daemon.ts";
+import { projectPath } from "../../harness/tools.ts";
 
 const PROBE_TIMEOUT_MS = 1000;
 

@@ -7,9 +7,9 @@ import { type Case, failed, RIGHT } from "../generator/case.ts";
 import { Client, type Target } from "../generator/client.ts";
 import { runAtRate } from "../generator/fixed-rate.ts";
 import { POLICY_CHECKS, POLICY_STATE } from "../workloads/pod-policy.ts";
-import { type Daemon, startDaemon, unusedPort } from "./daemon.ts";
+import { type Daemon, startDaemon, unusedPort } from "../../harness/daemon.ts";
 import { scratchFolder } from "./gateway.ts";
-import { ensureTools, projectPath, toolPath } from "./tools.ts";
+import { ensureTools, projectPath, toolPath } from "../../harness/tools.ts";
 
 export interface Engine {
   readonly name: string;

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { InputError } from "../../src/base/errors.ts";
 import { announce } from "../report/progress.ts";
 import { namespaceOf, POLICY_STATE } from "../workloads/pod-policy.ts";
-import { startCluster } from "./cluster.ts";
-import { startDaemon } from "./daemon.ts";
+import { startCluster } from "../../harness/cluster.ts";
+import { startDaemon } from "../../harness/daemon.ts";
 import { type Engine, peerSetUp } from "./peers.ts";
-import { ensureTools, projectPath } from "./tools.ts";
+import { ensureTools, projectPath } from "../../harness/tools.ts";
 
 const VERSION = "1.1.4";
 const FOLDER = projectPath(".tools", `pepr-${VERSION}`);

@@ -1,7 +1,7 @@
 // Pods written through a real kube-apiserver, in a namespace that Sluice gates and in one that it does not.
 import { setTimeout as sleep } from "node:timers/promises";
 import { typicalPod } from "../workloads/pod.ts";
-import type { LocalCluster } from "./cluster.ts";
+import type { LocalCluster } from "../../harness/cluster.ts";
 import { type Gateway, startGateway } from "./gateway.ts";
 
 export const GATED = "storefront";

@@ -1,6 +1,6 @@
 // One pod policy, for comparing engines on equal work.
 import { type Case, mostly } from "../generator/case.ts";
-import { projectPath } from "../servers/tools.ts";
+import { projectPath } from "../../harness/tools.ts";
 import { creationOf, NAMESPACE, type Pod, typicalPod } from "./pod.ts";
 
 const FROZEN = "retired";

@@ -2,7 +2,7 @@
 import type { Phase } from "../../src/sdk/request.ts";
 import { loadState } from "../../src/cluster/state-source.ts";
 import { type Case, mostly } from "../generator/case.ts";
-import { projectPath } from "../servers/tools.ts";
+import { projectPath } from "../../harness/tools.ts";
 import { creationOf, NAMESPACE, type Pod, typicalPod } from "./pod.ts";
 
 const FIRST_ID = 1_000_640_000;

@@ -1,9 +1,9 @@
 // The roll-out of docs/openshift.md, step by step, on a cluster that already has workloads.
 import { dirname } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { controllerManagerFlags } from "../../bench/servers/control-plane.ts";
-import { startDaemon, unusedPort } from "../../bench/servers/daemon.ts";
-import { toolPath } from "../../bench/servers/tools.ts";
+import { controllerManagerFlags } from "../../harness/control-plane.ts";
+import { startDaemon, unusedPort } from "../../harness/daemon.ts";
+import { toolPath } from "../../harness/tools.ts";
 import { startCluster } from "../support/cluster.ts";
 import { startGateway } from "../support/gateway.ts";
 import { namespace } from "../support/plugins.ts";

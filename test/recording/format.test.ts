@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { readCases } from "../../bench/workloads/reviews.ts";
 import { entriesOf } from "../../src/recording/read.ts";
 import { pluginSource } from "../support/plugins.ts";
 import { replay, scratch } from "./support.ts";
@@ -58,9 +57,4 @@ test("so does a gzipped one", async () => {
     counts.push(types.filter((type) => type === "review").length);
   }
   expect([...new Set(counts)]).toEqual([0, 1, 2, 3]);
-});
-
-test("the load generator takes a recording's reviews of one phase, with their verdicts", async () => {
-  expect(await readCases([VERSION_1])).toMatchObject([{ allowed: false }, { allowed: true }]);
-  expect(await readCases([VERSION_1], undefined, "mutate")).toMatchObject([{ allowed: true, patched: true }]);
 });

@@ -1,1 +1,1 @@
-export { type ClusterOptions, type LocalCluster as TestCluster, startCluster } from "../../bench/servers/cluster.ts";
+export { type ClusterOptions, type LocalCluster as TestCluster, startCluster } from "../../harness/cluster.ts";

@@ -1,1 +1,1 @@
-export { unusedPort } from "../../bench/servers/daemon.ts";
+export { unusedPort } from "../../harness/daemon.ts";

@@ -1,1 +1,1 @@
-export { hasTool, toolPath } from "../../bench/servers/tools.ts";
+export { hasTool, toolPath } from "../../harness/tools.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { configSchema } from "../../src/plan/config/schema.ts";
+import { configSchema } from "../../../src/plan/config/schema.ts";
 
 const schema = JSON.parse(readFileSync("schema/config.schema.json", "utf8"));
 const isValid = new Ajv({ allowUnionTypes: true, validateFormats: false }).compile(schema);

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { RIGHT } from "../../bench/generator/case.ts";
-import { generatorWasLimit } from "../../bench/generator/fixed-rate.ts";
-import { Schedule } from "../../bench/generator/schedule.ts";
-import { searchRate } from "../../bench/generator/search.ts";
-import { Timeline } from "../../bench/generator/timeline.ts";
-import { parseReply } from "../../bench/generator/wire.ts";
-import { memoryTrend } from "../../bench/usage.ts";
+import { RIGHT } from "./case.ts";
+import { generatorWasLimit } from "./fixed-rate.ts";
+import { Schedule } from "./schedule.ts";
+import { searchRate } from "./search.ts";
+import { Timeline } from "./timeline.ts";
+import { parseReply } from "./wire.ts";
+import { memoryTrend } from "../usage.ts";
 
 test("stages follow each other on one clock", () => {
   const schedule = new Schedule([

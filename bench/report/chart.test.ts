@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { drawChart } from "../../bench/report/chart.ts";
+import { drawChart } from "./chart.ts";
 
 const chartOf = (text, points) =>
   drawChart({

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { findTool, howToGet, installTools } from "#tools";
-import { InputError } from "../../src/base/errors.ts";
+import { InputError } from "../src/base/errors.ts";
 
 const ROOT = dirname(createRequire(import.meta.url).resolve("sluice-gateway/package.json"));
 

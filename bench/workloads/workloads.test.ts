@@ -2,14 +2,14 @@ import { execFile } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { startGateway } from "../../bench/servers/gateway.ts";
-import { tryCases } from "../../bench/servers/peers.ts";
-import { projectPath } from "../../bench/servers/tools.ts";
-import { benchPlugin, POLICY_CHECKS, POLICY_CONFIG, POLICY_STATE } from "../../bench/workloads/pod-policy.ts";
-import { readCases } from "../../bench/workloads/reviews.ts";
-import { privilegedCase, SCC_CONFIG, sccCases, sccState, typicalCase } from "../../bench/workloads/scc.ts";
-import { tenantCases, tenantState } from "../../bench/workloads/tenants.ts";
-import { folderWith } from "../support/gateway.ts";
+import { startGateway } from "../servers/gateway.ts";
+import { tryCases } from "../servers/peers.ts";
+import { projectPath } from "../../harness/tools.ts";
+import { benchPlugin, POLICY_CHECKS, POLICY_CONFIG, POLICY_STATE } from "./pod-policy.ts";
+import { readCases } from "./reviews.ts";
+import { privilegedCase, SCC_CONFIG, sccCases, sccState, typicalCase } from "./scc.ts";
+import { tenantCases, tenantState } from "./tenants.ts";
+import { folderWith } from "../../test/support/gateway.ts";
 
 function scratch(files) {
   const folder = folderWith(files);
