@@ -3,7 +3,7 @@ import { lstat, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { InputError, messageOf } from "../../base/errors.ts";
 
-const TEMPLATE = new URL("../../../templates/plugin/", import.meta.url);
+const TEMPLATE = new URL("../../../../templates/plugin/", import.meta.url);
 
 /** These only work together, so none may be there yet. */
 const EXAMPLE = ["sluice.yaml", "plugin.ts", "state/namespaces.yaml", "tests/plugin.test.yaml", "tests/pod.yaml"];
