@@ -1,6 +1,6 @@
 import type { Link } from "../admission/chain.ts";
 import type { ClusterContext } from "../sdk/context.ts";
-import type { Controller } from "../sdk/plugin.ts";
+import type { Controller } from "../sdk/controller.ts";
 import { nowMs } from "../base/clock.ts";
 import type { Logger } from "../base/log.ts";
 import { failureReporter, pause } from "../base/retry.ts";
@@ -35,7 +35,7 @@ async function runController(
     const seen = version();
     const startedMs = nowMs();
     try {
-      await controller.reconcile(context);
+      await controller.reconcile(context, { name: "" });
       retryMs = FIRST_RETRY_MS;
       // A slow pass rests in proportion, since this thread also feeds the snapshot.
       await pause(Math.min(nowMs() - startedMs, LAST_RETRY_MS), signal);

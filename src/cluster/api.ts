@@ -48,6 +48,7 @@ export interface WatchOptions {
 export type Change =
   | { verb: "create"; object: KubeObject }
   | { verb: "update" | "patch"; object: StoredObject }
+  | { verb: "apply"; object: StoredObject; fieldManager: string; force: boolean }
   | { verb: "delete"; name: string; namespace?: string };
 
 export interface ClusterSource {

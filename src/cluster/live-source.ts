@@ -7,10 +7,13 @@ import type { ApiClient, Change, ClusterSource } from "./api.ts";
 import { discoverAll, discoverGroup, ignoreNotFound } from "./discovery.ts";
 import { ifPresent } from "./if-present.ts";
 import { countObjects, listPages } from "./list.ts";
-import { isPathSegment, resourcePath } from "./paths.ts";
+import { isPathSegment, resourcePath, withQuery } from "./paths.ts";
 import { KindWatch } from "./watch.ts";
 
 const ACCESS_REVIEWS = { apiVersion: "authorization.k8s.io/v1", resource: "subjectaccessreviews" };
+
+/** JSON is YAML, and the API server has no JSON media type for an apply. */
+const APPLY_PATCH = "application/apply-patch+yaml";
 
 /** A review waits for these calls, and none may last longer. */
 const LOOKUP_TIMEOUT_MS = 30_000;
@@ -34,6 +37,10 @@ async function write(client: ApiClient, kind: KindRef, change: Change): Promise<
   const path = resourcePath(kind, toCollection ? { namespace } : { namespace, name });
   if (change.verb === "patch") return client.call("PATCH", path, { body: change.object });
   const body = { apiVersion: kind.apiVersion, kind: kind.kind, ...change.object };
+  if (change.verb === "apply") {
+    const { fieldManager, force } = change;
+    return client.call("PATCH", withQuery(path, { fieldManager, force }), { body, contentType: APPLY_PATCH });
+  }
   return client.call(change.verb === "create" ? "POST" : "PUT", path, { body });
 }
 

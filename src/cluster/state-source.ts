@@ -63,8 +63,9 @@ export function stateSource(objects: StoredObject[]): ClusterSource {
     async write({ apiVersion, kind }, change) {
       if (change.verb === "delete") return undefined;
       const written = { apiVersion, kind, ...cloneJson(change.object) };
+      // What a caller may go on to use, for example in an owner reference.
+      if (change.verb === "apply") written.metadata.uid ??= randomUUID();
       if (change.verb === "create") {
-        // What a caller may go on to use, for example in an owner reference.
         const uid = (written.metadata.uid = randomUUID());
         written.metadata.name ||= (written.metadata.generateName ?? "") + uid.slice(0, 5);
       }

@@ -62,7 +62,7 @@ export function linkChain(plugins: readonly NamedPlugin[], surroundings: ChainSu
       cluster,
       derive: reader.dependencies.createMemo(cluster),
       access: plugin.authorizes ? access : undeclaredAccess,
-      writers: (mayWrite) => createWriters(plugin.writes ?? {}, calls, mayWrite),
+      writers: (mayWrite) => createWriters(name, plugin.writes ?? {}, calls, mayWrite),
       waitFor: (probe, timeoutMs) => waitFor(reader, probe, timeoutMs),
       discover: (group) => calls.discover(group),
       report(message) {

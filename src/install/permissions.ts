@@ -1,6 +1,6 @@
 // RBAC rules, derived from what plugins declare.
 import type { Permission, Plugin } from "../sdk/plugin.ts";
-import type { Read } from "../sdk/reads.ts";
+import type { Read, Write } from "../sdk/reads.ts";
 import { readsOf } from "../plan/needs.ts";
 import { groupOf, type KindRef } from "../kube/objects.ts";
 
@@ -19,11 +19,15 @@ export function readPermission(read: Read): Permission {
   return onKind(read, ["list", "watch", ...(read.verbs ?? ["get"])]);
 }
 
+/** An apply is a patch that may create its object, which one to a subresource never does. */
+const rbacVerbs = ({ resource, verbs }: Write) =>
+  verbs.flatMap((verb) => (verb !== "apply" ? verb : resource.includes("/") ? "patch" : ["patch", "create"]));
+
 /** All but access reviews, which depend on the config's `authorization`. */
 export function pluginPermissions(plugin: Plugin): Permission[] {
   return mergePermissions([
     ...readsOf(plugin).map(readPermission),
-    ...Object.values(plugin.writes ?? {}).map((write) => onKind(write, write.verbs)),
+    ...Object.values(plugin.writes ?? {}).map((write) => onKind(write, rbacVerbs(write))),
     ...(plugin.permissions ?? []),
   ]);
 }

@@ -13,7 +13,7 @@ export interface Access {
 export interface ClusterContext<R extends Reads = Reads, W extends Writes = Writes> {
   readonly cluster: Cluster<R>;
   readonly write: { readonly [Alias in keyof W]: Writer };
-  /** Aborts at the request's deadline or, for a controller, when the Lease is lost. */
+  /** Aborts at the request's deadline or, for a controller, when the Lease is lost or a run outlasts its time. */
   readonly signal: AbortSignal;
   /**
    * Returns `build(cluster, key)`, kept until something that it read from the snapshot changes. The value is found by the

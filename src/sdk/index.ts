@@ -2,8 +2,9 @@
 export { boundRole, namespaces, rbacReads, rulesHeldBy } from "./common-reads.ts";
 export type { HeldRules, RbacCluster } from "./common-reads.ts";
 export type { Access, ClusterContext, Context, Denial } from "./context.ts";
+export type { Controller, ObjectKey, Requeue } from "./controller.ts";
 export { definePlugin } from "./plugin.ts";
-export type { Controller, HookSettings, Permission, Plugin, PluginFactory, Rule } from "./plugin.ts";
+export type { HookSettings, Permission, Plugin, PluginFactory, Rule } from "./plugin.ts";
 export type { Cluster, LiveView, Read, Reads, View, Write, Writer, Writes, WriteVerb } from "./reads.ts";
 export { expectShape, Refusal } from "./refusal.ts";
 export type { AdmissionRequest, Operation, Phase } from "./request.ts";

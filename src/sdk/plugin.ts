@@ -1,5 +1,6 @@
 import type { LabelSelector } from "../kube/selectors.ts";
-import type { ClusterContext, Context } from "./context.ts";
+import type { Context } from "./context.ts";
+import type { Controller } from "./controller.ts";
 import type { Cluster, Reads, Writes } from "./reads.ts";
 import type { AdmissionRequest, Operation, Phase } from "./request.ts";
 
@@ -59,14 +60,6 @@ export interface Permission {
   readonly resources: readonly string[];
   readonly verbs: readonly string[];
   readonly resourceNames?: readonly string[];
-}
-
-/** Work that the holder of the Lease does. Two holders can overlap, so it must be safe to repeat. */
-export interface Controller<R extends Reads = Reads, W extends Writes = Writes> {
-  /** Runs on winning the Lease, when a kind that the plugin reads changes, and again after a failure. */
-  reconcile(context: ClusterContext<R, W>): Promise<void>;
-  /** It also runs this often. 60 by default. */
-  readonly intervalSeconds?: number;
 }
 
 /** A module's default export is a plugin or one of these. Throwing here stops the start. */

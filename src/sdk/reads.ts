@@ -47,7 +47,7 @@ export type Cluster<R extends Reads = Reads> = {
   readonly [Alias in keyof R]: View<R[Alias] extends Read<infer T> ? T : StoredObject>;
 };
 
-export type WriteVerb = "create" | "update" | "patch" | "delete";
+export type WriteVerb = "create" | "update" | "patch" | "apply" | "delete";
 
 /** A kind that a plugin changes. A `resource` such as `clusterresourcequotas/status` names a subresource. */
 export interface Write extends KindRef {
@@ -66,6 +66,11 @@ export interface Writer {
   update(object: StoredObject): Promise<StoredObject>;
   /** A JSON merge patch: `metadata` names the object, and a `resourceVersion` there is a precondition. */
   patch(changes: StoredObject): Promise<StoredObject>;
+  /**
+   * A server-side apply: `object` holds every field that the plugin wants to own, and one that it applied before and now
+   * leaves out is removed. Fails with 409 if another manager owns a field with another value, unless `force` takes it over.
+   */
+  apply(object: StoredObject, options?: { readonly force?: boolean }): Promise<StoredObject>;
   /** An object that is already gone is no failure. */
   delete(name: string, namespace?: string): Promise<void>;
 }

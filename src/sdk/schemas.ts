@@ -63,6 +63,15 @@ const read = z
     message: "a kind with * cannot be watched: set watch to false",
   });
 
+const controller = z.object({
+  reconcile: callable,
+  for: z.string().optional(),
+  keysFor: z.record(z.string(), callable).optional(),
+  concurrency: z.int().min(1).max(64).optional(),
+  intervalSeconds: z.number().positive().optional(),
+  timeoutSeconds: z.number().positive().optional(),
+});
+
 const plugin = z
   .object(
     {
@@ -71,7 +80,10 @@ const plugin = z
       writes: z
         .record(
           z.string(),
-          z.strictObject({ ...kindRef, verbs: z.array(z.enum(["create", "update", "patch", "delete"])).min(1) }),
+          z.strictObject({
+            ...kindRef,
+            verbs: z.array(z.enum(["create", "update", "patch", "apply", "delete"])).min(1),
+          }),
         )
         .optional(),
       changes: z.array(z.string().min(1)).optional(),
@@ -89,11 +101,11 @@ const plugin = z
       mutate: callable.optional(),
       validate: callable.optional(),
       narrowRules: callable.optional(),
-      controller: z.object({ reconcile: callable, intervalSeconds: z.number().positive().optional() }).optional(),
+      controller: controller.optional(),
     },
     "the default export must be a plugin, or a function that returns one",
   )
-  .superRefine(({ rules, mutate, validate }, context) => {
+  .superRefine(({ rules, mutate, validate, reads = {}, controller: { for: keyed, keysFor } = {} }, context) => {
     const hooks = { mutate, validate };
     const fault = (message: string, ...path: PropertyKey[]) => context.addIssue({ code: "custom", message, path });
     if (rules.length > 0 && !mutate && !validate) fault("it has rules, but neither mutate nor validate");
@@ -101,6 +113,13 @@ const plugin = z
       if (phase && !hooks[phase]) fault(`the plugin has no ${phase}`, "rules", at, "phase");
       if (path && !phase && mutate && validate) fault("a rule with a path needs a phase", "rules", at, "phase");
     });
+    const watched = Object.keys(reads).filter((alias) => reads[alias]?.watch !== false);
+    const expectWatched = (alias: string, ...path: string[]) =>
+      watched.includes(alias) ||
+      fault(`expected a watched alias in reads (${watched.join(", ") || "there is none"})`, "controller", ...path);
+    if (keyed !== undefined) expectWatched(keyed, "for");
+    else if (keysFor) fault("it needs controller.for, the kind whose keys it gives", "controller", "keysFor");
+    for (const alias of Object.keys(keysFor ?? {})) expectWatched(alias, "keysFor", alias);
   });
 
 /** The first fault, as `plugins[0].mode: …`, and its path. */

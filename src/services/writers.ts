@@ -4,7 +4,16 @@ import type { StoredObject } from "../kube/objects.ts";
 import type { ClusterCalls } from "./cluster-calls.ts";
 import { bareKind } from "./views.ts";
 
-function createWriter(alias: string, declared: Write, calls: ClusterCalls, mayWrite: () => boolean): Writer {
+/** The API server takes at most 128 bytes, all printable. */
+const fieldManagerOf = (policy: string) => `sluice/${policy.replace(/[^!-~]/gu, encodeURIComponent)}`.slice(0, 128);
+
+function createWriter(
+  policy: string,
+  alias: string,
+  declared: Write,
+  calls: ClusterCalls,
+  mayWrite: () => boolean,
+): Writer {
   const { apiVersion, kind } = declared;
   const send = async (change: Change) => {
     if (!declared.verbs.includes(change.verb)) throw new Error(`writes.${alias} does not list the verb ${change.verb}`);
@@ -15,12 +24,26 @@ function createWriter(alias: string, declared: Write, calls: ClusterCalls, mayWr
     create: (object) => send({ verb: "create", object: { apiVersion, kind, ...object } }) as Promise<StoredObject>,
     update: (object) => send({ verb: "update", object: { apiVersion, kind, ...object } }) as Promise<StoredObject>,
     patch: (object) => send({ verb: "patch", object }) as Promise<StoredObject>,
+    apply(object, { force = false } = {}) {
+      const fieldManager = fieldManagerOf(policy);
+      return send({
+        verb: "apply",
+        object: { apiVersion, kind, ...object },
+        fieldManager,
+        force,
+      }) as Promise<StoredObject>;
+    },
     delete: (name, namespace) => send({ verb: "delete", name, namespace }).then(() => undefined),
   };
 }
 
-export function createWriters(writes: Writes, calls: ClusterCalls, mayWrite: () => boolean): Record<string, Writer> {
+export function createWriters(
+  policy: string,
+  writes: Writes,
+  calls: ClusterCalls,
+  mayWrite: () => boolean,
+): Record<string, Writer> {
   return Object.fromEntries(
-    Object.entries(writes).map(([alias, write]) => [alias, createWriter(alias, write, calls, mayWrite)]),
+    Object.entries(writes).map(([alias, write]) => [alias, createWriter(policy, alias, write, calls, mayWrite)]),
   );
 }
