@@ -1,4 +1,6 @@
 import pino, { type Logger } from "pino";
+import { logLines } from "./log-lines.ts";
+import { inheritPrinting } from "./printed.ts";
 
 export type { Logger };
 
@@ -6,8 +8,9 @@ export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
-/** JSON lines on standard error, written directly so that any thread can log. */
+/** JSON lines on standard error, from any thread. It never waits or throws: what cannot be held is dropped and counted. */
 export function createLogger(level: LogLevel): Logger {
+  inheritPrinting();
   return pino(
     {
       level,
@@ -15,6 +18,6 @@ export function createLogger(level: LogLevel): Logger {
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
     },
-    pino.destination({ fd: 2, sync: true }),
+    logLines(),
   );
 }

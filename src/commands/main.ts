@@ -1,49 +1,6 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
-import { Command } from "commander";
-import { InputError } from "../base/errors.ts";
-import { auditCommand } from "./audit.ts";
-import { initCommand } from "./init.ts";
-import { manifestsCommand } from "./manifests.ts";
-import { namespacesCommand } from "./namespaces.ts";
-import { replayCommand } from "./replay.ts";
-import { reviewCommand } from "./review.ts";
-import { serveCommand } from "./serve.ts";
-import { testCommand } from "./test.ts";
-import { unregisterCommand } from "./unregister.ts";
-import { whoCanCommand } from "./who-can.ts";
+import { holdSignals } from "./signals.ts";
 
-/** As with grep and diff, 1 is left for an answer of no. */
-const BROKEN = 2;
-
-const { version, description } = JSON.parse(
-  readFileSync(new URL("../../../package.json", import.meta.url), "utf8"),
-) as {
-  version: string;
-  description: string;
-};
-
-const program = new Command("sluice").description(description).version(version);
-program.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BROKEN));
-
-// A command's file declares its flags, and imports its work only when it runs.
-const commands = [
-  serveCommand,
-  initCommand,
-  testCommand,
-  reviewCommand,
-  auditCommand,
-  replayCommand,
-  whoCanCommand,
-  namespacesCommand,
-  manifestsCommand,
-  unregisterCommand,
-];
-for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  console.error(error instanceof InputError ? `sluice: ${error.message}` : error);
-  process.exit(BROKEN);
-}
+// Before the rest is loaded, which takes long enough for a signal to come.
+if (process.argv[2] === "serve") void holdSignals();
+await import("./program.ts");

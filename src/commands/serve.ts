@@ -1,7 +1,9 @@
 import { Command, Option } from "commander";
+import { logWhatIsPrinted } from "../base/printed.ts";
 import type { SourceFlags } from "../services/open-source.ts";
 import { defaultWorkers } from "../gateway/pool/size.ts";
 import * as flag from "./flags.ts";
+import { holdSignals } from "./signals.ts";
 
 export interface ServeFlags extends SourceFlags {
   readonly config: string;
@@ -59,7 +61,8 @@ Examples:
   sluice serve --config sluice.yaml --cert-secret sluice/sluice-tls --register-service sluice/sluice`,
   )
   .action(async (flags: ServeFlags) => {
-    const signalled = new Promise<string>((resolve) => process.on("SIGTERM", resolve).once("SIGINT", resolve));
+    const signalled = holdSignals();
+    logWhatIsPrinted();
     const { runGateway } = await import("../gateway/gateway.ts");
     await runGateway(flags, signalled);
     // A plugin's timers, or a connection that its peer keeps open, must not hold up the exit.
