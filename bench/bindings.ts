@@ -1,10 +1,10 @@
 import { Command } from "commander";
-import { parseReview } from "../src/admission/parse-review.ts";
-import { stateSource } from "../src/cluster/state-source.ts";
-import { resolveConfig } from "../src/plan/config/load.ts";
-import { type LocalEngine, startLocalEngine } from "../src/engine/local-engine.ts";
-import { createLogger } from "../src/base/log.ts";
 import { verdictAnswer } from "../src/admission/answers.ts";
+import { parseReview } from "../src/admission/parse-review.ts";
+import { createLogger } from "../src/base/log.ts";
+import { stateSource } from "../src/cluster/state-source.ts";
+import { type LocalEngine, startLocalEngine } from "../src/engine/local.ts";
+import { resolveConfig } from "../src/plan/config/load.ts";
 import { type CommonFlags, seconds } from "./flags.ts";
 import { met, Report } from "./report/report.ts";
 import { median } from "./statistics.ts";
@@ -27,14 +27,14 @@ interface Site {
 
 async function startSite(bindings: number): Promise<Site> {
   const users = bindings / BINDINGS_PER_USER;
-  const { config, chain } = await resolveConfig(
+  const { config, spec } = await resolveConfig(
     { version: 1, profiles: ["rancher"] },
     { folder: ".", placeOf: () => "bench" },
   );
   const source = stateSource(rancherState(users));
   return {
     users,
-    engine: await startLocalEngine({ spec: chain, source, snapshot: config.snapshot, log: createLogger("warn") }),
+    engine: await startLocalEngine({ spec, source, snapshot: config.snapshot, log: createLogger("warn") }),
   };
 }
 

@@ -1,10 +1,10 @@
 import { Command } from "commander";
-import { parseReview } from "../../src/admission/parse-review.ts";
-import { stateSource } from "../../src/cluster/state-source.ts";
-import { resolveConfig } from "../../src/plan/config/load.ts";
-import { type LocalEngine, startLocalEngine } from "../../src/engine/local-engine.ts";
-import { createLogger } from "../../src/base/log.ts";
 import { verdictAnswer } from "../../src/admission/answers.ts";
+import { parseReview } from "../../src/admission/parse-review.ts";
+import { createLogger } from "../../src/base/log.ts";
+import { stateSource } from "../../src/cluster/state-source.ts";
+import { type LocalEngine, startLocalEngine } from "../../src/engine/local.ts";
+import { resolveConfig } from "../../src/plan/config/load.ts";
 import { type CommonFlags, seconds } from "../flags.ts";
 import { type Case, checkVerdict } from "../generator/case.ts";
 import { Report } from "../report/report.ts";
@@ -61,9 +61,9 @@ async function timeCase(engine: LocalEngine, path: string, expected: Case, total
 
 async function micro(flags: CommonFlags & { seconds: number }): Promise<void> {
   const report = new Report(flags.out, "micro");
-  const { config, chain } = await resolveConfig({ version: 1, ...SCC_CONFIG }, { folder: ".", placeOf: () => "bench" });
+  const { config, spec } = await resolveConfig({ version: 1, ...SCC_CONFIG }, { folder: ".", placeOf: () => "bench" });
   const source = stateSource(await sccState());
-  const engine = await startLocalEngine({ spec: chain, source, snapshot: config.snapshot, log: createLogger("warn") });
+  const engine = await startLocalEngine({ spec, source, snapshot: config.snapshot, log: createLogger("warn") });
   const rows = [
     await timeCase(engine, "/validate", typicalCase("validate"), flags.seconds),
     await timeCase(engine, "/mutate", typicalCase("mutate"), flags.seconds),

@@ -1,6 +1,16 @@
 import { encodeFailure, encodeResponse, type ReviewVersion } from "./response.ts";
 import type { Verdict } from "./verdict.ts";
-import type { Answer, Outcome } from "../gateway/pool/protocol.ts";
+
+/** How a review ended, as `sluice_reviews_total` labels it. */
+export const OUTCOMES = ["allowed", "denied", "error", "timeout", "invalid", "overloaded"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export interface Answer {
+  readonly outcome: Outcome;
+  readonly status: number;
+  /** ASCII only. */
+  readonly body: string;
+}
 
 export function verdictAnswer(version: ReviewVersion, uid: string, verdict: Verdict): Answer {
   const outcome = verdict.allowed ? "allowed" : (verdict.refusal?.fault ?? "denied");

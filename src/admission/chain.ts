@@ -1,142 +1,127 @@
-import { messageOf } from "../base/errors.ts";
-import { selectFields, type Selection } from "../kube/field-paths.ts";
-import { isObject, type JsonObject } from "../kube/json.ts";
+import { nowMs } from "../base/clock.ts";
+import { cloneJson, isObject } from "../kube/json.ts";
 import type { KubeObject } from "../kube/objects.ts";
-import { Baseline } from "./baseline.ts";
 import { isThenable } from "../sdk/decorator.ts";
-import { isRefusal } from "../sdk/refusal.ts";
 import type { AdmissionRequest, Phase } from "../sdk/request.ts";
-import { ReviewContext, type Remarks } from "./review-context.ts";
+import { Edits } from "./edits.ts";
+import { diff } from "./patch.ts";
+import { Remarks } from "./remarks.ts";
+import { faultResult, hookResult, thrownResult, type PolicyResult } from "./result.ts";
+import { ReviewContext } from "./review-context.ts";
 import type { Route, Step } from "./routes.ts";
-import type { NamedPlugin } from "./rules.ts";
-import type { PluginScope, Supervisor } from "./scope.ts";
-import { ruleSelects, type NamespaceLookup } from "./selecting.ts";
-import { faultVerdict, timeoutVerdict, type Verdict } from "./verdict.ts";
-
-export interface Link extends NamedPlugin {
-  readonly scope: PluginScope;
-}
-
-export interface Chain {
-  readonly links: readonly Link[];
-  readonly namespace: NamespaceLookup;
-  /** Hears of each hook that throws, for the log. */
-  readonly onError: (plugin: string, error: unknown) => void;
-}
+import type { NamespaceLookup } from "./selecting.ts";
+import { skipOf } from "./skipping.ts";
+import type { ChainOptions, Link, Supervisor } from "./supervisor.ts";
+import { timeoutVerdict, type Verdict } from "./verdict.ts";
 
 const ALLOWED: Verdict = Object.freeze({ allowed: true });
+const CROWDED = "has too many reviews waiting for it";
 
-const selections = new WeakMap<readonly Step[], Selection>();
-
-/** What these mutators may change between them. A route returns the same list of steps each time, so this is kept. */
-function changedBy({ links }: Chain, steps: readonly Step[]): Selection {
-  let selection = selections.get(steps);
-  if (!selection) {
-    const declared = steps.map(({ owner }) => links[owner]?.plugin.changes);
-    selections.set(
-      steps,
-      (selection = declared.includes(undefined) || selectFields(declared.flatMap((paths) => paths ?? []))),
-    );
-  }
-  return selection;
+/** One call of a policy's hook. */
+interface Call {
+  readonly link: Link;
+  readonly context: ReviewContext;
+  /** What the hook was given: a copy, for a policy on trial. */
+  readonly request: AdmissionRequest;
+  /** The object before a mutator, where its changes are told apart. */
+  readonly before: KubeObject | null;
+  readonly startedMs: number;
 }
 
-/** One request on its way through the plugins of one phase. It stays synchronous until a hook returns a promise. */
-class Run implements Remarks {
-  warnings: Remarks["warnings"];
-  auditAnnotations: Remarks["auditAnnotations"];
-  #baseline: Baseline | undefined;
-  #mayShareValues = false;
+/** One request on its way through the policies of one phase. It stays synchronous until a hook returns a promise. */
+class Run {
+  readonly #remarks = new Remarks();
+  #edits: Edits | undefined;
 
   constructor(
-    readonly chain: Chain,
     readonly phase: Phase,
-    readonly steps: readonly Step[],
+    readonly steps: readonly Step<Link>[],
     readonly request: AdmissionRequest,
+    readonly lookup: NamespaceLookup,
     readonly supervisor: Supervisor,
+    readonly options: ChainOptions | undefined,
   ) {}
 
   from(first: number): Verdict | Promise<Verdict> {
-    const { chain, phase, request } = this;
-    for (let at = first; at < this.steps.length; at++) {
-      const { owner, selecting } = this.steps[at] as Step;
-      const link = chain.links[owner] as Link;
-      const context = new ReviewContext(link.scope, request, this.supervisor, this);
-      try {
-        if (selecting && !selecting.some((rule) => ruleSelects(rule, request, chain.namespace))) continue;
-        if (phase === "mutate" && request.object) this.#prepareFor(link, request.object);
-        this.supervisor.enter(owner);
-        const result = link.plugin[phase]?.(request, context);
-        if (isThenable(result)) return this.#resume(result, link, context, at);
-        const refused = this.#refusalOf(link, context);
-        if (refused) return refused;
-      } catch (error) {
-        return this.#thrown(link, context, error);
-      }
+    const remarks = this.#remarks;
+    for (let at = first; at < this.steps.length && (!remarks.refusal || this.options?.pastRefusals); at++) {
+      const step = this.steps[at] as Step<Link>;
+      const link = this.options?.substitute ? this.options.substitute(step.owner) : step.owner;
+      if (!link) continue;
+      const result = this.#judge(step, link);
+      if (result instanceof Promise) return result.then((late) => this.#resume(late, at + 1));
+      this.#record(result);
     }
-    return this.#allowed();
+    return remarks.verdict(remarks.refusal ? undefined : this.#edits?.patch());
   }
 
-  #prepareFor(mutator: Link, object: KubeObject): void {
-    this.#baseline ??= new Baseline(object, changedBy(this.chain, this.steps));
-    if (this.#mayShareValues) this.request.object = this.#baseline.detachAdditions(object) as KubeObject;
-    this.#mayShareValues = !mutator.isBuiltIn;
+  #resume(result: PolicyResult, next: number): Verdict | Promise<Verdict> {
+    this.#record(result);
+    return this.#remarks.refusal || this.supervisor.isWanted() ? this.from(next) : timeoutVerdict(result.policy.name);
   }
 
-  async #resume(pending: PromiseLike<unknown>, link: Link, context: ReviewContext, at: number): Promise<Verdict> {
+  #record(result: PolicyResult): void {
+    this.#remarks.add(result);
+    this.supervisor.record(result);
+  }
+
+  #judge(step: Step<Link>, link: Link): PolicyResult | Promise<PolicyResult> {
+    const { phase } = this;
+    let call: Call | undefined;
     try {
-      await pending;
-      const refused = this.#refusalOf(link, context);
-      if (refused) return refused;
+      const skip = skipOf(step, phase, this.request, this.lookup);
+      if (skip) return skip;
+      if (!this.supervisor.enter(link)) return faultResult(link, phase, "overloaded", CROWDED);
+      const begun = (call = this.#begin(link));
+      const returned = link.plugin[phase]?.(call.request, call.context);
+      if (!isThenable(returned)) return this.#end(call);
+      return Promise.resolve(returned).then(
+        () => this.#end(begun),
+        (error: unknown) => this.#end(begun, { error }),
+      );
     } catch (error) {
-      return this.#thrown(link, context, error);
+      return call ? this.#end(call, { error }) : thrownResult(link, phase, error);
     }
-    return this.supervisor.isWanted() ? this.from(at + 1) : timeoutVerdict(link.name);
   }
 
-  #refusalOf({ name }: Link, context: ReviewContext): Verdict | undefined {
-    const { denials, code } = context;
-    context.hasEnded = true;
-    if (denials) {
-      const message = denials.join("; ") || `refused by the plugin ${name}`;
-      const isFailureCode = Number.isInteger(code) && code >= 400 && code < 600;
-      return this.#remarked({ allowed: false, refusal: { code: isFailureCode ? code : 403, message, plugin: name } });
+  #begin(link: Link): Call {
+    const enforces = link.mode === "enforce";
+    const request = enforces ? this.request : cloneJson(this.request);
+    let before: KubeObject | null = null;
+    if (this.phase === "mutate" && request.object) {
+      if (enforces) (this.#edits ??= new Edits(request, this.steps)).handTo(link);
+      if (!enforces) before = this.request.object;
+      else if (this.options?.tracksChanges || this.options?.pastRefusals) before = cloneJson(request.object);
     }
-    if (this.#baseline && !isObject(this.request.object)) throw new Error("it replaced request.object with no object");
-    return undefined;
+    const context = new ReviewContext(link.scope, request, this.supervisor, enforces);
+    return { link, context, request, before, startedMs: nowMs() };
   }
 
-  #thrown(link: Link, context: ReviewContext, error: unknown): Verdict {
-    if (isRefusal(error)) context.deny(error.message, { code: error.code });
-    const refused = isRefusal(error) && this.#refusalOf(link, context);
-    if (refused) return refused;
-    if (context.remainingMs < 1) return timeoutVerdict(link.name);
-    this.chain.onError(link.name, error);
-    return this.#remarked(faultVerdict("error", link.name, `failed: ${messageOf(error)}`));
-  }
-
-  #allowed(): Verdict {
-    const patch = this.#baseline && this.#baseline.patchTo(this.request.object as JsonObject);
-    return {
-      allowed: true,
-      patch: patch?.length ? patch : undefined,
-      warnings: this.warnings,
-      auditAnnotations: this.auditAnnotations,
-    };
-  }
-
-  #remarked(verdict: Verdict): Verdict {
-    return { ...verdict, warnings: this.warnings, auditAnnotations: this.auditAnnotations };
+  #end({ link, context, request, before, startedMs }: Call, thrown?: { error: unknown }): PolicyResult {
+    const ms = nowMs() - startedMs;
+    const lostObject = (before ?? this.#edits) && !thrown && !context.denials && !isObject(request.object);
+    const error = lostObject ? { error: new Error("it replaced request.object with no object") } : thrown;
+    const result = hookResult(link, this.phase, context, error);
+    result.ms = ms;
+    if (before && result.code !== undefined) {
+      // Those that follow must not see half of its work.
+      request.object = before;
+    } else if (before) {
+      result.changes = cloneJson(diff(before, request.object as KubeObject));
+      if (result.changes.length > 0) result.outcome = link.mode === "enforce" ? "changed" : "would-change";
+    }
+    return result;
   }
 }
 
-/** Runs the route's plugins that match, in order. The first refusal ends the chain. */
+/** Runs the route's policies that match, in order. The first refusal ends the chain, unless the options say otherwise. */
 export function runChain(
-  chain: Chain,
-  route: Route,
+  route: Route<Link>,
   request: AdmissionRequest,
+  lookup: NamespaceLookup,
   supervisor: Supervisor,
+  options?: ChainOptions,
 ): Verdict | Promise<Verdict> {
   const steps = route.stepsFor(request);
-  return steps.length === 0 ? ALLOWED : new Run(chain, route.phase, steps, request, supervisor).from(0);
+  return steps.length === 0 ? ALLOWED : new Run(route.phase, steps, request, lookup, supervisor, options).from(0);
 }

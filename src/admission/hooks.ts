@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import { equalJson } from "../kube/json.ts";
 import type { HookSettings, Rule } from "../sdk/plugin.ts";
 import { PHASES, type Phase } from "../sdk/request.ts";
-import { rulesOfPhase, rulesOverlap, type NamedPlugin } from "./rules.ts";
+import { rulesOfPhase, withSettings, type Policy } from "./policy.ts";
+import { rulesOverlap } from "./rules.ts";
 
 /** One webhook of a configuration: the rules of one phase that the API server calls in the same way. */
 export interface HookPlan {
@@ -17,14 +18,13 @@ export interface HookPlan {
   readonly writes: boolean;
 }
 
-/** A rule, and the position in the chain of the plugin that has it. */
-export interface OwnedRule {
-  readonly owner: number;
+export interface OwnedRule<P extends Policy> {
+  readonly owner: P;
   readonly rule: Rule;
 }
 
-export interface HookGroup extends Pick<HookPlan, "phase" | "id" | "path" | "settings"> {
-  readonly members: readonly OwnedRule[];
+export interface HookGroup<P extends Policy = Policy> extends Pick<HookPlan, "phase" | "id" | "path" | "settings"> {
+  readonly members: readonly OwnedRule<P>[];
 }
 
 /** Spelled one way, with defaults left out, so that equal settings give equal JSON. */
@@ -42,14 +42,14 @@ function settingsOf(rule: Rule, phase: Phase): HookSettings {
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
 }
 
-export function ownedRules(plugins: readonly NamedPlugin[], phase: Phase): OwnedRule[] {
-  return plugins.flatMap(({ plugin }, owner) => rulesOfPhase(plugin, phase).map((rule) => ({ owner, rule })));
+export function ownedRules<P extends Policy>(policies: readonly P[], phase: Phase): OwnedRule<P>[] {
+  return policies.flatMap((owner) => rulesOfPhase(owner, phase).map((rule) => ({ owner, rule })));
 }
 
 /** Sorts a phase's rules into as few webhooks as their settings allow, in an order that keeps the mutators' own. */
-export function groupHooks(plugins: readonly NamedPlugin[], phase: Phase): HookGroup[] {
-  const groups: { key: string; settings: HookSettings; members: OwnedRule[] }[] = [];
-  for (const member of ownedRules(plugins, phase)) {
+export function groupHooks<P extends Policy>(policies: readonly P[], phase: Phase): HookGroup<P>[] {
+  const groups: { key: string; settings: HookSettings; members: OwnedRule<P>[] }[] = [];
+  for (const member of ownedRules(policies, phase)) {
     const settings = settingsOf(member.rule, phase);
     const key = JSON.stringify(settings);
     const at = groups.findLastIndex((group) => group.key === key);
@@ -68,23 +68,21 @@ export function groupHooks(plugins: readonly NamedPlugin[], phase: Phase): HookG
   });
 }
 
-/** The webhooks to register. `narrowed` gives the rules that a plugin wants now, if they are fewer than it declares. */
+/** The webhooks to register. `narrowed` has, by policy, the rules that one wants now in place of those it declares. */
 export function planHooks(
-  plugins: readonly NamedPlugin[],
-  narrowed: (owner: number) => readonly Rule[] | undefined = () => undefined,
+  policies: readonly Policy[],
+  narrowed: ReadonlyMap<string, readonly Rule[]> = new Map(),
 ): HookPlan[] {
   const plan = ({ members, ...group }: HookGroup): HookPlan => {
-    const owners = plugins.flatMap(({ plugin }, owner) =>
-      members.some((it) => it.owner === owner) ? { plugin, owner } : [],
-    );
-    const rules = owners.flatMap(({ plugin, owner }) => {
-      const now = narrowed(owner);
-      if (!now) return members.filter((it) => it.owner === owner).map(({ rule }) => rule);
-      return rulesOfPhase(plugin, group.phase, now).filter((rule) =>
+    const owners = [...new Set(members.map(({ owner }) => owner))];
+    const narrowedRules = (owner: Policy) =>
+      rulesOfPhase(owner, group.phase, withSettings(narrowed.get(owner.name) ?? [], owner.webhook)).filter((rule) =>
         equalJson(settingsOf(rule, group.phase), group.settings),
       );
-    });
-    const bare = rules.map(({ apiGroups, apiVersions, resources, operations, scope = "*" }) => ({
+    const rules = [
+      ...members.flatMap(({ owner, rule }) => (narrowed.has(owner.name) ? [] : [rule])),
+      ...owners.flatMap(narrowedRules),
+    ].map(({ apiGroups, apiVersions, resources, operations, scope = "*" }) => ({
       apiGroups,
       apiVersions,
       resources,
@@ -93,9 +91,9 @@ export function planHooks(
     }));
     return {
       ...group,
-      rules: bare.filter((rule, at) => bare.findIndex((other) => equalJson(rule, other)) === at),
-      writes: owners.some(({ plugin }) => Object.keys(plugin.writes ?? {}).length > 0),
+      rules: [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()],
+      writes: owners.some(({ writes }) => writes.length > 0),
     };
   };
-  return PHASES.flatMap((phase) => groupHooks(plugins, phase).map(plan)).filter(({ rules }) => rules.length > 0);
+  return PHASES.flatMap((phase) => groupHooks(policies, phase).map(plan)).filter(({ rules }) => rules.length > 0);
 }

@@ -19,6 +19,7 @@ const REASONS: Readonly<Record<number, string>> = {
   404: "NotFound",
   409: "Conflict",
   422: "Invalid",
+  429: "TooManyRequests",
   500: "InternalError",
   504: "Timeout",
 };

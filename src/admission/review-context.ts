@@ -2,16 +2,7 @@ import { nowMs } from "../base/clock.ts";
 import { setOwn } from "../kube/json.ts";
 import type { Access, Context, Denial } from "../sdk/context.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
-import type { PluginScope, Supervisor } from "./scope.ts";
-
-/** What the plugins of one review have said so far, besides a refusal. */
-export interface Remarks {
-  warnings: string[] | undefined;
-  auditAnnotations: Record<string, string> | undefined;
-}
-
-/** The API server drops a warning that holds one of these. */
-const CONTROL_CHARACTERS = /\p{Cc}+/gu;
+import type { PluginScope, Supervisor } from "./supervisor.ts";
 
 /**
  * The context of one hook's call. Its functions are getters, so that a hook can destructure them and pays only for those
@@ -22,28 +13,23 @@ export class ReviewContext implements Context {
   denials: string[] | undefined;
   code = 403;
   hasEnded = false;
-  /** Set by a decorator that kept the plugin from deciding. */
-  overruled: "warned" | "audited" | "exempted" | undefined;
+  warnings: string[] | undefined;
+  auditAnnotations: Record<string, string> | undefined;
+  /** Why the plugin left the request unjudged. */
+  skipped: string | undefined;
   readonly #scope: PluginScope;
   readonly #request: AdmissionRequest;
   readonly #supervisor: Supervisor;
-  readonly #remarks: Remarks;
   readonly #writes: boolean;
   #requester: Access | undefined;
   #signal: AbortSignal | undefined;
 
-  constructor(scope: PluginScope, request: AdmissionRequest, supervisor: Supervisor, remarks: Remarks, writes = true) {
+  constructor(scope: PluginScope, request: AdmissionRequest, supervisor: Supervisor, writes: boolean) {
     this.cluster = scope.cluster;
     this.#scope = scope;
     this.#request = request;
     this.#supervisor = supervisor;
-    this.#remarks = remarks;
     this.#writes = writes && !request.dryRun;
-  }
-
-  /** A context whose denials are its own and whose writes are skipped. */
-  trial(): ReviewContext {
-    return new ReviewContext(this.#scope, this.#request, this.#supervisor, this.#remarks, false);
   }
 
   get deny() {
@@ -57,12 +43,18 @@ export class ReviewContext implements Context {
 
   get warn() {
     return (message: string) => {
-      (this.#remarks.warnings ??= []).push(String(message).replace(CONTROL_CHARACTERS, " "));
+      (this.warnings ??= []).push(String(message));
     };
   }
 
   get audit() {
-    return (key: string, value: string) => setOwn((this.#remarks.auditAnnotations ??= {}), key, String(value));
+    return (key: string, value: string) => setOwn((this.auditAnnotations ??= {}), key, String(value));
+  }
+
+  get skip() {
+    return (reason: string) => {
+      this.skipped = String(reason);
+    };
   }
 
   get access(): Context["access"] {

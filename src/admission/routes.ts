@@ -1,48 +1,49 @@
-import { groupHooks, ownedRules, type OwnedRule } from "./hooks.ts";
 import type { Rule } from "../sdk/plugin.ts";
 import { PHASES, type AdmissionRequest, type Phase } from "../sdk/request.ts";
-import { isNamespaced, ruleMatches, type NamedPlugin } from "./rules.ts";
+import { groupHooks, ownedRules, type OwnedRule } from "./hooks.ts";
+import type { Policy } from "./policy.ts";
+import { isNamespaced, ruleMatches } from "./rules.ts";
 
 /** Callers choose the resource names, so what is remembered of them is bounded. */
 const MAX_REMEMBERED = 4096;
 
-/** A plugin whose rules match a request. */
-export interface Step {
-  readonly owner: number;
-  /** Set where the plugin runs only if the selectors of one of these rules match too. */
+/** A policy whose rules match a request. */
+export interface Step<P extends Policy> {
+  readonly owner: P;
+  /** Set where the policy runs only if the selectors of one of these rules match too. */
   readonly selecting: readonly Rule[] | undefined;
 }
 
-interface Remembered {
+interface Remembered<P extends Policy> {
   group: string;
   version: string;
   subResource: string | undefined;
   operation: string;
   namespaced: boolean;
-  steps: readonly Step[];
+  steps: readonly Step<P>[];
 }
 
 const hasSelectors = (rule: Rule) => rule.namespaceSelector !== undefined || rule.objectSelector !== undefined;
 
-/** A URL path, and the table that finds its plugins by resource and operation. */
-export class Route {
-  readonly #members: readonly OwnedRule[];
+/** A URL path, and the table that finds its policies by resource and operation. */
+export class Route<P extends Policy = Policy> {
+  readonly #members: readonly OwnedRule<P>[];
   readonly #preselected: boolean;
-  readonly #byResource = new Map<string, Remembered[]>();
+  readonly #byResource = new Map<string, Remembered<P>[]>();
   #remembered = 0;
 
   /** `preselected`: only the API server calls this path, and it has tested the selectors on fresher labels than ours. */
   constructor(
     readonly path: string,
     readonly phase: Phase,
-    members: readonly OwnedRule[],
+    members: readonly OwnedRule<P>[],
     preselected = false,
   ) {
     this.#members = members;
     this.#preselected = preselected;
   }
 
-  stepsFor(request: AdmissionRequest): readonly Step[] {
+  stepsFor(request: AdmissionRequest): readonly Step<P>[] {
     const { subResource, operation } = request;
     const { group, version, resource } = request.resource;
     const namespaced = isNamespaced(request);
@@ -62,7 +63,7 @@ export class Route {
     return steps;
   }
 
-  #match(request: AdmissionRequest): Step[] {
+  #match(request: AdmissionRequest): Step<P>[] {
     const matching = this.#members.filter(({ rule }) => ruleMatches(rule, request));
     return [...new Set(matching.map(({ owner }) => owner))].map((owner) => {
       const rules = matching.filter((member) => member.owner === owner).map(({ rule }) => rule);
@@ -72,13 +73,13 @@ export class Route {
 }
 
 /** `/mutate` and `/validate` come first, then a path for each webhook, then the rules' own. */
-export function planRoutes(plugins: readonly NamedPlugin[]): Route[] {
-  const whole = PHASES.map((phase) => new Route(`/${phase}`, phase, ownedRules(plugins, phase)));
-  const hooks = PHASES.flatMap((phase) => groupHooks(plugins, phase))
+export function planRoutes<P extends Policy>(policies: readonly P[]): Route<P>[] {
+  const whole = PHASES.map((phase) => new Route(`/${phase}`, phase, ownedRules(policies, phase)));
+  const hooks = PHASES.flatMap((phase) => groupHooks(policies, phase))
     .filter(({ path, phase }) => path !== `/${phase}`)
     .map(({ path, phase, members }) => new Route(path, phase, members, true));
   const own = PHASES.flatMap((phase) => {
-    const members = ownedRules(plugins, phase);
+    const members = ownedRules(policies, phase);
     const paths = new Set(members.flatMap(({ rule }) => rule.path ?? []));
     return [...paths].map(
       (path) =>

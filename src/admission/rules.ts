@@ -1,12 +1,5 @@
-import type { Plugin, Rule } from "../sdk/plugin.ts";
-import type { AdmissionRequest, Phase } from "../sdk/request.ts";
-
-export interface NamedPlugin {
-  readonly name: string;
-  readonly plugin: Plugin;
-  /** Built-in mutators add only fresh values to an object. */
-  readonly isBuiltIn?: boolean;
-}
+import type { Rule } from "../sdk/plugin.ts";
+import type { AdmissionRequest } from "../sdk/request.ts";
 
 const covers = (names: readonly string[], name: string) => names.includes(name) || names.includes("*");
 
@@ -44,8 +37,4 @@ export function rulesOverlap(left: Rule, right: Rule): boolean {
     share(left.apiGroups, right.apiGroups) &&
     share(parents(left), parents(right))
   );
-}
-
-export function rulesOfPhase(plugin: Plugin, phase: Phase, rules = plugin.rules): Rule[] {
-  return plugin[phase] ? rules.filter((rule) => (rule.phase ?? phase) === phase) : [];
 }

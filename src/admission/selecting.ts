@@ -17,7 +17,7 @@ function selectsNamespace({ namespaceSelector }: Rule, request: AdmissionRequest
   return matchesSelector(namespaceSelector, { ...namespace.metadata?.labels, "kubernetes.io/metadata.name": name });
 }
 
-function selectsObject({ objectSelector }: Rule, { object, oldObject }: AdmissionRequest): boolean {
+export function selectsObject({ objectSelector }: Rule, { object, oldObject }: AdmissionRequest): boolean {
   if (
     !objectSelector ||
     Object.values(objectSelector).every((terms: object | null) => Object.keys(terms ?? {}).length === 0)

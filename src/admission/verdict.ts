@@ -1,13 +1,19 @@
 import type { PatchOperation } from "./patch.ts";
 
+/** No rule refused the request: something failed, time ran out, or too many reviews wait for the policy. */
+export type Fault = "error" | "timeout" | "overloaded";
+
+export const FAULT_CODES: Readonly<Record<Fault, number>> = { error: 500, timeout: 504, overloaded: 429 };
+
+export const TOO_LATE = "did not answer before the request's deadline";
+
 export interface Verdict {
   readonly allowed: boolean;
   readonly refusal?: {
     readonly code: number;
     readonly message: string;
     readonly plugin?: string;
-    /** No rule refused the request: something failed, or time ran out. */
-    readonly fault?: "error" | "timeout";
+    readonly fault?: Fault;
   };
   /** Absent where nothing changed. */
   readonly patch?: readonly PatchOperation[];
@@ -15,10 +21,9 @@ export interface Verdict {
   readonly auditAnnotations?: Readonly<Record<string, string>>;
 }
 
-export function faultVerdict(fault: "error" | "timeout", plugin: string | undefined, what: string): Verdict {
+export function faultVerdict(fault: Fault, plugin: string | undefined, what: string): Verdict {
   const message = `${plugin === undefined ? "Sluice" : `the plugin ${plugin}`} ${what}`;
-  return { allowed: false, refusal: { code: fault === "timeout" ? 504 : 500, message, plugin, fault } };
+  return { allowed: false, refusal: { code: FAULT_CODES[fault], message, plugin, fault } };
 }
 
-export const timeoutVerdict = (plugin: string | undefined) =>
-  faultVerdict("timeout", plugin, "did not answer before the request's deadline");
+export const timeoutVerdict = (plugin: string | undefined) => faultVerdict("timeout", plugin, TOO_LATE);

@@ -1,9 +1,9 @@
-import type { Link } from "../admission/chain.ts";
-import type { ClusterContext } from "../sdk/context.ts";
-import type { Controller } from "../sdk/controller.ts";
+import type { Link } from "../admission/supervisor.ts";
 import { nowMs } from "../base/clock.ts";
 import type { Logger } from "../base/log.ts";
 import { failureReporter, pause } from "../base/retry.ts";
+import type { ClusterContext } from "../sdk/context.ts";
+import type { Controller } from "../sdk/controller.ts";
 import { isSameResource } from "../snapshot/layout.ts";
 import type { SnapshotReader } from "../snapshot/reader.ts";
 

@@ -1,28 +1,27 @@
 import { LRUCache } from "lru-cache";
-import type { Chain } from "../admission/chain.ts";
-import type { NamedPlugin } from "../admission/rules.ts";
-import type { PluginScope } from "../admission/scope.ts";
+import type { PluginScope } from "../admission/supervisor.ts";
 import { nowMs } from "../base/clock.ts";
-import type { SnapshotReader } from "../snapshot/reader.ts";
-import { createAccess } from "../services/access.ts";
+import type { PolicyCode } from "../plan/spec.ts";
+import type { Plugin } from "../sdk/plugin.ts";
 import type { ClusterCalls } from "../services/cluster-calls.ts";
-import { namespaceLabels } from "../plan/needs.ts";
 import { createViews } from "../services/views.ts";
 import { createWriters } from "../services/writers.ts";
+import type { SnapshotReader } from "../snapshot/reader.ts";
 
 const REPEAT_AFTER_MS = 10 * 60_000;
+const MAX_REMEMBERED_REPORTS = 256;
 
-export interface ChainSurroundings {
+/** One thread's way to the cluster. It outlives every plan. */
+export interface Surroundings {
   readonly reader: SnapshotReader;
   readonly calls: ClusterCalls;
-  /** False where `can` is judged from the snapshot. */
-  readonly askApiServer: boolean;
-  readonly onReport: (plugin: string, message: string) => void;
-  readonly onError: Chain["onError"];
+  readonly onReport: (policy: string, message: string) => void;
+  /** The cluster never changes, so a plugin has nothing to wait for. */
+  readonly isStill?: boolean;
 }
 
 /** Whatever a live call has just seen or written, the snapshot that the plugin reads next is no older than it could be. */
-function catchingUp(calls: ClusterCalls, reader: SnapshotReader): ClusterCalls {
+function catchingUp({ calls, reader }: Surroundings): ClusterCalls {
   const caughtUp = <T>(call: Promise<T>) => call.finally(() => reader.catchUp());
   return {
     get: (...args) => caughtUp(calls.get(...args)),
@@ -49,34 +48,29 @@ function undeclaredAccess(): never {
   throw new Error("a plugin must set authorizes: true to use can and access");
 }
 
-/** Gives each plugin its way to the cluster. */
-export function linkChain(plugins: readonly NamedPlugin[], surroundings: ChainSurroundings): Chain {
-  const { reader, askApiServer, onReport, onError } = surroundings;
-  const calls = catchingUp(surroundings.calls, reader);
-  const access = createAccess(reader, calls, askApiServer);
-  const reported = new LRUCache<string, true>({ max: 256, ttl: REPEAT_AFTER_MS });
-
-  const scopeOf = ({ name, plugin }: NamedPlugin): PluginScope => {
-    const cluster = createViews(plugin.reads ?? {}, reader, calls);
-    return {
-      cluster,
-      derive: reader.dependencies.createMemo(cluster),
-      access: plugin.authorizes ? access : undeclaredAccess,
-      writers: (mayWrite) => createWriters(name, plugin.writes ?? {}, calls, mayWrite),
-      waitFor: (probe, timeoutMs) => waitFor(reader, probe, timeoutMs),
-      discover: (group) => calls.discover(group),
-      report(message) {
-        if (reported.has(name + message)) return;
-        reported.set(name + message, true);
-        onReport(name, message);
-      },
-    };
-  };
-
-  const { namespaces } = createViews({ namespaces: namespaceLabels }, reader, calls);
+/** Gives a plugin what it has declared, and no more. */
+export function scopeOf(
+  policy: PolicyCode,
+  plugin: Plugin,
+  surroundings: Surroundings,
+  access: PluginScope["access"] = undeclaredAccess,
+): PluginScope {
+  const { reader, onReport, isStill } = surroundings;
+  const calls = catchingUp(surroundings);
+  const cluster = createViews(plugin.reads ?? {}, reader, calls);
+  let reported: LRUCache<string, true> | undefined;
   return {
-    links: plugins.map((it) => ({ ...it, scope: scopeOf(it) })),
-    namespace: (name) => namespaces.get(name),
-    onError,
+    cluster,
+    derive: reader.dependencies.createMemo(cluster),
+    access: plugin.authorizes ? access : undeclaredAccess,
+    writers: (mayWrite) => createWriters(policy.name, plugin.writes ?? {}, calls, mayWrite),
+    waitFor: (probe, timeoutMs) => waitFor(reader, probe, isStill ? 0 : timeoutMs),
+    discover: (group) => calls.discover(group),
+    report(message) {
+      reported ??= new LRUCache({ max: MAX_REMEMBERED_REPORTS, ttl: REPEAT_AFTER_MS });
+      if (reported.has(message)) return;
+      reported.set(message, true);
+      onReport(policy.name, message);
+    },
   };
 }

@@ -3,21 +3,19 @@ import { resolve as resolvePath } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MessageChannel, Worker } from "node:worker_threads";
 import { nowMs } from "../base/clock.ts";
-import type { LoadedConfig } from "../plan/config/load.ts";
 import { InputError } from "../base/errors.ts";
-import type { Backend } from "./front/front.ts";
-import { createTargets } from "./front/target.ts";
 import type { Logger } from "../base/log.ts";
-import type { PluginMetrics } from "../telemetry/plugin-metrics.ts";
-import type { ReviewMetrics } from "../telemetry/review-metrics.ts";
-import { createTallyMemory } from "../telemetry/worker-tally.ts";
-import { MAX_STAND_INS } from "./pool/crew.ts";
-import { Pool } from "./pool/pool.ts";
+import type { LoadedConfig } from "../plan/config/load.ts";
 import type { Counts } from "../recording/channel.ts";
 import { Recorder } from "../recording/recorder.ts";
-import { createSnapshotMemory, publishStatus, releaseReader, type SnapshotMemory } from "../snapshot/memory.ts";
 import { snapshotFaults } from "../services/mirror.ts";
 import type { SourceFlags } from "../services/open-source.ts";
+import { createSnapshotMemory, publishStatus, releaseReader, type SnapshotMemory } from "../snapshot/memory.ts";
+import type { ReviewMetrics } from "../telemetry/review-metrics.ts";
+import type { Backend } from "./front/front.ts";
+import { createTargets } from "./front/target.ts";
+import { MAX_STAND_INS } from "./pool/crew.ts";
+import { Pool } from "./pool/pool.ts";
 import type { ChainOutline, FromWatcher, ToWatcher, WatcherReport, WatcherSetup } from "./watcher/thread.ts";
 import type { WorkerSetup } from "./worker/judge.ts";
 
@@ -33,7 +31,6 @@ export interface EngineOptions extends LoadedConfig {
   readonly workers: number;
   readonly log: Logger;
   readonly reviewMetrics: ReviewMetrics;
-  readonly pluginMetrics: PluginMetrics;
   readonly recordingCounts: Counts;
   /** Paths in the config are relative to it. */
   readonly configFolder: string;
@@ -85,13 +82,12 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
   readonly #watcher: Worker;
   readonly #recorder: Recorder | undefined;
   readonly #snapshot: SnapshotMemory;
-  readonly #detachMetrics: () => void;
   readonly #silence: NodeJS.Timeout;
   #hasStarted = false;
 
   /** Resolves once the plugins have loaded; workers and snapshot follow. A bad plugin or state is an `InputError`. */
   static async start(options: EngineOptions): Promise<Engine> {
-    const { config, chain: spec, source } = options;
+    const { config, spec, source } = options;
     const snapshot = createSnapshotMemory(config.snapshot.maxMiB * MIB);
     const workerData: WatcherSetup = {
       spec,
@@ -118,9 +114,8 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
 
   private constructor(options: EngineOptions, watcher: Worker, snapshot: SnapshotMemory, outline: ChainOutline) {
     super();
-    const { config, chain: spec, workers, log, reviewMetrics } = options;
+    const { config, spec, workers, log, reviewMetrics } = options;
     const { limits } = config;
-    const tally = createTallyMemory(outline.plugins.length, 1 + workers + MAX_STAND_INS);
     const askApiServer = options.source.state === undefined && spec.authorization === "api-server";
     this.#options = options;
     this.#watcher = watcher;
@@ -128,7 +123,6 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
     this.#snapshot = snapshot;
     this.outline = outline;
     this.targetOf = createTargets(outline.routes);
-    this.#detachMetrics = options.pluginMetrics.attach({ memory: tally, plugins: outline.plugins });
 
     this.#silence = setTimeout(
       () => this.#fail("the watcher has fallen silent"),
@@ -162,7 +156,6 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
             spec,
             fingerprint: outline.fingerprint,
             snapshot,
-            tally,
             askApiServer,
             clusterPort: port2,
             recording,
@@ -210,7 +203,6 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
     clearTimeout(this.#silence);
     this.#watcher.removeAllListeners("exit");
     await Promise.all([this.pool.close(), this.#watcher.terminate()]);
-    this.#detachMetrics();
   }
 
   /** With no one to keep it current, the snapshot must stop giving answers. */

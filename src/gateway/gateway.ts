@@ -3,23 +3,22 @@ import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Registry } from "prom-client";
+import { InputError, messageOf } from "../base/errors.ts";
+import { createLogger, type Logger } from "../base/log.ts";
+import type { ServeFlags } from "../commands/serve.ts";
 import { loadConfig, type LoadedConfig } from "../plan/config/load.ts";
 import { watchConfig } from "../plan/config/watch.ts";
-import type { Engine } from "./engine.ts";
-import { InputError, messageOf } from "../base/errors.ts";
-import { Front } from "./front/front.ts";
-import { createLogger, type Logger } from "../base/log.ts";
-import { PluginMetrics } from "../telemetry/plugin-metrics.ts";
+import { registerRecordingMetrics } from "../recording/metrics.ts";
 import { createProbeServer } from "../telemetry/probe-server.ts";
 import { registerProcessMetrics } from "../telemetry/process-metrics.ts";
 import { ReviewMetrics } from "../telemetry/review-metrics.ts";
 import { registerStateMetrics } from "../telemetry/state-metrics.ts";
 import type { Tracing } from "../telemetry/tracing.ts";
-import { registerRecordingMetrics } from "../recording/metrics.ts";
-import type { ServeFlags } from "../commands/serve.ts";
 import { tuneCollector } from "./collector.ts";
 import { ControlPlane } from "./control-plane.ts";
+import type { Engine } from "./engine.ts";
 import { Engines } from "./engines.ts";
+import { Front } from "./front/front.ts";
 import { listen } from "./listen.ts";
 
 const MIB = 2 ** 20;
@@ -60,13 +59,11 @@ class Gateway {
       metrics,
     });
     const { state, kubeconfig, workers } = flags;
-    const pluginMetrics = new PluginMetrics(this.#registry);
     const engineOptions = {
       source: { state, kubeconfig },
       workers,
       log: this.#log,
       reviewMetrics: metrics,
-      pluginMetrics,
       recordingCounts: registerRecordingMetrics(this.#registry),
       configFolder: dirname(flags.config),
     };

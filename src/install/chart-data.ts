@@ -1,11 +1,12 @@
 // The chart cannot run plugins, so it reads what they declare from files that `npm run chart:sync` writes.
-import type { BuiltIn } from "../sdk/decorator.ts";
-import type { Plugin } from "../sdk/plugin.ts";
-import { loadPlugins } from "../plan/load-plugins.ts";
-import { namespaceLabels } from "../plan/needs.ts";
-import type { PluginSpec } from "../plan/spec.ts";
+import { policySpec } from "../plan/code.ts";
+import { declaredRead } from "../plan/declaration.ts";
+import { planLocally } from "../plan/local.ts";
+import { namespaceLabels, type PlannedPolicy } from "../plan/plan.ts";
+import type { PolicySource } from "../plan/spec.ts";
 import { PROFILES, STANDALONE } from "../plugins/catalogue.ts";
 import { KUBERMATIC_PERMISSIONS } from "../registration/kubermatic.ts";
+import type { BuiltIn } from "../sdk/decorator.ts";
 import { RELOADED_KEYS } from "./config-files.ts";
 import { openshiftDefaults, SCC_PLUGIN } from "./openshift.ts";
 import { ACCESS_REVIEW_PERMISSIONS, mergePermissions, pluginPermissions, readPermission } from "./permissions.ts";
@@ -13,18 +14,9 @@ import { GATEWAY_PERMISSIONS } from "./rbac.ts";
 import { toYaml } from "./to-yaml.ts";
 
 /** A built-in plugin as the chart knows it: with no config of its own. */
-export async function unconfigured(name: string, source: PluginSpec["source"]): Promise<Plugin> {
-  const spec: PluginSpec = {
-    name,
-    source,
-    place: "the catalogue",
-    config: undefined,
-    mode: "enforce",
-    exemptions: [],
-    webhook: {},
-  };
-  const [loaded] = await loadPlugins({ plugins: [spec], authorization: "api-server" });
-  return loaded!.plugin;
+export async function unconfigured(name: string, source: PolicySource): Promise<PlannedPolicy> {
+  const policies = [policySpec({ name, source, place: "the catalogue", config: undefined })];
+  return (await planLocally({ policies, authorization: "api-server" })).plan.policies[0]!;
 }
 
 async function describe({ name, offByDefault }: BuiltIn, profile?: string) {
@@ -36,7 +28,7 @@ async function describe({ name, offByDefault }: BuiltIn, profile?: string) {
     name,
     profile,
     offByDefault,
-    authorizes: alone.authorizes,
+    authorizes: alone.authorizes || undefined,
     rules: rules.length > 0 ? rules : undefined,
     profileRules: profileRules.length > 0 ? profileRules : undefined,
   };
@@ -54,7 +46,7 @@ async function catalogue() {
       gateway: GATEWAY_PERMISSIONS,
       accessReviews: ACCESS_REVIEW_PERMISSIONS,
       kubermatic: KUBERMATIC_PERMISSIONS,
-      namespaceLabels: [readPermission(namespaceLabels)],
+      namespaceLabels: [readPermission(declaredRead(namespaceLabels))],
     },
     profiles: Object.keys(PROFILES),
     plugins,

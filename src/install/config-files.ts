@@ -2,10 +2,10 @@
 import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { dirname, isAbsolute, normalize, relative, resolve, sep } from "node:path";
-import type { LoadedConfig } from "../plan/config/load.ts";
-import { readText } from "../documents/read.ts";
 import { InputError } from "../base/errors.ts";
+import { readText } from "../documents/read.ts";
 import { isObject, type JsonObject } from "../kube/json.ts";
+import type { LoadedConfig } from "../plan/config/load.ts";
 
 export const CONFIG_FILE = "sluice.yaml";
 
@@ -19,10 +19,10 @@ const MOUNTABLE_PATH = /^(?!\.\.)[\w.-]+(?:\/[\w.-]+)*$/;
 export const keyOf = (path: string) => path.replaceAll("/", "__");
 
 /** The source of users' modules and of the files that they import, by path from the config's folder. */
-export async function moduleFiles(configFile: string, { config, chain }: LoadedConfig): Promise<Map<string, string>> {
+export async function moduleFiles(configFile: string, { config, spec }: LoadedConfig): Promise<Map<string, string>> {
   const folder = await realpath(dirname(resolve(configFile)));
   const modules = config.plugins.flatMap(({ module, enabled }) => (module && enabled ? [normalize(module)] : []));
-  const inputs = chain.plugins.flatMap(({ source }) => ("bundle" in source ? source.bundle.inputs : []));
+  const inputs = spec.policies.flatMap(({ source }) => ("bundle" in source ? source.bundle.inputs : []));
   const imported = await Promise.all(inputs.map(async (input) => relative(folder, await realpath(input))));
   const files = new Map<string, string>();
   for (const path of [...new Set([...modules, ...imported])].map((it) => it.replaceAll(sep, "/")).sort()) {

@@ -1,14 +1,14 @@
 // What OpenShift's plugins expect of a cluster, and only OpenShift has.
-import type { LoadedConfig } from "../plan/config/load.ts";
 import { readObjects } from "../documents/objects.ts";
+import type { LoadedConfig } from "../plan/config/load.ts";
 import { packagePath, type Manifest } from "./common.ts";
 
 export const SCC_PLUGIN = "security.openshift.io/SecurityContextConstraint";
 
 export const isCrd = ({ kind }: Manifest) => kind === "CustomResourceDefinition";
 
-export function needsOpenshiftDefaults({ config, chain }: LoadedConfig): boolean {
-  return config.profiles.includes("openshift") || chain.plugins.some(({ name }) => name === SCC_PLUGIN);
+export function needsOpenshiftDefaults({ config, spec }: LoadedConfig): boolean {
+  return config.profiles.includes("openshift") || spec.policies.some(({ name }) => name === SCC_PLUGIN);
 }
 
 /** CRDs first. */

@@ -1,8 +1,9 @@
 // RBAC rules, derived from what plugins declare.
-import type { Permission, Plugin } from "../sdk/plugin.ts";
-import type { Read, Write } from "../sdk/reads.ts";
-import { readsOf } from "../plan/needs.ts";
 import { groupOf, type KindRef } from "../kube/objects.ts";
+import type { DeclaredRead } from "../plan/declaration.ts";
+import type { PlannedPolicy } from "../plan/plan.ts";
+import type { Permission } from "../sdk/plugin.ts";
+import type { Write } from "../sdk/reads.ts";
 
 export const ACCESS_REVIEW_PERMISSIONS: readonly Permission[] = [
   { apiGroups: ["authorization.k8s.io"], resources: ["subjectaccessreviews"], verbs: ["create"] },
@@ -14,7 +15,7 @@ const onKind = ({ apiVersion, resource }: KindRef, verbs: readonly string[]): Pe
   verbs,
 });
 
-export function readPermission(read: Read): Permission {
+export function readPermission(read: DeclaredRead): Permission {
   if (read.watch === false) return onKind(read, read.verbs ?? ["get", "list"]);
   return onKind(read, ["list", "watch", ...(read.verbs ?? ["get"])]);
 }
@@ -24,11 +25,11 @@ const rbacVerbs = ({ resource, verbs }: Write) =>
   verbs.flatMap((verb) => (verb !== "apply" ? verb : resource.includes("/") ? "patch" : ["patch", "create"]));
 
 /** All but access reviews, which depend on the config's `authorization`. */
-export function pluginPermissions(plugin: Plugin): Permission[] {
+export function pluginPermissions(policy: PlannedPolicy): Permission[] {
   return mergePermissions([
-    ...readsOf(plugin).map(readPermission),
-    ...Object.values(plugin.writes ?? {}).map((write) => onKind(write, rbacVerbs(write))),
-    ...(plugin.permissions ?? []),
+    ...policy.reads.map(readPermission),
+    ...policy.writes.map((write) => onKind(write, rbacVerbs(write))),
+    ...policy.permissions,
   ]);
 }
 

@@ -1,9 +1,8 @@
-import type { Permission } from "../sdk/plugin.ts";
-import { checkPlugin } from "../sdk/schemas.ts";
-import { loadConfig, type LoadedConfig } from "../plan/config/load.ts";
 import { readDocuments } from "../documents/read.ts";
-import { loadPlugins } from "../plan/load-plugins.ts";
 import type { JsonObject } from "../kube/json.ts";
+import { loadConfig, type LoadedConfig } from "../plan/config/load.ts";
+import { planLocally } from "../plan/local.ts";
+import type { Permission } from "../sdk/plugin.ts";
 import { unconfigured } from "./chart-data.ts";
 import { metadata, NAME, type Manifest } from "./common.ts";
 import { configMapData, moduleFiles, restartChecksum } from "./config-files.ts";
@@ -29,7 +28,7 @@ async function readInstallation(file: string): Promise<Installation> {
     ...loaded,
     written: document?.value as JsonObject,
     files: await moduleFiles(file, loaded),
-    clusterRules: clusterPermissions(loaded.config, await loadPlugins(loaded.chain, checkPlugin)),
+    clusterRules: clusterPermissions(loaded.config, (await planLocally(loaded.spec)).plan.policies),
   };
 }
 
@@ -44,11 +43,9 @@ async function objects(flags: ManifestFlags, installation: Installation): Promis
   ];
 }
 
-async function chartValues(flags: ManifestFlags, { config, chain, written, files, clusterRules }: Installation) {
-  const builtIns = chain.plugins.filter(({ source }) => "profile" in source);
-  const known = await Promise.all(
-    builtIns.map(async ({ name, source }) => ({ name, plugin: await unconfigured(name, source) })),
-  );
+async function chartValues(flags: ManifestFlags, { config, spec, written, files, clusterRules }: Installation) {
+  const builtIns = spec.policies.filter(({ source }) => "profile" in source);
+  const known = await Promise.all(builtIns.map(({ name, source }) => unconfigured(name, source)));
   return {
     image: flags.image,
     replicas: flags.replicas,

@@ -1,10 +1,10 @@
-import type { Permission } from "../sdk/plugin.ts";
-import type { NamedPlugin } from "../admission/rules.ts";
 import { certificateSecretPermissions } from "../certs/secret-store.ts";
 import { leasePermissions } from "../cluster/lease.ts";
 import type { Config } from "../plan/config/schema.ts";
+import type { PlannedPolicy } from "../plan/plan.ts";
 import { REGISTRAR_PERMISSIONS, REMOVAL_PERMISSIONS, TRUST_PERMISSIONS } from "../registration/configurations.ts";
 import { KUBERMATIC_PERMISSIONS } from "../registration/kubermatic.ts";
+import type { Permission } from "../sdk/plugin.ts";
 import { metadata, NAME, OWN_SECRET, type Manifest } from "./common.ts";
 import { ACCESS_REVIEW_PERMISSIONS, mergePermissions, pluginPermissions } from "./permissions.ts";
 import type { ManifestFlags } from "./settings.ts";
@@ -18,11 +18,11 @@ export const GATEWAY_PERMISSIONS = mergePermissions([
   ...REMOVAL_PERMISSIONS,
 ]);
 
-export function clusterPermissions(config: Config, plugins: readonly NamedPlugin[]): Permission[] {
-  const reviewsAccess = config.authorization === "api-server" && plugins.some(({ plugin }) => plugin.authorizes);
+export function clusterPermissions(config: Config, plugins: readonly PlannedPolicy[]): Permission[] {
+  const reviewsAccess = config.authorization === "api-server" && plugins.some((plugin) => plugin.authorizes);
   return mergePermissions([
     ...GATEWAY_PERMISSIONS,
-    ...plugins.flatMap(({ plugin }) => pluginPermissions(plugin)),
+    ...plugins.flatMap((plugin) => pluginPermissions(plugin)),
     ...(config.registration.kubermatic ? KUBERMATIC_PERMISSIONS : []),
     ...(reviewsAccess ? ACCESS_REVIEW_PERMISSIONS : []),
   ]);

@@ -1,27 +1,30 @@
-import type { Exemption } from "../admission/exemptions.ts";
-import type { Mode } from "../admission/mode.ts";
-import type { HookSettings, Plugin, PluginFactory } from "../sdk/plugin.ts";
+import type { Policy } from "../admission/policy.ts";
+import type { Plugin, PluginFactory } from "../sdk/plugin.ts";
 import type { Bundle } from "./bundle.ts";
 
-export interface PluginSpec {
+/** A user's module, or the profile whose plugin this is, if any, or a test's own value, which no other thread can be sent. */
+export type PolicySource =
+  | { readonly bundle: Bundle }
+  | { readonly profile: string | undefined; readonly decorated: boolean }
+  | { readonly value: Plugin | PluginFactory };
+
+/** All that a thread needs to make a policy's plugin. */
+export interface PolicyCode {
   readonly name: string;
   /** Where the config sets it up, for messages. */
   readonly place: string;
-  /** A user's module, or the profile whose plugin this is, if any, or a test's own value, which no other thread can be sent. */
-  readonly source:
-    | { readonly bundle: Bundle }
-    | { readonly profile: string | undefined; readonly decorated: boolean }
-    | { readonly value: Plugin | PluginFactory };
+  readonly source: PolicySource;
   readonly config: unknown;
-  readonly mode: Mode;
-  readonly exemptions: readonly Exemption[];
-  readonly webhook: HookSettings;
+  /** Changes when the name, the source or the config does, and so the plugin must be made again. */
+  readonly key: string;
 }
 
-/** All that a thread needs to build the chain. It survives a structured clone. */
-export interface ChainSpec {
+/** A policy as the config asks for it, before its code has declared anything. */
+export type PolicySpec = PolicyCode & Pick<Policy, "mode" | "exemptions" | "webhook">;
+
+export interface PlanSpec {
   /** In the order in which they run. */
-  readonly plugins: readonly PluginSpec[];
+  readonly policies: readonly PolicySpec[];
   /** Who answers `can` on a live cluster. */
   readonly authorization: "api-server" | "snapshot";
 }

@@ -1,7 +1,7 @@
 // What workers, the recorder's thread and the front share.
 import type { MessagePort } from "node:worker_threads";
+import type { Answer } from "../admission/answers.ts";
 import type { LogLevel } from "../base/log.ts";
-import type { Answer } from "../gateway/pool/protocol.ts";
 import type { RecordedReview } from "./format.ts";
 
 export const DROP_CAUSES = ["queue", "disk", "size", "error"] as const;

@@ -1,45 +1,48 @@
 // A worker's side of recording.
-import type { Review } from "../admission/parse-review.ts";
+import type { Answer } from "../admission/answers.ts";
 import type { Route } from "../admission/routes.ts";
-import { timeoutVerdict } from "../admission/verdict.ts";
-import { nowMs } from "../base/clock.ts";
-import { verdictAnswer } from "../admission/answers.ts";
-import type { Answer } from "../gateway/pool/protocol.ts";
-import type { Ticket } from "../gateway/worker/loop.ts";
+import type { AdmissionRequest } from "../sdk/request.ts";
 import { Counts, sizeOf, type RawReview, type TapSetup } from "./channel.ts";
 
 /** Answers leave at the end of the turn, so a timer runs after them. It also spares the recorder a wake-up for each. */
 const HAND_ON_MS = 5;
 
-export type Tap = (ticket: Ticket, review: Review, answer: Answer) => void;
+export interface Answered extends Pick<RawReview, "body" | "plugin"> {
+  readonly request: AdmissionRequest;
+  readonly route: Route;
+  /** The route of its whole phase. */
+  readonly whole: Route;
+  readonly answer: Answer;
+}
 
-export function createTap(setup: TapSetup, routes: readonly Route[], names: readonly string[]): Tap {
-  const { port, queued, sampleRatio, maxQueuedBytes } = setup;
-  const counts = new Counts(setup.counts);
-  let batch: RawReview[] = [];
-  // Made here and only refreshed later, so that it belongs to no request.
-  const timer = setTimeout(() => {
-    if (batch.length > 0) port.postMessage(batch);
-    batch = [];
-  }, HAND_ON_MS);
+export class Tap {
+  readonly #counts: Counts;
+  #batch: RawReview[] = [];
+  /** Made here and only refreshed later, so that it belongs to no request. */
+  readonly #timer = setTimeout(() => this.#handOn(), HAND_ON_MS);
 
-  return (ticket, { version, request }, answer) => {
-    if (Math.random() >= sampleRatio) return;
-    const plugin = names[ticket.plugin];
-    if (!ticket.isWanted()) {
-      // Before the deadline, another worker has the request or its caller has gone. After it, the front has answered.
-      if (nowMs() < ticket.deadlineMs) return;
-      answer = verdictAnswer(version, request.uid, timeoutVerdict(plugin));
-    }
-    const matching = (route: Route) => route.stepsFor(request).map(({ owner }) => names[owner] as string);
-    const route = routes[ticket.route] as Route;
-    const { phase, path } = route;
-    const whole = routes.find((other) => other.phase === phase) as Route;
+  constructor(private readonly setup: TapSetup) {
+    this.#counts = new Counts(setup.counts);
+  }
+
+  /** Whether to record the next review. */
+  draw(): boolean {
+    return Math.random() < this.setup.sampleRatio;
+  }
+
+  add({ request, route, whole, ...raw }: Answered): void {
+    const { queued, maxQueuedBytes } = this.setup;
+    const matching = (it: Route) => it.stepsFor(request).map(({ owner }) => owner.name);
     const plugins = matching(route);
     const elsewhere = route === whole ? undefined : matching(whole).filter((name) => !plugins.includes(name));
-    const review = { timeMs: Date.now(), phase, path, plugins, elsewhere, body: ticket.body, answer, plugin };
-    if (Atomics.load(queued, 0) + sizeOf(review) > maxQueuedBytes) return counts.add("queue");
+    const review = { ...raw, timeMs: Date.now(), phase: route.phase, path: route.path, plugins, elsewhere };
+    if (Atomics.load(queued, 0) + sizeOf(review) > maxQueuedBytes) return this.#counts.add("queue");
     Atomics.add(queued, 0, sizeOf(review));
-    if (batch.push(review) === 1) timer.refresh();
-  };
+    if (this.#batch.push(review) === 1) this.#timer.refresh();
+  }
+
+  #handOn(): void {
+    if (this.#batch.length > 0) this.setup.port.postMessage(this.#batch);
+    this.#batch = [];
+  }
 }

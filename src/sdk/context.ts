@@ -43,6 +43,8 @@ export interface Context<R extends Reads = Reads, W extends Writes = Writes> ext
   readonly warn: (message: string) => void;
   /** Adds an audit annotation. The key holds no slash and at most 63 characters. */
   readonly audit: (key: string, value: string) => void;
+  /** Notes that the plugin leaves this request unjudged, and why. Explanations, audits and metrics then show no pass. */
+  readonly skip: (reason: string) => void;
   /** Whether the requester may do this. Needs `authorizes: true`. */
   readonly can: (action: Action) => Promise<boolean>;
   /** The same for any user, the requester by default. Needs `authorizes: true`. */

@@ -10,15 +10,16 @@ export type Decorator = (plugin: Plugin, name: string) => Plugin;
 /** The plugin with each hook that it has replaced by `wrap`'s. */
 export function wrapHooks(plugin: Plugin, wrap: (hook: Hook, phase: Phase) => Hook): Plugin {
   // A spread misses the getters of a class.
-  const { reads, writes, authorizes, permissions, controller, changes } = plugin;
+  const { rules, reads, writes, authorizes, permissions, controller, changes } = plugin;
   return {
-    ...plugin,
+    rules,
     reads,
     writes,
     authorizes,
     permissions,
     controller,
     changes,
+    narrowRules: plugin.narrowRules?.bind(plugin),
     mutate: plugin.mutate && wrap(plugin.mutate.bind(plugin), "mutate"),
     validate: plugin.validate && wrap(plugin.validate.bind(plugin), "validate"),
   };
@@ -26,21 +27,6 @@ export function wrapHooks(plugin: Plugin, wrap: (hook: Hook, phase: Phase) => Ho
 
 export function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === "function";
-}
-
-/** Calls `run`, then `ended` with what it threw, if it did. Like the chain, it stays synchronous if `run` does. */
-export function whenEnded(run: () => unknown, ended: (thrown?: { error: unknown }) => void): void | Promise<void> {
-  let result: unknown;
-  try {
-    result = run();
-  } catch (error) {
-    return ended({ error });
-  }
-  if (!isThenable(result)) return ended();
-  return Promise.resolve(result).then(
-    () => ended(),
-    (error: unknown) => ended({ error }),
-  );
 }
 
 export interface BuiltIn {

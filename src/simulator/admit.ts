@@ -1,13 +1,15 @@
 // One manifest or AdmissionReview, taken through all that the API server does around its webhooks.
 import { randomUUID } from "node:crypto";
-import { namespaces } from "../sdk/common-reads.ts";
-import { auditKey } from "../admission/mode.ts";
 import { checkReview, InvalidReview } from "../admission/parse-review.ts";
 import { diff, type PatchOperation } from "../admission/patch.ts";
+import type { PolicyResult } from "../admission/result.ts";
+import type { Fault } from "../admission/verdict.ts";
+import type { ReviewOptions } from "../engine/local.ts";
+import { cloneJson } from "../kube/json.ts";
+import type { KubeObject } from "../kube/objects.ts";
+import { namespaces } from "../sdk/common-reads.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
 import { bareKind } from "../services/views.ts";
-import { cloneJson, own } from "../kube/json.ts";
-import type { KubeObject } from "../kube/objects.ts";
 import { ManifestFault } from "./manifest-fault.ts";
 import type { OfflineEngine } from "./open-engine.ts";
 import { setDefaults } from "./server/defaults.ts";
@@ -19,10 +21,10 @@ import { Tracer, type TraceStep } from "./trace.ts";
 
 /** An AdmissionReview says all of `RequestOptions` itself, so those are for manifests alone. */
 export interface AdmitOptions extends RequestOptions {
-  /** Adds `trace`. `outcomes` is quicker, and leaves out what the plugins read and wrote. */
-  readonly explain?: boolean | "outcomes";
-  /** For each webhook's call, in place of its `timeoutSeconds`. */
-  readonly timeoutMs?: number;
+  /** Adds `trace`. */
+  readonly explain?: boolean;
+  /** For each webhook's call. A `timeoutMs` stands in for its `timeoutSeconds`. */
+  readonly review?: ReviewOptions;
   /** `false` leaves a workload's pod unjudged. */
   readonly pod?: boolean;
 }
@@ -37,13 +39,15 @@ export interface Admission {
   /** The plugin that refused. */
   readonly plugin?: string;
   /** No rule refused it: a plugin threw, or ran out of time. */
-  readonly fault?: "error" | "timeout";
+  readonly fault?: Fault;
   readonly warnings: string[];
   readonly auditAnnotations: Record<string, string>;
   /** From `request.object` to `object`. */
   readonly patch: PatchOperation[];
   /** As the mutators left it, with defaults for what they added. `null` for a DELETE. */
   readonly object: KubeObject | null;
+  /** What each policy found, in the order of the calls. */
+  readonly results: readonly PolicyResult[];
   readonly trace?: TraceStep[];
   /** For a workload that is allowed: the pod that its controller would create, judged as that controller. */
   readonly pod?: Admission;
@@ -65,18 +69,6 @@ export function asCreated(object: KubeObject): KubeObject {
   const { generateName = "", name = generateName.slice(0, 58) + PLACEHOLDER } = object.metadata ?? {};
   const creationTimestamp = new Date().toISOString().replace(/\.\d+/, "");
   return { ...object, metadata: { ...object.metadata, name, uid: randomUUID(), creationTimestamp } };
-}
-
-/** What an exemption or a mode has to say reaches the outside as an audit annotation. */
-function withReasons(steps: TraceStep[], annotations: Record<string, string>): TraceStep[] {
-  for (const step of steps) {
-    const said = (key: string) => own(annotations, auditKey(key, step.plugin));
-    if (step.outcome === "exempted") step.reason = said("exempt");
-    if (step.outcome !== "warned" && step.outcome !== "audited") continue;
-    const change = step.phase === "mutate" && said("would-change");
-    step.reason = change ? `would change: ${change}` : `would refuse: ${said("would-refuse")}`;
-  }
-  return steps;
 }
 
 /** A live cluster's own refusal, before any webhook. Files may well leave their namespaces out. */
@@ -107,20 +99,21 @@ async function judge(
       warnings: [],
       auditAnnotations: {},
       patch: [],
+      results: [],
       object: request.object,
     };
   if (request.object) await server.inTree(request.object);
 
-  const tracer = options.explain ? new Tracer(engine.chain, options.explain === true) : undefined;
-  const webhooks = new Webhooks(engine, tracer, options.timeoutMs);
+  const tracer = options.explain ? new Tracer(engine) : undefined;
+  const webhooks = new Webhooks(engine, { tracksChanges: options.explain, ...options.review }, tracer);
   const mutated = { ...request };
   await webhooks.mutate(mutated, server);
-  tracer?.account("mutate", request);
+  tracer?.account("mutate", request, webhooks.refusal?.plugin);
   const { object } = mutated;
   const created = isNew && object && asCreated(object);
   const final = created ? { ...mutated, name: created.metadata.name, object: created } : mutated;
-  if (!webhooks.refusal) await webhooks.validate(final);
-  tracer?.account("validate", final);
+  if (!webhooks.hasStopped) await webhooks.validate(final);
+  tracer?.account("validate", final, webhooks.refusal?.plugin);
 
   const { refusal, verdicts } = webhooks;
   const auditAnnotations = Object.fromEntries(verdicts.flatMap((it) => Object.entries(it.auditAnnotations ?? {})));
@@ -132,7 +125,8 @@ async function judge(
     auditAnnotations,
     patch: request.object && object ? diff(request.object, object) : [],
     object,
-    ...(tracer && { trace: withReasons(tracer.steps, auditAnnotations) }),
+    results: verdicts.flatMap(({ results }) => results),
+    ...(tracer && { trace: tracer.steps }),
   };
 }
 
@@ -140,10 +134,10 @@ async function judge(
 export async function admitPodOf(
   engine: OfflineEngine,
   workload: KubeObject,
-  { explain, timeoutMs }: AdmitOptions = {},
+  { explain, review }: AdmitOptions = {},
 ): Promise<Admission | undefined> {
   const made = podOf(workload);
-  return made && admit(engine, made.pod, { user: made.user, explain, timeoutMs });
+  return made && admit(engine, made.pod, { user: made.user, explain, review });
 }
 
 /** Mutates, then validates. It changes neither `input` nor the cluster. Input that cannot be judged throws a `ManifestFault`. */

@@ -1,19 +1,17 @@
 import { resolve } from "node:path";
-import type { Chain } from "../admission/chain.ts";
+import { createLogger, type Logger } from "../base/log.ts";
 import { loadState, stateSource } from "../cluster/state-source.ts";
-import { loadConfig, resolveConfig, type LoadedConfig } from "../plan/config/load.ts";
-import type { ConfigOrigin } from "../plan/config/resolve-chain.ts";
-import type { Config } from "../plan/config/schema.ts";
-import { startLocalEngine, type LocalEngine } from "../engine/local-engine.ts";
-import { openSource } from "../services/open-source.ts";
-import type { PluginSpec } from "../plan/spec.ts";
+import { startLocalEngine, type LocalEngine } from "../engine/local.ts";
 import { cloneJson, stringifyJson } from "../kube/json.ts";
 import type { KubeObject, StoredObject } from "../kube/objects.ts";
-import { createLogger, type Logger } from "../base/log.ts";
+import { loadConfig, resolveConfig, type LoadedConfig } from "../plan/config/load.ts";
+import type { ConfigOrigin } from "../plan/config/resolve-policies.ts";
+import type { Config } from "../plan/config/schema.ts";
+import type { PolicySpec } from "../plan/spec.ts";
+import { openSource } from "../services/open-source.ts";
 import { SEGMENT_BYTES } from "../snapshot/memory.ts";
 import { sandbox, type Sandbox } from "./sandbox.ts";
 import { kindFinder, type KindFinder } from "./server/kinds.ts";
-import { notingEntry } from "./trace.ts";
 
 export interface EngineOptions {
   /** The path of a config file, or its content. */
@@ -23,7 +21,7 @@ export interface EngineOptions {
   /** Where each key of a config given as content was written, for messages. */
   readonly placeOf?: ConfigOrigin["placeOf"];
   /** These run after the config's own. */
-  readonly plugins?: readonly PluginSpec[];
+  readonly plugins?: readonly PolicySpec[];
   /** The path of a file or folder, or the objects themselves. With no state and no live cluster, the cluster is empty. */
   readonly state?: string | readonly KubeObject[];
   readonly kubeconfig?: string;
@@ -61,34 +59,22 @@ function snapshotMiB(objects: readonly unknown[]): number {
   return Math.ceil((4 * bytes + 3 * SEGMENT_BYTES) / 2 ** 20);
 }
 
-/** Files do not change, so there is nothing to wait for. */
-function impatient(chain: Chain): Chain {
-  const links = chain.links.map(({ scope, ...link }) => ({
-    ...link,
-    scope: { ...scope, waitFor: <T>(probe: () => T | undefined) => scope.waitFor(probe, 0) },
-  }));
-  return { ...chain, links };
-}
-
 export async function openEngine(options: EngineOptions): Promise<OfflineEngine> {
-  const { config, chain: whole } = await configOf(options);
-  const kept = whole.plugins.filter(({ name }) => !options.without?.includes(name));
-  const spec = { ...whole, plugins: [...kept, ...(options.plugins ?? [])] };
+  const { config, spec: whole } = await configOf(options);
+  const kept = whole.policies.filter(({ name }) => !options.without?.includes(name));
+  const spec = { ...whole, policies: [...kept, ...(options.plugins ?? [])] };
   const { log = createLogger(config.logLevel === "info" ? "warn" : config.logLevel), roomFor = [] } = options;
   const state = await stateOf(options);
   const source = sandbox(state ? stateSource(state) : await openSource({ kubeconfig: options.kubeconfig }, log));
   const maxMiB = Math.min(config.snapshot.maxMiB, state ? snapshotMiB([...state, ...roomFor]) : Infinity);
   try {
     const snapshot = { ...config.snapshot, maxMiB };
-    const local = await startLocalEngine({ spec, source, snapshot, log, innermost: notingEntry, discardsWrites: true });
-    const chain = state ? impatient(local.chain) : local.chain;
+    const local = await startLocalEngine({ spec, source, snapshot, log, discardsWrites: true });
     return {
+      ...local,
       config,
       source,
-      chain,
-      findKind: kindFinder(source, chain.links),
-      review: (path, request, timeoutMs, wrapped = chain) => local.review(path, request, timeoutMs, wrapped),
-      catchUp: () => local.catchUp(),
+      findKind: kindFinder(source, local.links),
       close() {
         local.close();
         return source.close();

@@ -1,11 +1,11 @@
 // A plugin's scope that notes what the plugin asks of the cluster.
-import type { Access } from "../sdk/context.ts";
-import { isThenable } from "../sdk/decorator.ts";
-import type { Cluster } from "../sdk/reads.ts";
-import type { PluginScope } from "../admission/scope.ts";
+import type { PluginScope } from "../admission/supervisor.ts";
 import { isObject } from "../kube/json.ts";
 import { qualifiedName, type KubeObject, type UserInfo } from "../kube/objects.ts";
 import type { Action } from "../kube/rbac.ts";
+import type { Access } from "../sdk/context.ts";
+import { isThenable } from "../sdk/decorator.ts";
+import type { Cluster } from "../sdk/reads.ts";
 
 export type Note = (line: string) => void;
 

@@ -1,14 +1,13 @@
-// Explains a verdict. Each review gets its own wrapped copy of the chain, so the chain itself knows nothing of this.
-import type { Chain, Link } from "../admission/chain.ts";
-import { whenEnded, wrapHooks, type Decorator } from "../sdk/decorator.ts";
-import { diff, type PatchOperation } from "../admission/patch.ts";
-import { isRefusal } from "../sdk/refusal.ts";
-import type { AdmissionRequest, Phase } from "../sdk/request.ts";
-import type { ReviewContext } from "../admission/review-context.ts";
-import { ruleMatches, rulesOfPhase } from "../admission/rules.ts";
-import { ruleSelects } from "../admission/selecting.ts";
+// Explains a verdict: each policy's result, with what it read and wrote, and why the others did not run.
+import type { PatchOperation } from "../admission/patch.ts";
+import { rulesOfPhase } from "../admission/policy.ts";
+import { summaryOf, type PolicyResult } from "../admission/result.ts";
+import { ruleMatches } from "../admission/rules.ts";
+import { skipOf } from "../admission/skipping.ts";
+import type { Link } from "../admission/supervisor.ts";
 import { messageOf } from "../base/errors.ts";
-import { cloneJson, isObject } from "../kube/json.ts";
+import type { Engine } from "../engine/engine.ts";
+import type { AdmissionRequest, Phase } from "../sdk/request.ts";
 import { notingScope } from "./trace-reads.ts";
 
 export interface TraceStep {
@@ -16,110 +15,81 @@ export interface TraceStep {
   readonly phase: Phase;
   /** The API server called it a second time, as the object had changed since the first. */
   readonly reinvoked?: boolean;
-  outcome: "passed" | "changed" | "refused" | "failed" | "warned" | "audited" | "exempted" | "skipped";
+  readonly outcome: "passed" | "changed" | "refused" | "failed" | "warned" | "audited" | "exempted" | "skipped";
   /** Why it was skipped or exempted, or what it refused or failed with. */
-  reason?: string;
-  reads: string[];
-  writes: string[];
-  changes: PatchOperation[];
-  milliseconds?: number;
+  readonly reason?: string;
+  readonly reads: readonly string[];
+  readonly writes: readonly string[];
+  readonly changes: readonly PatchOperation[];
+  readonly milliseconds?: number;
 }
 
-/** Views of the cluster whose plugin's own hook has been reached. Each traced call has its own, through every decorator. */
-const entered = new WeakSet<object>();
+/** What a result means, in a line that stands by itself. */
+export function reasonOf(result: PolicyResult): string | undefined {
+  const { outcome, error, messages } = result;
+  if (outcome.startsWith("would-")) return `${outcome.replace("-", " ")}: ${summaryOf(result)}`;
+  return error === undefined ? messages.join("; ") || undefined : messageOf(error);
+}
 
-/** Goes inside all other decorators, and so shows when one of them has kept a request from the plugin. */
-export const notingEntry: Decorator = (plugin) =>
-  wrapHooks(plugin, (hook) => (request, context) => {
-    entered.add(context.cluster);
-    return hook(request, context);
-  });
-
-const emptyStep = (plugin: string, phase: Phase) => ({ plugin, phase, reads: [], writes: [], changes: [] });
-
-function ending(
-  context: ReviewContext,
-  changed: boolean,
-  thrown?: { error: unknown },
-): Pick<TraceStep, "outcome" | "reason"> {
-  if (thrown) return { outcome: isRefusal(thrown.error) ? "refused" : "failed", reason: messageOf(thrown.error) };
-  if (context.denials) return { outcome: "refused", reason: context.denials.join("; ") };
-  if (!context.overruled && !entered.has(context.cluster))
-    return { outcome: "skipped", reason: "its profile spares this namespace or user" };
-  return { outcome: context.overruled ?? (changed ? "changed" : "passed") };
+function stepOf(result: PolicyResult): TraceStep {
+  const { policy, phase, outcome, changes, ms } = result;
+  const tried = policy.mode === "warn" ? "warned" : "audited";
+  return {
+    plugin: policy.name,
+    phase,
+    outcome: outcome === "would-refuse" || outcome === "would-change" ? tried : outcome,
+    reason: reasonOf(result),
+    reads: [],
+    writes: [],
+    changes: outcome === "changed" ? changes : [],
+    milliseconds: ms && Number(ms.toFixed(3)),
+  };
 }
 
 export class Tracer {
   readonly steps: TraceStep[] = [];
+  readonly #noted = new Map<string, { reads: Set<string>; writes: string[] }>();
+  readonly #untimed: (() => void)[] = [];
 
-  constructor(
-    private readonly plain: Chain,
-    private readonly notesReads: boolean,
-  ) {}
+  constructor(private readonly engine: Engine) {}
 
-  /** A chain for one call. */
-  chain(reinvoked: boolean): Chain {
-    return { ...this.plain, links: this.plain.links.map((link) => this.#traced(link, reinvoked)) };
+  /** The link with a scope that notes what its plugin asks of the cluster. */
+  readonly noting = (link: Link): Link => {
+    const [reads, writes] = [new Set<string>(), [] as string[]];
+    this.#noted.set(link.name, { reads, writes });
+    const scope = notingScope(
+      link.scope,
+      (line) => reads.add(line),
+      (line) => writes.push(line),
+      (work) => this.#untimed.push(work),
+    );
+    return { ...link, scope };
+  };
+
+  /** Takes the results of one webhook's call. */
+  add(results: readonly PolicyResult[], reinvoked: boolean): void {
+    for (const work of this.#untimed.splice(0)) work();
+    for (const result of results) {
+      const { reads = [], writes = [] } = this.#noted.get(result.policy.name) ?? {};
+      this.steps.push({ ...stepOf(result), reads: [...reads], writes, ...(reinvoked && { reinvoked }) });
+    }
   }
 
   /** Ends a phase: adds the plugins that did not run, and puts the first round in the chain's order. */
-  account(phase: Phase, request: AdmissionRequest): void {
+  account(phase: Phase, request: AdmissionRequest, refuser: string | undefined): void {
     const ran = this.steps.splice(0);
-    const isFirstRound = (step: TraceStep) => step.phase === phase && !step.reinvoked;
-    const stopper = ran.find(({ outcome }) => outcome === "refused" || outcome === "failed");
-    const firstRound = this.plain.links.flatMap(({ name, plugin }): TraceStep[] => {
-      const own = ran.filter((step) => isFirstRound(step) && step.plugin === name);
-      const rules = rulesOfPhase(plugin, phase);
+    const firstRound = this.engine.links.flatMap((link): TraceStep[] => {
+      const own = ran.filter((step) => step.phase === phase && !step.reinvoked && step.plugin === link.name);
+      const rules = rulesOfPhase(link, phase);
       if (own.length > 0 || rules.length === 0) return own;
-      const matching = rules.filter((rule) => ruleMatches(rule, request));
-      let reason = stopper
-        ? `${stopper.plugin} had already refused`
-        : "the API server does not call it for this request";
-      if (matching.length === 0) reason = "no rule matches";
-      else if (!matching.some((rule) => ruleSelects(rule, request, this.plain.namespace))) {
-        const byObject = matching.some((it) =>
-          ruleSelects({ ...it, namespaceSelector: undefined }, request, this.plain.namespace),
-        );
-        reason = `its ${byObject ? "namespaceSelector" : "objectSelector"} does not match`;
-      }
-      return [{ ...emptyStep(name, phase), outcome: "skipped", reason }];
+      const selecting = rules.filter((rule) => ruleMatches(rule, request));
+      const skip = skipOf({ owner: link, selecting }, phase, request, this.engine.namespace);
+      const unreached = refuser ? `${refuser} had already refused` : "the API server does not call it for this request";
+      const unselected = skip?.outcome === "skipped" ? summaryOf(skip) : undefined;
+      const reason = selecting.length === 0 ? "no rule matches" : (unselected ?? unreached);
+      return [{ plugin: link.name, phase, outcome: "skipped", reason, reads: [], writes: [], changes: [] }];
     });
     const earlier = ran.filter((step) => step.phase !== phase);
     this.steps.push(...earlier, ...firstRound, ...ran.filter((step) => step.phase === phase && step.reinvoked));
-  }
-
-  #traced({ name, plugin, scope }: Link, reinvoked: boolean): Link {
-    const reads = new Set<string>();
-    const writes: string[] = [];
-    const untimed: (() => void)[] = [];
-    return {
-      name,
-      scope: !this.notesReads
-        ? { ...scope, cluster: { ...scope.cluster } }
-        : notingScope(
-            scope,
-            (line) => reads.add(line),
-            (line) => writes.push(line),
-            (work) => untimed.push(work),
-          ),
-      plugin: wrapHooks(plugin, (hook, phase) => (request, context) => {
-        // This stands if the hook never ends.
-        const step: TraceStep = { ...emptyStep(name, phase), outcome: "failed", reason: "it ran out of time" };
-        this.steps.push(reinvoked ? Object.assign(step, { reinvoked }) : step);
-        const before = phase === "mutate" ? cloneJson(request.object) : null;
-        const startedMs = performance.now();
-        return whenEnded(
-          () => hook(request, context),
-          (thrown) => {
-            const milliseconds = Number((performance.now() - startedMs).toFixed(3));
-            for (const work of untimed) work();
-            const changes = before && isObject(request.object) ? cloneJson(diff(before, request.object)) : [];
-            const { outcome, reason } = ending(context as ReviewContext, changes.length > 0, thrown);
-            Object.assign(step, { outcome, reason, reads: [...reads], writes, changes, milliseconds });
-            if (thrown) throw thrown.error;
-          },
-        );
-      }),
-    };
   }
 }

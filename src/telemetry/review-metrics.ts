@@ -1,6 +1,6 @@
 import { Counter, type Registry } from "prom-client";
+import { OUTCOMES, type Outcome } from "../admission/answers.ts";
 import { PHASES, type Phase } from "../sdk/request.ts";
-import { OUTCOMES, type Outcome } from "../gateway/pool/protocol.ts";
 import { registerTallied } from "./tallied-metric.ts";
 import { add, BATCH_BUCKETS, histogramCells, observe, SECONDS_BUCKETS } from "./tally.ts";
 

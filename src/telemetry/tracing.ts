@@ -9,10 +9,10 @@ import {
   ParentBasedSampler,
   TraceIdRatioBasedSampler,
 } from "@opentelemetry/sdk-trace-base";
-import type { Exchange } from "../gateway/front/exchange.ts";
+import type { Answer } from "../admission/answers.ts";
 import type { Logger } from "../base/log.ts";
-import type { Answer } from "../gateway/pool/protocol.ts";
 import { failureReporter } from "../base/retry.ts";
+import type { Exchange } from "../gateway/front/exchange.ts";
 
 const EXPORT_TIMEOUT_MS = 3000;
 

@@ -1,65 +1,41 @@
-import { whenEnded, wrapHooks, type Decorator } from "../sdk/decorator.ts";
-import { isRefusal } from "../sdk/refusal.ts";
+// What workers count, in shared memory. Each worker id has a row of its own in each tally.
+import type { PolicyResult } from "../admission/result.ts";
 import { PHASES, type Phase } from "../sdk/request.ts";
-import type { ReviewContext } from "../admission/review-context.ts";
-import { nowMs } from "../base/clock.ts";
 import { add, histogramCells, observe, SECONDS_BUCKETS } from "./tally.ts";
 
-export const PLUGIN_RESULTS = ["allowed", "denied", "error", "warned", "audited", "exempted"] as const;
+export const CALL_RESULTS = ["allowed", "denied", "error", "warned", "audited", "exempted", "skipped"] as const;
 
 export const TIME_CELLS = histogramCells(SECONDS_BUCKETS);
-export const HOOK_CELLS = TIME_CELLS + PLUGIN_RESULTS.length;
+const HOOK_CELLS = TIME_CELLS + CALL_RESULTS.length;
+/** A policy's row has, for each phase, the time in its hook and then its results. */
+export const POLICY_CELLS = HOOK_CELLS * PHASES.length;
 
-/** A worker's run starts with the time in the queue; then each hook has its time and its results. */
-export const hookStart = (plugin: number, phase: Phase) =>
-  TIME_CELLS + (plugin * PHASES.length + PHASES.indexOf(phase)) * HOOK_CELLS;
+export const hookStart = (phase: Phase) => (phase === "mutate" ? 0 : HOOK_CELLS);
 
-const workerCells = (plugins: number) => hookStart(plugins, "mutate");
+export const createTally = (rowCells: number, rows: number) =>
+  new SharedArrayBuffer(rowCells * rows * Float64Array.BYTES_PER_ELEMENT);
 
-export function createTallyMemory(plugins: number, workerIds: number): SharedArrayBuffer {
-  return new SharedArrayBuffer(workerCells(plugins) * workerIds * Float64Array.BYTES_PER_ELEMENT);
-}
+export const rowOf = (tally: SharedArrayBuffer, rowCells: number, worker: number) =>
+  new Float64Array(tally, worker * rowCells * Float64Array.BYTES_PER_ELEMENT, rowCells);
 
-/** The cells of all workers, added up. */
-export function sumTallies(memory: SharedArrayBuffer, plugins: number): Float64Array {
-  const sums = new Float64Array(workerCells(plugins));
-  new Float64Array(memory).forEach((value, at) => add(sums, at % sums.length, value));
+export function sumRows(tally: SharedArrayBuffer, rowCells: number): Float64Array {
+  const sums = new Float64Array(rowCells);
+  new Float64Array(tally).forEach((value, at) => add(sums, at % rowCells, value));
   return sums;
 }
 
-/** One worker's counts. */
-export class WorkerTally {
-  readonly #cells: Float64Array;
-  readonly #pluginNames: readonly string[];
-
-  constructor(memory: SharedArrayBuffer, pluginNames: readonly string[], worker: number) {
-    const size = workerCells(pluginNames.length);
-    this.#cells = new Float64Array(memory).subarray(worker * size, (worker + 1) * size);
-    this.#pluginNames = pluginNames;
-  }
-
-  waited(ms: number): void {
-    observe(this.#cells, 0, SECONDS_BUCKETS, ms / 1000);
-  }
-
-  /** Times each call of a hook, and counts how it ended. */
-  readonly measured: Decorator = (plugin, name) =>
-    wrapHooks(plugin, (hook, phase) => {
-      const cells = this.#cells;
-      const start = hookStart(this.#pluginNames.indexOf(name), phase);
-      return (request, context) => {
-        const startedMs = nowMs();
-        return whenEnded(
-          () => hook(request, context),
-          (thrown) => {
-            const { denials, overruled } = context as ReviewContext;
-            const failed = thrown && !isRefusal(thrown.error);
-            const result = failed ? "error" : thrown || denials ? "denied" : (overruled ?? "allowed");
-            observe(cells, start, SECONDS_BUCKETS, (nowMs() - startedMs) / 1000);
-            add(cells, start + TIME_CELLS + PLUGIN_RESULTS.indexOf(result));
-            if (thrown) throw thrown.error;
-          },
-        );
-      };
-    });
+function callResultOf({ outcome, policy }: PolicyResult): (typeof CALL_RESULTS)[number] {
+  if (outcome === "passed" || outcome === "changed") return "allowed";
+  if (outcome === "refused") return "denied";
+  if (outcome === "failed") return "error";
+  if (outcome === "exempted" || outcome === "skipped") return outcome;
+  return policy.mode === "warn" ? "warned" : "audited";
 }
+
+export function countResult(row: Float64Array, result: PolicyResult): void {
+  const start = hookStart(result.phase);
+  if (result.ms !== undefined) observe(row, start, SECONDS_BUCKETS, result.ms / 1000);
+  add(row, start + TIME_CELLS + CALL_RESULTS.indexOf(callResultOf(result)));
+}
+
+export const countWait = (row: Float64Array, ms: number) => observe(row, 0, SECONDS_BUCKETS, ms / 1000);

@@ -115,7 +115,7 @@ describe("the chain", () => {
     export default async () => new Frozen();`;
     const judge = await judgeOf([source], [namespace("shop", { labels: { frozen: "true" } })]);
     expect(await judge.validate({ object: pod() })).toMatchObject({ code: 403, message: "frozen" });
-    expect(judge.chain.links[0].plugin.controller).toBeDefined();
+    expect(judge.links[0].plugin.controller).toBeDefined();
   });
 
   test("without a cluster, RBAC is judged from the state", async () => {
@@ -196,7 +196,7 @@ describe("routing", () => {
     expect(await judge.review("/mine", { object: pod() })).toMatchObject({ allowed: true, warnings: ["mine"] });
   });
 
-  const mutator = (name, rule) => ({ name, plugin: { rules: [{ ...POD_RULE, ...rule }], mutate() {} } });
+  const mutator = (name, rule) => ({ name, rules: [{ ...POD_RULE, ...rule }], phases: ["mutate"], writes: [] });
 
   test("rules that are called alike share one webhook, at the phase's own path", () => {
     const hooks = planHooks([

@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "nod
 import { delimiter, dirname, join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../../src/plan/config/load.ts";
-import { loadPlugins } from "../../src/plan/load-plugins.ts";
+import { planLocally } from "../../src/plan/local.ts";
 import { BIN, folderWith } from "../support/gateway.ts";
 import { expectServing } from "../support/serving.ts";
 
@@ -70,8 +70,8 @@ test.each(["first-plugin.md", "plugins.md", "testing.md"])("the examples of %s w
 
 test("the example of config.md loads", async () => {
   const [{ text }] = blocksOf("config.md");
-  const { chain } = await loadConfig(join(scratch({ "sluice.yaml": text }), "sluice.yaml"));
-  const names = (await loadPlugins(chain)).map(({ name }) => name);
+  const { spec } = await loadConfig(join(scratch({ "sluice.yaml": text }), "sluice.yaml"));
+  const names = (await planLocally(spec)).plan.policies.map(({ name }) => name);
   expect(names).toContain("autoscaling.openshift.io/RunOnceDuration");
   expect(names).not.toContain("route.openshift.io/IngressAdmission");
 });

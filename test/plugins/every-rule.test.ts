@@ -60,7 +60,7 @@ const names = [
 describe.concurrent("with absent, null or mistyped fields, no rule trips over a value", () => {
   test.each(names)("%s", async (name) => {
     const judge = await createJudge({ state: [namespace("shop")], plugins: [{ name, config: configOf(name) }] });
-    const [{ plugin }] = judge.chain.links;
+    const [{ plugin }] = judge.links;
     const judged = plugin.rules.flatMap((rule) =>
       [...requestsFor(rule)].flatMap((request) => {
         const resource = { ...request.resource, version: rule.apiVersions[0].replace("*", "v1") };

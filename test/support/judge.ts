@@ -1,9 +1,9 @@
 import { parseReview } from "../../src/admission/parse-review.ts";
-import { stateSource } from "../../src/cluster/state-source.ts";
-import { resolveConfig } from "../../src/plan/config/load.ts";
-import { startLocalEngine } from "../../src/engine/local-engine.ts";
-import { stringifyJson } from "../../src/kube/json.ts";
 import { createLogger } from "../../src/base/log.ts";
+import { stateSource } from "../../src/cluster/state-source.ts";
+import { startLocalEngine } from "../../src/engine/local.ts";
+import { stringifyJson } from "../../src/kube/json.ts";
+import { resolveConfig } from "../../src/plan/config/load.ts";
 import { admissionRequest, admissionReview } from "./requests.ts";
 
 /**
@@ -21,7 +21,7 @@ export async function createJudge({ state = [], folder = ".", ...config }) {
   const writes = [];
   source.write = (kind, change) => (writes.push({ resource: kind.resource, ...change }), discard(kind, change));
   const engine = await startLocalEngine({
-    spec: loaded.chain,
+    spec: loaded.spec,
     source,
     snapshot: loaded.config.snapshot,
     log: createLogger("silent"),
@@ -30,7 +30,7 @@ export async function createJudge({ state = [], folder = ".", ...config }) {
   async function review(path, input, timeoutMs?) {
     const { request } = parseReview(stringifyJson(admissionReview(admissionRequest(input))));
     const earlier = writes.length;
-    const { refusal, ...verdict } = await engine.review(path, request, timeoutMs);
+    const { refusal, results: _, ...verdict } = await engine.review(path, request, { timeoutMs });
     return {
       ...verdict,
       code: refusal?.code,
@@ -43,6 +43,6 @@ export async function createJudge({ state = [], folder = ".", ...config }) {
     review,
     mutate: (input, timeoutMs?) => review("/mutate", input, timeoutMs),
     validate: (input, timeoutMs?) => review("/validate", input, timeoutMs),
-    chain: engine.chain,
+    links: engine.links,
   };
 }

@@ -1,8 +1,8 @@
 import type { ServerResponse } from "node:http";
-import type { Phase } from "../../sdk/request.ts";
+import type { Answer } from "../../admission/answers.ts";
 import { nowMs } from "../../base/clock.ts";
+import type { Phase } from "../../sdk/request.ts";
 import type { Caller } from "../pool/ledger.ts";
-import type { Answer } from "../pool/protocol.ts";
 import type { Connection } from "./connections.ts";
 import type { BodySink, ReviewMessage } from "./review-message.ts";
 import { send } from "./send.ts";

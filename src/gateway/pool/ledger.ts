@@ -1,9 +1,8 @@
 // The front's record of every request that the pool has taken. Each leaves it exactly once.
+import { failureAnswer, overloadAnswer, verdictAnswer, type Answer } from "../../admission/answers.ts";
 import { REVIEW_VERSIONS } from "../../admission/response.ts";
 import type { Verdict } from "../../admission/verdict.ts";
-import { failureAnswer, overloadAnswer, verdictAnswer } from "../../admission/answers.ts";
 import { Arena } from "./arena.ts";
-import type { Answer } from "./protocol.ts";
 import { QueueProducer, type SlotContent } from "./queue-producer.ts";
 import { createQueueMemory, type QueueMemory } from "./shared-queue.ts";
 

@@ -1,9 +1,9 @@
+import { overloadAnswer, OUTCOMES, type Outcome } from "../../admission/answers.ts";
 import { timeoutVerdict } from "../../admission/verdict.ts";
 import { nowMs } from "../../base/clock.ts";
-import { overloadAnswer } from "../../admission/answers.ts";
 import { Crew, LOOK_MS, type CrewOptions } from "./crew.ts";
 import { Ledger, type Caller } from "./ledger.ts";
-import { ANSWER_FIELDS, OUTCOMES, type AnswerBatch, type Outcome } from "./protocol.ts";
+import { ANSWER_FIELDS, type AnswerBatch } from "./protocol.ts";
 import { Shedder } from "./shedder.ts";
 
 /** A further worker is woken for each of these in a batch: waking one costs about as much as a small review. */

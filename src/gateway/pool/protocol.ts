@@ -2,18 +2,6 @@
 import type { MessagePort } from "node:worker_threads";
 import type { QueueMemory } from "./shared-queue.ts";
 
-/** How a review ended, as `sluice_reviews_total` labels it. */
-export const OUTCOMES = ["allowed", "denied", "error", "timeout", "invalid", "overloaded"] as const;
-
-export type Outcome = (typeof OUTCOMES)[number];
-
-export interface Answer {
-  readonly outcome: Outcome;
-  readonly status: number;
-  /** ASCII only. */
-  readonly body: string;
-}
-
 /** Slot, generation, outcome's position, status and body, for each answer: a flat list is the cheapest to clone. */
 export type AnswerBatch = (number | string)[];
 

@@ -1,32 +1,31 @@
 // The thread that watches the cluster. It writes the snapshot, makes the workers' live calls and runs the controllers.
 import type { MessagePort } from "node:worker_threads";
-import type { Link } from "../../admission/chain.ts";
 import { planHooks, type HookPlan } from "../../admission/hooks.ts";
-import { PHASES, type Phase } from "../../sdk/request.ts";
+import type { Policy } from "../../admission/policy.ts";
 import { planRoutes } from "../../admission/routes.ts";
-import type { NamedPlugin } from "../../admission/rules.ts";
-import { checkPlugin } from "../../sdk/schemas.ts";
-import { InputError, messageOf } from "../../base/errors.ts";
-import type { RouteName } from "../front/target.ts";
-import { createLogger, type LogLevel } from "../../base/log.ts";
-import type { SnapshotMemory } from "../../snapshot/memory.ts";
-import { SnapshotReader } from "../../snapshot/reader.ts";
+import type { Link } from "../../admission/supervisor.ts";
 import { startControllers } from "../../background/controllers.ts";
+import { InputError, messageOf } from "../../base/errors.ts";
+import { createLogger, type LogLevel } from "../../base/log.ts";
+import { assemble } from "../../engine/engine.ts";
 import { errorLogger } from "../../engine/error-log.ts";
-import { loadPlugins } from "../../plan/load-plugins.ts";
+import { tablesOf } from "../../engine/tables.ts";
+import { planLocally } from "../../plan/local.ts";
+import type { PlanSpec } from "../../plan/spec.ts";
+import { PHASES, type Phase } from "../../sdk/request.ts";
 import { Mirror, type SnapshotReport } from "../../services/mirror.ts";
-import { fingerprintOf, planSnapshot } from "../../plan/needs.ts";
 import { openSource, type SourceFlags } from "../../services/open-source.ts";
 import { serveCalls } from "../../services/remote-calls.ts";
-import { linkChain } from "../../engine/scopes.ts";
-import type { ChainSpec } from "../../plan/spec.ts";
+import type { SnapshotMemory } from "../../snapshot/memory.ts";
+import { SnapshotReader } from "../../snapshot/reader.ts";
+import type { RouteName } from "../front/target.ts";
 
 const REPORT_MS = 500;
 /** Workers count from 1. */
 const WATCHER_READER = 0;
 
 export interface WatcherSetup {
-  readonly spec: ChainSpec;
+  readonly spec: PlanSpec;
   readonly source: SourceFlags;
   readonly snapshot: SnapshotMemory;
   readonly maxStaleSeconds: number;
@@ -54,15 +53,15 @@ export type FromWatcher =
 
 export type ToWatcher = { type: "serve"; port: MessagePort } | { type: "lead"; leading: boolean };
 
-function outlineOf(plugins: readonly NamedPlugin[]): ChainOutline {
+function outlineOf(plugins: readonly Policy[]): ChainOutline {
   const routes = planRoutes(plugins).map(({ path, phase }) => ({ path, phase }));
   const twice = routes.find(({ path }, at) => routes.findIndex((other) => other.path === path) !== at);
   if (twice) throw new InputError(`rules of both phases have the path ${twice.path}`);
   return {
-    plugins: plugins.map(({ name, plugin }) => ({ name, phases: PHASES.filter((phase) => plugin[phase]) })),
+    plugins: plugins.map(({ name, phases }) => ({ name, phases })),
     routes,
-    fingerprint: fingerprintOf(plugins),
-    hasControllers: plugins.some(({ plugin }) => plugin.controller),
+    fingerprint: "",
+    hasControllers: true,
   };
 }
 
@@ -78,11 +77,12 @@ function hookPlanner(
   return () => {
     let name = "";
     try {
-      return planHooks(links, (owner) => {
-        const [link, narrow] = [links[owner], narrowers[owner]];
-        name = link?.name ?? "";
-        return narrow && link?.scope.derive(narrow);
-      });
+      return planHooks(
+        links,
+        new Map(
+          links.flatMap((link, at) => (narrowers[at] ? [[link.name, link.scope.derive(narrowers[at])] as const] : [])),
+        ),
+      );
     } catch (error) {
       onError(name, error);
       return undefined;
@@ -93,19 +93,19 @@ function hookPlanner(
 async function watch({ spec, snapshot, maxStaleSeconds, ...setup }: WatcherSetup, port: MessagePort): Promise<void> {
   const post = (message: FromWatcher) => port.postMessage(message);
   const log = createLogger(setup.logLevel);
-  const plugins = await loadPlugins(spec, checkPlugin);
-  const outline = outlineOf(plugins);
-  const tables = planSnapshot(plugins);
+  const { plan, plugins } = await planLocally(spec);
+  const outline = outlineOf(plan.policies);
+  const tables = tablesOf(plan, plugins);
   const source = await openSource(setup.source, log);
   const mirror = new Mirror(snapshot, tables, { source, maxStaleSeconds, log, signal: new AbortController().signal });
 
   // Only controllers and narrowed rules read the snapshot here, so without them this thread indexes nothing.
-  const needsReader = plugins.some(({ plugin }) => plugin.controller ?? plugin.narrowRules !== undefined);
+  const needsReader = plan.policies.some((it) => it.hasController || it.narrows);
   const reader = new SnapshotReader(snapshot, needsReader ? tables : [], WATCHER_READER);
   reader.follow();
-  const onError = errorLogger(spec, ({ level, fields, message }) => log[level](fields, message));
+  const onError = (_: string | undefined, error: unknown) => errorLogger(log)(undefined, error);
   const onReport = (plugin: string, message: string) => log.warn({ plugin }, message);
-  const { links } = linkChain(plugins, { reader, calls: mirror, askApiServer: false, onReport, onError });
+  const { links } = await assemble(plan, { reader, plugins, calls: mirror, isLive: false, onReport });
   const hooks = hookPlanner(links, onError);
   // A plugin's module is loaded here too, and what it leaves running must not stop the watches.
   process.on("uncaughtException", (error) => onError(undefined, error));

@@ -1,30 +1,26 @@
 import type { MessagePort } from "node:worker_threads";
+import { failureAnswer, verdictAnswer, type Answer } from "../../admission/answers.ts";
 import { runChain } from "../../admission/chain.ts";
 import { InvalidReview, parseReview, type Review } from "../../admission/parse-review.ts";
 import { REVIEW_VERSIONS } from "../../admission/response.ts";
-import { planRoutes, type Route } from "../../admission/routes.ts";
 import { faultVerdict, type Verdict } from "../../admission/verdict.ts";
 import { messageOf } from "../../base/errors.ts";
-import { WorkerTally } from "../../telemetry/worker-tally.ts";
-import { failureAnswer, verdictAnswer } from "../../admission/answers.ts";
-import type { Answer, LogLine } from "../pool/protocol.ts";
-import type { Judge, Ticket } from "./loop.ts";
+import { createLogger } from "../../base/log.ts";
+import { assemble } from "../../engine/engine.ts";
+import { errorLogger } from "../../engine/error-log.ts";
+import { tablesOf } from "../../engine/tables.ts";
+import { planLocally } from "../../plan/local.ts";
+import type { PlanSpec } from "../../plan/spec.ts";
 import type { TapSetup } from "../../recording/channel.ts";
-import { createTap } from "../../recording/tap.ts";
+import { remoteCalls } from "../../services/remote-calls.ts";
 import type { SnapshotMemory } from "../../snapshot/memory.ts";
 import { SnapshotReader } from "../../snapshot/reader.ts";
-import { errorLogger } from "../../engine/error-log.ts";
-import { loadPlugins } from "../../plan/load-plugins.ts";
-import { fingerprintOf, planSnapshot } from "../../plan/needs.ts";
-import { remoteCalls } from "../../services/remote-calls.ts";
-import { linkChain } from "../../engine/scopes.ts";
-import type { ChainSpec } from "../../plan/spec.ts";
+import type { Judge, Ticket } from "./loop.ts";
 
 export interface WorkerSetup {
-  readonly spec: ChainSpec;
+  readonly spec: PlanSpec;
   readonly fingerprint: string;
   readonly snapshot: SnapshotMemory;
-  readonly tally: SharedArrayBuffer;
   /** Leads to the thread that watches the cluster. */
   readonly clusterPort: MessagePort;
   readonly askApiServer: boolean;
@@ -32,29 +28,29 @@ export interface WorkerSetup {
 }
 
 /** Builds all that a worker needs to turn a raw body into a finished answer. */
-export async function createWorkerJudge(id: number, setup: WorkerSetup, log: (line: LogLine) => void): Promise<Judge> {
-  const names = setup.spec.plugins.map(({ name }) => name);
-  const tally = new WorkerTally(setup.tally, names, id);
-  const plugins = (await loadPlugins(setup.spec)).map((it) => ({ ...it, plugin: tally.measured(it.plugin, it.name) }));
-  if (fingerprintOf(plugins) !== setup.fingerprint) {
-    throw new Error("a plugin declares other rules or reads than when the config was loaded");
-  }
-  const reader = new SnapshotReader(setup.snapshot, planSnapshot(plugins), id);
-  const routes = planRoutes(plugins);
-  const onError = errorLogger(setup.spec, log);
-  const chain = linkChain(plugins, {
+export async function createWorkerJudge(id: number, setup: WorkerSetup): Promise<Judge> {
+  const log = createLogger("info");
+  const { plan, plugins } = await planLocally(setup.spec);
+  const names = plan.policies.map(({ name }) => name);
+  const reader = new SnapshotReader(setup.snapshot, tablesOf(plan, plugins), id);
+  const logError = errorLogger(log);
+  const onError = (name: string | undefined, error: unknown) =>
+    logError(
+      plan.policies.find((it) => it.name === name),
+      error,
+    );
+  const engine = await assemble(plan, {
     reader,
+    plugins,
     calls: remoteCalls(setup.clusterPort),
-    askApiServer: setup.askApiServer,
-    onReport: (plugin, message) => log({ level: "warn", message, fields: { plugin } }),
-    onError,
+    isLive: setup.askApiServer,
+    onReport: (plugin, message) => log.warn({ plugin }, message),
   });
-  const tap = setup.recording && createTap(setup.recording, routes, names);
+  const routes = [...engine.routes.values()];
   reader.follow();
 
   function answerTo(ticket: Ticket, review: Review, uid: string, verdict: Verdict): Answer {
     const answer = verdictAnswer(review.version, uid, verdict);
-    tap?.(ticket, review, answer);
     return answer;
   }
 
@@ -65,7 +61,6 @@ export async function createWorkerJudge(id: number, setup: WorkerSetup, log: (li
   }
 
   function judge(ticket: Ticket, waitedMs: number): Answer | Promise<Answer> {
-    tally.waited(waitedMs);
     let review: Review;
     try {
       review = parseReview(ticket.body);
@@ -78,7 +73,13 @@ export async function createWorkerJudge(id: number, setup: WorkerSetup, log: (li
     ticket.identify(REVIEW_VERSIONS.indexOf(version), uid);
     try {
       reader.catchUp();
-      const verdict = runChain(chain, routes[ticket.route] as Route, request, ticket);
+      const verdict = runChain(routes[ticket.route]!, request, engine.namespace, {
+        deadlineMs: ticket.deadlineMs,
+        isWanted: () => ticket.isWanted(),
+        claimWrite: () => ticket.claimWrite(),
+        enter: ({ name }) => (ticket.enter(names.indexOf(name)), true),
+        record: () => undefined,
+      });
       return verdict instanceof Promise
         ? verdict.then(encode).catch((error) => failure(error, review, ticket))
         : encode(verdict);

@@ -1,13 +1,13 @@
 // A worker's side of the pool: claim, judge, answer.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { getHeapStatistics } from "node:v8";
-import type { Supervisor } from "../../admission/scope.ts";
+import { OUTCOMES, type Answer } from "../../admission/answers.ts";
 import { nowMs } from "../../base/clock.ts";
 import { Activity, type Task } from "../pool/activity.ts";
-import { Blame } from "./blame.ts";
-import { OUTCOMES, type Answer, type AnswerBatch, type WorkerMessage, type WorkerTask } from "../pool/protocol.ts";
+import { type AnswerBatch, type WorkerMessage, type WorkerTask } from "../pool/protocol.ts";
 import { QueueConsumer, type Claim } from "../pool/queue-consumer.ts";
 import { NO_PLUGIN } from "../pool/shared-queue.ts";
+import { Blame } from "./blame.ts";
 
 /** Finished answers leave once the queue is empty, or after this much work: each message wakes the front. */
 const FLUSH_MS = 0.6;
@@ -15,7 +15,11 @@ const FLUSH_MS = 0.6;
 const TURN_MS = 3;
 const MEMORY_CHECK_MS = 1000;
 
-export interface Ticket extends Supervisor {
+export interface Ticket {
+  readonly deadlineMs: number;
+  enter(plugin: number): void;
+  isWanted(): boolean;
+  claimWrite(): boolean;
   readonly route: number;
   readonly body: string;
   readonly plugin: number;

@@ -1,14 +1,14 @@
 import { dirname, resolve } from "node:path";
-import { firstIssue } from "../../sdk/schemas.ts";
-import { readDocuments } from "../../documents/read.ts";
-import type { ChainSpec } from "../spec.ts";
 import { InputError } from "../../base/errors.ts";
-import { resolveChain, type ConfigOrigin } from "./resolve-chain.ts";
+import { readDocuments } from "../../documents/read.ts";
+import { firstIssue } from "../../sdk/schemas.ts";
+import type { PlanSpec } from "../spec.ts";
+import { resolvePolicies, type ConfigOrigin } from "./resolve-policies.ts";
 import { configSchema, type Config } from "./schema.ts";
 
 export interface LoadedConfig {
   readonly config: Config;
-  readonly chain: ChainSpec;
+  readonly spec: PlanSpec;
 }
 
 /** For a config that is already a value. */
@@ -18,7 +18,7 @@ export async function resolveConfig(value: unknown, origin: ConfigOrigin): Promi
     const { path, text } = firstIssue(error);
     throw new InputError(`${origin.placeOf(path)}: ${text}`);
   }
-  return { config, chain: await resolveChain(config, origin) };
+  return { config, spec: await resolvePolicies(config, origin) };
 }
 
 export async function loadConfig(file: string): Promise<LoadedConfig> {

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { MODES } from "../../admission/mode.ts";
-import { hookSettingsSchema, labelSelectorSchema } from "../../sdk/schemas.ts";
+import { MODES } from "../../admission/policy.ts";
+import { LOG_LEVELS } from "../../base/log.ts";
 import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "../../certs/types.ts";
 import { dnsLabelFault } from "../../kube/names.ts";
-import { LOG_LEVELS } from "../../base/log.ts";
 import { PROFILES } from "../../plugins/catalogue.ts";
 import { kubermaticOsm } from "../../plugins/kubermatic/profile.ts";
+import { hookSettingsSchema, labelSelectorSchema } from "../../sdk/schemas.ts";
 
 /** A key with nothing after it is `null` in YAML, and means the same as no key. */
 const orEmpty = <T extends z.ZodType>(schema: T, empty: object) => z.preprocess((value) => value ?? empty, schema);

@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { equalJson } from "../../kube/json.ts";
 import { pause } from "../../base/retry.ts";
+import { equalJson } from "../../kube/json.ts";
 import type { LoadedConfig } from "./load.ts";
 
 const POLL_MS = 500;
@@ -11,9 +11,9 @@ const LAST_RETRY_MS = 300_000;
 
 type Contents = Record<string, string | null>;
 
-const inputsOf = (file: string, { chain }: LoadedConfig) => [
+const inputsOf = (file: string, { spec }: LoadedConfig) => [
   resolve(file),
-  ...chain.plugins.flatMap(({ source }) => ("bundle" in source ? source.bundle.inputs : [])),
+  ...spec.policies.flatMap(({ source }) => ("bundle" in source ? source.bundle.inputs : [])),
 ];
 
 async function read(files: readonly string[]): Promise<Contents> {

@@ -12,6 +12,8 @@ const ALWAYS_SKIPPED = new Set([
   "openshift-node",
 ]);
 
+const SPARED = "its profile spares this namespace";
+
 const runLevelNamespaces: Read = { ...namespaces, fields: ["metadata.labels"] };
 
 function hasRunLevel(namespace: KubeObject | null | undefined): boolean {
@@ -26,13 +28,13 @@ function writesNamespace({ resource, subResource, object }: AdmissionRequest): b
 function skipping(hook: Hook): Hook {
   return (request, context) => {
     const name = request.namespace;
-    if (name && ALWAYS_SKIPPED.has(name)) return;
-    if (writesNamespace(request)) return hasRunLevel(request.object) ? undefined : hook(request, context);
+    if (name && ALWAYS_SKIPPED.has(name)) return context.skip(SPARED);
+    if (writesNamespace(request)) return hasRunLevel(request.object) ? context.skip(SPARED) : hook(request, context);
     if (!name) return hook(request, context);
     const view = context.cluster.runLevelNamespaces as View;
     const known = view.get(name);
-    if (known) return hasRunLevel(known) ? undefined : hook(request, context);
-    return view.fetch(name).then((live) => (hasRunLevel(live) ? undefined : hook(request, context)));
+    if (known) return hasRunLevel(known) ? context.skip(SPARED) : hook(request, context);
+    return view.fetch(name).then((live) => (hasRunLevel(live) ? context.skip(SPARED) : hook(request, context)));
   };
 }
 

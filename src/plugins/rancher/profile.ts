@@ -1,5 +1,5 @@
-import { wrapHooks, type BuiltIn, type Decorator, type Profile } from "../../sdk/decorator.ts";
 import { MASTERS_GROUP, serviceAccountUsername } from "../../kube/rbac.ts";
+import { wrapHooks, type BuiltIn, type Decorator, type Profile } from "../../sdk/decorator.ts";
 import { clusterPlugins, downstreamClusterPlugins } from "./cluster-plugins.ts";
 
 const BYPASS_USERNAME = serviceAccountUsername("cattle-system", "rancher-webhook-sudo");
@@ -8,7 +8,8 @@ const BYPASS_USERNAME = serviceAccountUsername("cattle-system", "rancher-webhook
 const allowBypass: Decorator = (plugin) =>
   wrapHooks(plugin, (hook) => (request, context) => {
     const { username, groups } = request.userInfo;
-    return username === BYPASS_USERNAME && groups?.includes(MASTERS_GROUP) ? undefined : hook(request, context);
+    const isBypass = username === BYPASS_USERNAME && groups?.includes(MASTERS_GROUP);
+    return isBypass ? context.skip("its profile spares this user") : hook(request, context);
   });
 
 const onEveryCluster: readonly BuiltIn[] = [

@@ -1,8 +1,9 @@
+import { summaryOf, type PolicyOutcome } from "../../admission/result.ts";
 import type { ServedKind, StoredObject } from "../../kube/objects.ts";
 import { admit, type Admission } from "../admit.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { OfflineEngine } from "../open-engine.ts";
-import type { TraceStep } from "../trace.ts";
+import { reasonOf } from "../trace.ts";
 import { resubmit, type Creator } from "./resubmit.ts";
 
 /** A PolicyReport's results, the gravest first. */
@@ -30,30 +31,28 @@ export interface Audited {
   readonly findings: readonly Finding[];
 }
 
-const RESULT_OF: Record<TraceStep["outcome"], Result | undefined> = {
+const RESULT_OF: Record<PolicyOutcome, Result | undefined> = {
   failed: "error",
   refused: "fail",
-  warned: "warn",
-  audited: "warn",
+  "would-refuse": "warn",
+  "would-change": "warn",
   changed: "warn",
   passed: "pass",
   exempted: "skip",
   skipped: undefined,
 };
 
-/** One finding for each plugin that ran: the gravest of its calls. */
-function findingsOf({ trace = [], warnings, fault, ...refusal }: Admission): Finding[] {
-  const all = trace.flatMap(({ plugin, outcome, reason, changes }): Finding[] => {
-    const result = RESULT_OF[outcome];
-    const message = outcome === "changed" ? `would change: ${changes.map(({ path }) => path).join(", ")}` : reason;
-    return result ? [{ plugin, result, message }] : [];
+/** One finding for each plugin that ran, the gravest of its calls, and one for each warning. */
+function findingsOf({ results }: Admission): Finding[] {
+  const all = results.flatMap((found): Finding[] => {
+    const result = RESULT_OF[found.outcome];
+    const message = found.outcome === "changed" ? `would change: ${summaryOf(found)}` : reasonOf(found);
+    return result ? [{ plugin: found.policy.name, result, message }] : [];
   });
-  // A hook can end well and still fail the review, by being late.
-  if (fault) all.unshift({ plugin: refusal.plugin ?? "sluice", result: "error", message: refusal.message });
   all.sort((left, right) => RESULTS.indexOf(left.result) - RESULTS.indexOf(right.result));
   const byPlugin = all.filter(({ plugin }, at) => all.findIndex((it) => it.plugin === plugin) === at);
-  const others = warnings.filter((text) => !trace.some(({ plugin }) => text.startsWith(`${plugin} would `)));
-  return [...byPlugin, ...others.map((message) => ({ plugin: "sluice", result: "warn" as const, message }))];
+  const warnings = new Set(results.flatMap((it) => it.warnings).filter(Boolean));
+  return [...byPlugin, ...[...warnings].map((message) => ({ plugin: "sluice", result: "warn" as const, message }))];
 }
 
 /** While it is judged, the object is not in the cluster, so it cannot collide with itself. */
@@ -65,7 +64,7 @@ export async function auditObject(
 ): Promise<Audited> {
   const { manifest, user, groups } = resubmit(object, creator);
   const { namespace, name, uid, resourceVersion } = object.metadata;
-  const options = { user, groups, stored: Boolean(resourceVersion), pod: false, explain: "outcomes" } as const;
+  const options = { user, groups, stored: Boolean(resourceVersion), pod: false, review: { pastRefusals: true } };
   const restore = engine.source.hide(object);
   const findings = await admit(engine, manifest, options)
     .then(findingsOf, (error: unknown): Finding[] => {

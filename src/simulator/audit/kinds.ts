@@ -1,6 +1,6 @@
-import type { AdmissionRequest } from "../../sdk/request.ts";
 import { ruleMatches } from "../../admission/rules.ts";
 import { groupOf, qualifiedResource, versionOf, type ServedKind } from "../../kube/objects.ts";
+import type { AdmissionRequest } from "../../sdk/request.ts";
 import type { OfflineEngine } from "../open-engine.ts";
 import { reachesWebhooks } from "../server/webhooks.ts";
 
@@ -9,8 +9,8 @@ const isRecord = (kind: ServedKind) =>
   groupOf(kind.apiVersion) === "wgpolicyk8s.io" || ["events", "events.events.k8s.io"].includes(qualifiedResource(kind));
 
 /** The kinds in the cluster whose creation an enabled rule matches, each at a version that a rule names. */
-export async function auditedKinds({ chain, source, findKind }: OfflineEngine): Promise<ServedKind[]> {
-  const rules = chain.links.flatMap(({ plugin, scope }) => plugin.narrowRules?.(scope.cluster) ?? plugin.rules);
+export async function auditedKinds({ links, source, findKind }: OfflineEngine): Promise<ServedKind[]> {
+  const rules = links.flatMap(({ plugin, scope }) => plugin.narrowRules?.(scope.cluster) ?? plugin.rules);
   const kinds: ServedKind[] = [];
   for (const discovered of await source.discover()) {
     const kind = source.live ? discovered : await findKind(discovered);

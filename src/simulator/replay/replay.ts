@@ -1,7 +1,6 @@
-import { planRoutes } from "../../admission/routes.ts";
-import type { OfflineEngine } from "../open-engine.ts";
 import type { AuditEvent } from "../../recording/audit-event.ts";
 import { entriesOf } from "../../recording/read.ts";
+import type { OfflineEngine } from "../open-engine.ts";
 import { AuditTrials } from "./audit-trials.ts";
 import { compare } from "./compare.ts";
 import { Summary, type Report } from "./summary.ts";
@@ -11,7 +10,7 @@ import type { Trial } from "./trial.ts";
 export async function replay(engine: OfflineEngine, files: readonly string[], limit: number): Promise<Report> {
   const summary = new Summary(limit);
   const audit = new AuditTrials();
-  const routes = planRoutes(engine.chain.links);
+  const routes = [...engine.routes.values()];
 
   /** Most of an audit log never concerned Sluice, under the old config or the new. */
   function trialOf(event: AuditEvent, place: string): Trial | undefined {

@@ -1,16 +1,16 @@
 // Judges a trial once, and watches which plugin does what.
-import type { Chain } from "../../admission/chain.ts";
-import { whenEnded, wrapHooks } from "../../sdk/decorator.ts";
-import { diff, type PatchOperation } from "../../admission/patch.ts";
-import type { AdmissionRequest } from "../../sdk/request.ts";
+import type { PatchOperation } from "../../admission/patch.ts";
 import { REVIEW_VERSIONS } from "../../admission/response.ts";
+import type { Link } from "../../admission/supervisor.ts";
 import type { Verdict } from "../../admission/verdict.ts";
-import { cloneJson, isObject, own, parseJson, stringifyJson } from "../../kube/json.ts";
+import type { Judgement, ReviewOptions } from "../../engine/local.ts";
+import { cloneJson, own, parseJson, stringifyJson } from "../../kube/json.ts";
+import { locate } from "../../recording/pointer.ts";
+import { withStandIns } from "../../recording/redact/stand-ins.ts";
+import type { AdmissionRequest } from "../../sdk/request.ts";
 import { admit } from "../admit.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { OfflineEngine } from "../open-engine.ts";
-import { locate } from "../../recording/pointer.ts";
-import { withStandIns } from "../../recording/redact/stand-ins.ts";
 import type { Trial } from "./trial.ts";
 
 export interface Run {
@@ -22,34 +22,12 @@ export interface Run {
   readonly reads: readonly { readonly plugin: string; readonly pointer: string }[];
 }
 
-class Observer implements Omit<Run, "verdict"> {
-  readonly ran = new Set<string>();
-  readonly edits: Run["edits"][number][] = [];
+/** Sees which plugin looks at which removed value. */
+class Observer {
   readonly reads: Run["reads"][number][] = [];
   #running: string | undefined;
 
-  /** Skips the plugins that another call of the same request had, so that a review is compared with its like. */
-  chain(plain: Chain, skipped: readonly string[] = []): Chain {
-    const links = plain.links.map(({ name, plugin, scope }) => ({
-      name,
-      scope,
-      plugin: wrapHooks(plugin, (hook, phase) => (request, context) => {
-        if (skipped.includes(name)) return;
-        const before = phase === "mutate" ? cloneJson(request.object) : null;
-        this.ran.add((this.#running = name));
-        return whenEnded(
-          () => hook(request, context),
-          (thrown) => {
-            this.#running = undefined;
-            if (thrown) throw thrown.error;
-            if (before && isObject(request.object))
-              for (const { path } of diff(before, request.object)) this.edits.push({ plugin: name, path });
-          },
-        );
-      }),
-    }));
-    return { ...plain, links };
-  }
+  readonly onTurn = (policy: string | undefined) => void (this.#running = policy);
 
   watch(request: AdmissionRequest, pointer: string, other?: (standIn: string) => string): void {
     const place = locate({ request }, pointer);
@@ -77,13 +55,17 @@ class Observer implements Omit<Run, "verdict"> {
 const asSent = (patch: Verdict["patch"]) => (patch ? (parseJson(stringifyJson(patch)) as PatchOperation[]) : []);
 
 /** Both phases. Like the audit log, the verdict's patch strings together those of the single calls. */
-async function throughServer(engine: OfflineEngine, chain: Chain, request: AdmissionRequest): Promise<Verdict> {
+async function throughServer(
+  engine: OfflineEngine,
+  options: ReviewOptions,
+  request: AdmissionRequest,
+): Promise<Judgement> {
   const { object, operation, subResource, namespace, userInfo, dryRun } = request;
   const patch: PatchOperation[] = [];
   const observed: OfflineEngine = {
     ...engine,
-    async review(path, sent, timeoutMs) {
-      const verdict = await engine.review(path, Object.assign(sent, { userInfo, dryRun }), timeoutMs, chain);
+    async review(path, sent, given) {
+      const verdict = await engine.review(path, Object.assign(sent, { userInfo, dryRun }), { ...given, ...options });
       patch.push(...asSent(verdict.patch));
       return verdict;
     },
@@ -96,23 +78,31 @@ async function throughServer(engine: OfflineEngine, chain: Chain, request: Admis
     message = "",
     plugin,
     fault,
+    results,
   } = await (object && operation === "CREATE" && !subResource
     ? admit(observed, object, { namespace, pod: false }).catch((error: unknown) =>
         error instanceof ManifestFault ? asReview() : Promise.reject(error),
       )
     : asReview());
-  return allowed ? { allowed, patch } : { allowed, refusal: { code, message, plugin, fault } };
+  return allowed ? { allowed, patch, results } : { allowed, refusal: { code, message, plugin, fault }, results };
 }
 
 /** `other` gives what to try in the place of each removed value. The trial is left as it is. */
 export async function run(engine: OfflineEngine, trial: Trial, other?: (standIn: string) => string): Promise<Run> {
   const observer = new Observer();
-  const chain = observer.chain(engine.chain, trial.elsewhere);
+  // Without the plugins that another call of the same request had, a review is compared with its like.
+  const substitute = (link: Link) => (trial.elsewhere?.includes(link.name) ? undefined : link);
+  const options = { tracksChanges: true, substitute, onTurn: observer.onTurn };
   const request = cloneJson(trial.request);
   for (const pointer of trial.removed ?? []) observer.watch(request, pointer, other);
-  const verdict = await (trial.phase
-    ? engine.review(`/${trial.phase}`, request, undefined, chain)
-    : throughServer(engine, chain, request));
-  const { ran, edits, reads } = observer;
-  return { verdict: { ...verdict, patch: asSent(verdict.patch) }, ran, edits, reads };
+  const { results, ...verdict } = await (trial.phase
+    ? engine.review(`/${trial.phase}`, request, options)
+    : throughServer(engine, options, request));
+  const edited = results.filter(({ outcome }) => outcome === "changed");
+  return {
+    verdict: { ...verdict, patch: asSent(verdict.patch) },
+    ran: new Set(results.map(({ policy }) => policy.name)),
+    edits: edited.flatMap(({ policy, changes }) => changes.map(({ path }) => ({ plugin: policy.name, path }))),
+    reads: observer.reads,
+  };
 }

@@ -1,12 +1,12 @@
 // Judges a set of manifests as one `kubectl apply`: each sees the admitted ones before it.
-import { namespaces } from "../../sdk/common-reads.ts";
 import { groupKind } from "../../cluster/state-kinds.ts";
 import type { SourceObject } from "../../documents/objects.ts";
-import { bareKind } from "../../services/views.ts";
 import { isApiError } from "../../kube/api-error.ts";
 import { cloneJson } from "../../kube/json.ts";
 import type { KubeObject, StoredObject } from "../../kube/objects.ts";
 import { MCS, SUPPLEMENTAL_GROUPS, UID_RANGE } from "../../plugins/openshift/scc/allocation.ts";
+import { namespaces } from "../../sdk/common-reads.ts";
+import { bareKind } from "../../services/views.ts";
 import { admit, admitPodOf, asCreated, isAdmissionReview, type Admission, type AdmitOptions } from "../admit.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { OfflineEngine } from "../open-engine.ts";
@@ -35,10 +35,10 @@ const FIRST_BLOCK = { [UID_RANGE]: "1000000000/10000", [SUPPLEMENTAL_GROUPS]: "1
 const isFoundation = ({ value }: SourceObject) =>
   ["/Namespace", "apiextensions.k8s.io/CustomResourceDefinition"].includes(groupKind(value));
 
-function store({ source, chain }: OfflineEngine, object: KubeObject): void {
+function store({ source, links }: OfflineEngine, object: KubeObject): void {
   const stored = cloneJson(object);
   // No controller runs here, but this one would have given the namespace its ids before any pod came.
-  if (groupKind(stored) === "/Namespace" && chain.links.some(({ name }) => name === ALLOCATOR))
+  if (groupKind(stored) === "/Namespace" && links.some(({ name }) => name === ALLOCATOR))
     fill(ensure(ensure(stored, "metadata"), "annotations"), FIRST_BLOCK);
   source.put(stored as StoredObject);
 }

@@ -1,6 +1,6 @@
-import type { NamedPlugin } from "../../admission/rules.ts";
 import { groupKind, pluralOf, servedKinds } from "../../cluster/state-kinds.ts";
 import { groupOf, versionOf, type ServedKind } from "../../kube/objects.ts";
+import type { PlannedPolicy } from "../../plan/plan.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { isMistyped, knownKind } from "./known-kinds.ts";
@@ -16,11 +16,11 @@ export type KindFinder = (type: TypeMeta) => Promise<ServedKind>;
 const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
 /** With no CRD to go by, what the plugins declare is the best evidence. Most custom resources are namespaced. */
-function guess(type: TypeMeta, plugins: readonly NamedPlugin[]): Omit<ServedKind, keyof TypeMeta> {
-  const reads = plugins.flatMap(({ plugin }) => Object.values(plugin.reads ?? {}));
+function guess(type: TypeMeta, policies: readonly PlannedPolicy[]): Omit<ServedKind, keyof TypeMeta> {
+  const reads = policies.flatMap((policy) => policy.reads);
   const resource = reads.find((read) => groupKind(read) === groupKind(type))?.resource ?? pluralOf(type.kind);
-  const isClusterScoped = plugins
-    .flatMap(({ plugin }) => plugin.rules)
+  const isClusterScoped = policies
+    .flatMap(({ rules }) => rules)
     .some(
       (it) =>
         it.scope === "Cluster" && it.apiGroups.includes(groupOf(type.apiVersion)) && it.resources.includes(resource),
@@ -28,7 +28,7 @@ function guess(type: TypeMeta, plugins: readonly NamedPlugin[]): Omit<ServedKind
   return { resource, namespaced: !isClusterScoped };
 }
 
-export function kindFinder(source: Sandbox, plugins: readonly NamedPlugin[]): KindFinder {
+export function kindFinder(source: Sandbox, policies: readonly PlannedPolicy[]): KindFinder {
   const discovered = new Map<string, Promise<ServedKind[]>>();
   return async ({ apiVersion, kind }) => {
     const type = { apiVersion, kind };
@@ -37,7 +37,7 @@ export function kindFinder(source: Sandbox, plugins: readonly NamedPlugin[]): Ki
     if (!discovered.has(group)) discovered.set(group, source.discover(group));
     const served = (await discovered.get(group))?.find(isIt) ?? servedKinds(source.added(CRD)).find(isIt);
     // Without a CRD a state only infers a kind's scope from its objects, which may leave their namespace out.
-    const found = source.live ? served : (knownKind(group, kind) ?? served ?? guess(type, plugins));
+    const found = source.live ? served : (knownKind(group, kind) ?? served ?? guess(type, policies));
     if (!found || (!served && isMistyped(group, versionOf(apiVersion), kind)))
       throw new ManifestFault(["kind"], `the cluster has no kind ${kind} in ${apiVersion}`);
     return { ...found, ...type };

@@ -1,11 +1,13 @@
 // Calls the chain as the API server calls the webhooks that `serve` registers.
 import { groupHooks, type HookGroup } from "../../admission/hooks.ts";
-import type { AdmissionRequest, Phase } from "../../sdk/request.ts";
 import { ruleMatches } from "../../admission/rules.ts";
 import { ruleSelects } from "../../admission/selecting.ts";
 import type { Verdict } from "../../admission/verdict.ts";
+import type { Judgement, ReviewOptions } from "../../engine/local.ts";
 import { cloneJson, equalJson, parseJson, stringifyJson } from "../../kube/json.ts";
 import type { KubeObject } from "../../kube/objects.ts";
+import type { Plan } from "../../plan/plan.ts";
+import type { AdmissionRequest, Phase } from "../../sdk/request.ts";
 import type { OfflineEngine } from "../open-engine.ts";
 import type { Tracer } from "../trace.ts";
 
@@ -19,27 +21,35 @@ export interface ServerSteps {
 export const reachesWebhooks = ({ group, resource }: { group: string; resource: string }) =>
   group !== "admissionregistration.k8s.io" && !(group === "coordination.k8s.io" && resource === "leases");
 
-const planned = new WeakMap<OfflineEngine, Record<Phase, HookGroup[]>>();
+const planned = new WeakMap<Plan, Record<Phase, HookGroup[]>>();
 
-function hooksOf(engine: OfflineEngine, phase: Phase): HookGroup[] {
-  const { links } = engine.chain;
-  const hooks = planned.get(engine) ?? { mutate: groupHooks(links, "mutate"), validate: groupHooks(links, "validate") };
-  planned.set(engine, hooks);
+function hooksOf({ plan }: OfflineEngine, phase: Phase): HookGroup[] {
+  const { policies } = plan;
+  const hooks = planned.get(plan) ?? {
+    mutate: groupHooks(policies, "mutate"),
+    validate: groupHooks(policies, "validate"),
+  };
+  planned.set(plan, hooks);
   return hooks[phase];
 }
 
 export class Webhooks {
   /** One for each call, in order. */
-  readonly verdicts: Verdict[] = [];
+  readonly verdicts: Judgement[] = [];
 
   constructor(
     private readonly engine: OfflineEngine,
+    private readonly options: ReviewOptions,
     private readonly tracer?: Tracer,
-    private readonly timeoutMs?: number,
   ) {}
 
   get refusal(): Verdict["refusal"] {
     return this.verdicts.find(({ allowed }) => !allowed)?.refusal;
+  }
+
+  /** A refusal ends the request, unless the caller wants to hear every policy. */
+  get hasStopped(): boolean {
+    return this.refusal !== undefined && !this.options.pastRefusals;
   }
 
   /** Replaces `request.object`. If a webhook changes it, there is a second round for those that have not seen the result. */
@@ -52,7 +62,7 @@ export class Webhooks {
     };
     const round = async (again: boolean) => {
       for (const hook of hooksOf(this.engine, "mutate")) {
-        if (this.refusal || (again && !outdated.has(hook))) continue;
+        if (this.hasStopped || (again && !outdated.has(hook))) continue;
         const answer = await this.#call(hook, request, again);
         if (answer?.verdict.patch && answer.object) {
           const object = parseJson(stringifyJson(answer.object)) as KubeObject;
@@ -66,7 +76,7 @@ export class Webhooks {
 
     const submitted = request.object;
     await round(false);
-    if (this.refusal || !request.object || request.object === submitted) return;
+    if (this.hasStopped || !request.object || request.object === submitted) return;
     const mutated = cloneJson(request.object);
     await server.inTree(request.object);
     if (!equalJson(mutated, request.object)) changed();
@@ -83,12 +93,17 @@ export class Webhooks {
     if (!reachesWebhooks(request.resource)) return undefined;
     engine.catchUp();
     const isCalled = hook.members.some(
-      ({ rule }) => ruleMatches(rule, request) && ruleSelects(rule, request, engine.chain.namespace),
+      ({ rule }) => ruleMatches(rule, request) && ruleSelects(rule, request, engine.namespace),
     );
     if (!isCalled) return undefined;
     const sent = cloneJson(request);
-    const timeoutMs = this.timeoutMs ?? (hook.settings.timeoutSeconds ?? 10) * 1000;
-    const verdict = await engine.review(hook.path, sent, timeoutMs, this.tracer?.chain(again));
+    const { timeoutMs = (hook.settings.timeoutSeconds ?? 10) * 1000 } = this.options;
+    const verdict = await engine.review(hook.path, sent, {
+      substitute: this.tracer?.noting,
+      ...this.options,
+      timeoutMs,
+    });
+    this.tracer?.add(verdict.results, again);
     this.verdicts.push(verdict);
     return { verdict, object: sent.object };
   }

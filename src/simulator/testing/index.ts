@@ -1,10 +1,10 @@
 // `sluice-gateway/testing`: the chain of `sluice serve` inside a test runner.
-import type { Plugin, PluginFactory } from "../../sdk/plugin.ts";
+import { InputError } from "../../base/errors.ts";
 import { asState } from "../../cluster/state-source.ts";
 import { objectsAt } from "../../documents/objects.ts";
-import type { PluginSpec } from "../../plan/spec.ts";
-import { InputError } from "../../base/errors.ts";
 import { cloneJson } from "../../kube/json.ts";
+import { policySpec } from "../../plan/code.ts";
+import type { Plugin, PluginFactory } from "../../sdk/plugin.ts";
 import { openTester, type ReviewOptions, type ReviewResult, type Tester } from "./tester.ts";
 
 export type { ReviewOptions, ReviewResult, Tester };
@@ -18,11 +18,6 @@ export interface TesterOptions {
   readonly pluginConfig?: unknown;
   /** The cluster: the path of a file or folder, or the objects. Empty by default. */
   readonly state?: string | readonly object[];
-}
-
-function specOf(value: Plugin | PluginFactory, config: unknown): PluginSpec {
-  const source = { value };
-  return { name: "plugin", place: "createTester", source, config, mode: "enforce", exemptions: [], webhook: {} };
 }
 
 /** Checked as a file's would be. An object's index stands in for its line. */
@@ -44,7 +39,9 @@ export async function createTester({ config, plugin, pluginConfig, state = [] }:
   if (!config && !plugin) throw new InputError("createTester needs a config or a plugin");
   return openTester({
     config: config ?? { version: 1 },
-    plugins: plugin ? [specOf(plugin, pluginConfig)] : [],
+    plugins: plugin
+      ? [policySpec({ name: "plugin", place: "createTester", source: { value: plugin }, config: pluginConfig })]
+      : [],
     state: typeof state === "string" ? state : checkedState(state),
   });
 }

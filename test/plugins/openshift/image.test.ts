@@ -137,7 +137,7 @@ describe("ImagePolicy", () => {
 
   test("without a config, nothing is registered until an image stream exists", async () => {
     const registered = async (objects) => {
-      const [{ plugin, scope }] = (await start(undefined, objects)).chain.links;
+      const [{ plugin, scope }] = (await start(undefined, objects)).links;
       return plugin.narrowRules(scope.cluster).flatMap(({ resources }) => resources);
     };
     expect(await registered([])).toEqual([]);

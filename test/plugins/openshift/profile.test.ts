@@ -1,5 +1,4 @@
 import { describe, expect, test, vi } from "vitest";
-import { readsOf } from "../../../src/plan/needs.ts";
 import { isRealOpenShift } from "../../../src/plugins/openshift/real-openshift.ts";
 import { skipAtRunLevel } from "../../../src/plugins/openshift/run-level.ts";
 import { createJudge } from "../../support/judge.ts";
@@ -19,7 +18,7 @@ const INGRESS = "route.openshift.io/IngressAdmission";
 const ALLOCATION = "security.openshift.io/NamespaceSecurityAllocation";
 
 const profileWith = (...plugins) => createJudge({ profiles: ["openshift"], plugins });
-const namesOf = ({ chain }) => chain.links.map(({ name }) => name);
+const namesOf = ({ links }) => links.map(({ name }) => name);
 
 test("plugins run in OpenShift's order, whatever the config's", async () => {
   const order = [OVERRIDE, BINDINGS, DURATION, CONSTRAINTS, ENVIRONMENT, RANGER, ENDPOINTS, SCC, INGRESS];
@@ -33,8 +32,8 @@ test("one plugin is off until named, and any can be switched off", async () => {
 });
 
 test.each([OVERRIDE, DURATION, CONSTRAINTS, RANGER, ENDPOINTS])("%s is inert without a config", async (name) => {
-  const [{ plugin }] = (await createJudge({ plugins: [{ name }] })).chain.links;
-  expect([plugin.rules, readsOf(plugin)]).toEqual([[], []]);
+  const [{ rules, reads }] = (await createJudge({ plugins: [{ name }] })).links;
+  expect([rules, reads]).toEqual([[], []]);
 });
 
 test.each([

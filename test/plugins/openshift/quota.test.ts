@@ -174,7 +174,7 @@ describe("reach", () => {
     ];
     const names = ["cpu", "services.nodeports", "count/jobs.batch", ...ignored];
     const judge = await judgeOver(counted(Object.fromEntries(names.map((name) => [name, 0]))));
-    const [{ plugin, scope }] = judge.chain.links;
+    const [{ plugin, scope }] = judge.links;
     expect(
       plugin
         .narrowRules(scope.cluster)
@@ -190,7 +190,7 @@ test("the config decides which kinds are watched, and a wrong one names its key"
     countSecrets: false,
     countedKinds: [{ apiVersion: "batch/v1", kind: "Job", resource: "jobs" }],
   });
-  const watched = Object.values(judge.chain.links[0].plugin.reads).map(({ resource }) => resource);
+  const watched = Object.values(judge.links[0].plugin.reads).map(({ resource }) => resource);
   expect([watched.includes("jobs"), watched.includes("secrets")]).toEqual([true, false]);
   await expect(start({ countedKinds: [{ apiVersion: "v1", kind: "Pod", resource: "*" }] })).rejects.toThrow(
     /countedKinds\[0\]\.resource/,

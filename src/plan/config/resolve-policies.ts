@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { BuiltIn } from "../../sdk/decorator.ts";
-import type { ChainSpec, PluginSpec } from "../spec.ts";
 import { InputError } from "../../base/errors.ts";
 import { PROFILES, STANDALONE } from "../../plugins/catalogue.ts";
+import type { BuiltIn } from "../../sdk/decorator.ts";
+import { policySpec } from "../code.ts";
+import type { PlanSpec, PolicySource, PolicySpec } from "../spec.ts";
 import { compileModule, stopCompiler } from "./compile-module.ts";
 import type { Config, PluginEntry } from "./schema.ts";
 
@@ -63,17 +64,17 @@ function chooseBuiltIns({ profiles, plugins }: Config, origin: ConfigOrigin): Ca
 }
 
 /** Puts the enabled plugins in their order, and compiles users' modules. */
-export async function resolveChain(config: Config, origin: ConfigOrigin): Promise<ChainSpec> {
+export async function resolvePolicies(config: Config, origin: ConfigOrigin): Promise<PlanSpec> {
   checkNames(config, origin);
-  const specOf = (name: string, source: PluginSpec["source"]): PluginSpec => {
+  const specOf = (name: string, source: PolicySource): PolicySpec => {
     const at = config.plugins.findIndex((entry) => entry.name === name);
     const { config: own, mode = "enforce", webhook = {} }: Partial<PluginEntry> = config.plugins[at] ?? {};
     const place = origin.placeOf(at === -1 ? ["profiles"] : ["plugins", at]);
     const exemptions = config.exemptions.filter(({ plugins }) => plugins?.includes(name) ?? true);
-    return { name, place, source, config: own ?? undefined, mode, exemptions, webhook };
+    return policySpec({ name, place, source, config: own ?? undefined, mode, exemptions, webhook });
   };
 
-  const plugins = chooseBuiltIns(config, origin).map(({ name, profile }) =>
+  const policies = chooseBuiltIns(config, origin).map(({ name, profile }) =>
     specOf(name, { profile, decorated: profile !== undefined && config.profiles.includes(profile) }),
   );
   try {
@@ -85,10 +86,10 @@ export async function resolveChain(config: Config, origin: ConfigOrigin): Promis
           `${origin.placeOf(["plugins", at, "module"])}: plugins[${at}].module: ${file} does not exist`,
         );
       }
-      plugins.push(specOf(name, { bundle: await compileModule(file) }));
+      policies.push(specOf(name, { bundle: await compileModule(file) }));
     }
   } finally {
     if (config.plugins.some(({ module }) => module)) await stopCompiler();
   }
-  return { plugins, authorization: config.authorization };
+  return { policies, authorization: config.authorization };
 }

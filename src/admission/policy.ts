@@ -1,0 +1,29 @@
+import type { HookSettings, Rule } from "../sdk/plugin.ts";
+import type { Write } from "../sdk/reads.ts";
+import type { Phase } from "../sdk/request.ts";
+import type { Exemption } from "./exemptions.ts";
+
+export const MODES = ["enforce", "warn", "audit"] as const;
+export type Mode = (typeof MODES)[number];
+
+/** What routing and the chain know of anything that judges, beside its code. It is plain data. */
+export interface Policy {
+  readonly name: string;
+  readonly mode: Mode;
+  readonly exemptions: readonly Exemption[];
+  /** The config's settings, which hold for each of its rules. */
+  readonly webhook: HookSettings;
+  /** With those settings. */
+  readonly rules: readonly Rule[];
+  /** The hooks that it has. */
+  readonly phases: readonly Phase[];
+  readonly writes: readonly Write[];
+}
+
+export function withSettings(rules: readonly Rule[], webhook: HookSettings): Rule[] {
+  return rules.map((rule) => ({ ...rule, ...webhook }));
+}
+
+export function rulesOfPhase(policy: Policy, phase: Phase, rules = policy.rules): Rule[] {
+  return policy.phases.includes(phase) ? rules.filter((rule) => (rule.phase ?? phase) === phase) : [];
+}

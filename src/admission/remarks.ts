@@ -1,0 +1,58 @@
+// From policies' results to what the API server is told.
+import { setOwn } from "../kube/json.ts";
+import type { PatchOperation } from "./patch.ts";
+import { summaryOf, type PolicyResult } from "./result.ts";
+import { faultVerdict, type Verdict } from "./verdict.ts";
+
+/** The API server drops a warning that holds one of these. */
+const CONTROL_CHARACTERS = /\p{Cc}+/gu;
+
+/** An audit key is the name part of a label key, so it has no slash and at most 63 characters. */
+function auditKey(prefix: string, policy: string): string {
+  const name = policy.slice(policy.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "-");
+  return `${prefix}.${name}`.slice(0, 63).replace(/[_.-]+$/, "");
+}
+
+/** Gathers one review's results into its verdict. */
+export class Remarks {
+  refusal: Verdict["refusal"];
+  #warnings: string[] | undefined;
+  #auditAnnotations: Record<string, string> | undefined;
+
+  add(result: PolicyResult): void {
+    const { policy, outcome, auditAnnotations } = result;
+    for (const warning of result.warnings) this.#warn(warning);
+    if (auditAnnotations) for (const [key, value] of Object.entries(auditAnnotations)) this.#audit(key, value);
+    if (outcome === "passed" || outcome === "changed" || outcome === "skipped") return;
+    const { name, mode } = policy;
+    const text = summaryOf(result);
+    if (outcome === "exempted") return this.#audit(auditKey("exempt", name), text);
+    if (mode !== "enforce") {
+      this.#audit(auditKey(outcome === "failed" ? "would-fail" : outcome, name), text);
+      if (mode === "warn")
+        this.#warn(outcome === "failed" ? `${name} ${text}` : `${name} ${outcome.replace("-", " ")}: ${text}`);
+    } else if (result.fault) {
+      this.refusal ??= faultVerdict(result.fault, name, text).refusal;
+    } else {
+      this.refusal ??= { code: result.code ?? 403, message: text || `refused by the plugin ${name}`, plugin: name };
+    }
+  }
+
+  verdict(patch?: readonly PatchOperation[]): Verdict {
+    return {
+      allowed: !this.refusal,
+      refusal: this.refusal,
+      patch: patch?.length ? patch : undefined,
+      warnings: this.#warnings,
+      auditAnnotations: this.#auditAnnotations,
+    };
+  }
+
+  #warn(warning: string): void {
+    (this.#warnings ??= []).push(warning.replace(CONTROL_CHARACTERS, " "));
+  }
+
+  #audit(key: string, value: string): void {
+    setOwn((this.#auditAnnotations ??= {}), key, value);
+  }
+}

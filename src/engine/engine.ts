@@ -1,0 +1,59 @@
+// The one assembly of a plan, a snapshot and services into something that judges. Workers and offline commands share it.
+import { planRoutes, type Route } from "../admission/routes.ts";
+import type { NamespaceLookup } from "../admission/selecting.ts";
+import type { Link, PluginScope } from "../admission/supervisor.ts";
+import { equalJson } from "../kube/json.ts";
+import { instantiate, isBuiltIn } from "../plan/code.ts";
+import { declare } from "../plan/declaration.ts";
+import { namespaceLabels, type Plan, type PlannedPolicy } from "../plan/plan.ts";
+import type { Plugin } from "../sdk/plugin.ts";
+import { createAccess } from "../services/access.ts";
+import { createViews } from "../services/views.ts";
+import { scopeOf, type Surroundings } from "./scopes.ts";
+
+export type PlannedLink = Link & PlannedPolicy;
+
+export interface Engine {
+  readonly plan: Plan;
+  readonly links: readonly PlannedLink[];
+  readonly routes: ReadonlyMap<string, Route<PlannedLink>>;
+  readonly namespace: NamespaceLookup;
+  readonly access: PluginScope["access"];
+}
+
+export interface Parts extends Surroundings {
+  /** There is an API server to answer access checks. */
+  readonly isLive: boolean;
+  /** Its plugins are kept, with all that they have derived, where their policies' keys are unchanged. */
+  readonly previous?: Engine;
+  /** Plugins that this thread has already made, by key. */
+  readonly plugins?: ReadonlyMap<string, Plugin>;
+}
+
+async function makeAsPlanned(policy: PlannedPolicy): Promise<Plugin> {
+  const plugin = await instantiate(policy);
+  if (equalJson(declare(policy, plugin), policy.declaration)) return plugin;
+  throw new Error(`the plugin ${policy.name} declares other rules or reads than when the config was loaded`);
+}
+
+export async function assemble(plan: Plan, { previous, plugins, isLive, ...surroundings }: Parts): Promise<Engine> {
+  const { reader, calls } = surroundings;
+  const alike = previous?.plan.authorization === plan.authorization ? previous : undefined;
+  const access = alike?.access ?? createAccess(reader, calls, isLive && plan.authorization === "api-server");
+  const kept = new Map(previous?.links.map((link) => [link.key, link]));
+  const links: PlannedLink[] = [];
+  for (const policy of plan.policies) {
+    const old = kept.get(policy.key);
+    const plugin = old?.plugin ?? plugins?.get(policy.key) ?? (await makeAsPlanned(policy));
+    const scope = (alike && old?.scope) ?? scopeOf(policy, plugin, surroundings, access);
+    links.push({ ...policy, plugin, scope, isBuiltIn: isBuiltIn(policy) });
+  }
+  const { namespaces } = createViews({ namespaces: namespaceLabels }, reader, calls);
+  return {
+    plan,
+    links,
+    routes: new Map(planRoutes(links).map((route) => [route.path, route])),
+    namespace: (name) => namespaces.get(name),
+    access,
+  };
+}
