@@ -1,17 +1,12 @@
 // Keeps a Secret's values out of reports.
 import type { PatchOperation } from "../admission/patch.ts";
+import { stepsOf } from "../admission/pointer.ts";
 import { isObject } from "../kube/json.ts";
 import type { KubeObject } from "../kube/objects.ts";
 import type { Admission } from "./admit.ts";
 import { LAST_APPLIED } from "./server/updates.ts";
 
 const HIDDEN = "(hidden)";
-
-export const stepsOf = (pointer: string) =>
-  pointer
-    .split("/")
-    .slice(1)
-    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
 
 function hide(value: unknown, steps: readonly string[]): unknown {
   if (isObject(value))

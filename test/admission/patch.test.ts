@@ -2,26 +2,18 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Baseline } from "../../src/admission/baseline.ts";
 import { diff } from "../../src/admission/patch.ts";
+import { applyOperation, locate } from "../../src/admission/pointer.ts";
 import { cloneJson, setOwn } from "../../src/kube/json.ts";
 
-/** RFC 6902, strictly: a path that does not fit is an error. */
+/** As strict as the API server: a path that does not fit is an error. */
 function apply(document, operations) {
   const root = cloneJson(document);
-  for (const { op, path, value } of operations) {
-    const keys = path
-      .split("/")
-      .slice(1)
-      .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-    const last = keys.pop();
-    const parent = keys.reduce((node, key) => (expect(Object.hasOwn(node, key)).toBe(true), node[key]), root);
-    if (Array.isArray(parent)) {
-      expect(Number(last)).toBeLessThan(parent.length + (op === "add" ? 1 : 0));
-      parent.splice(Number(last), op === "add" ? 0 : 1, ...(op === "remove" ? [] : [cloneJson(value)]));
-    } else {
-      expect(Object.hasOwn(parent, last)).toBe(op !== "add");
-      if (op === "remove") delete parent[last];
-      else setOwn(parent, last, cloneJson(value));
-    }
+  for (const operation of operations) {
+    const { parent, key } = locate(root, operation.path);
+    const adds = operation.op === "add";
+    if (Array.isArray(parent)) expect(Number(key)).toBeLessThan(parent.length + (adds ? 1 : 0));
+    else expect(Object.hasOwn(parent, key)).toBe(!adds);
+    applyOperation(root, operation);
   }
   return root;
 }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { deepFreeze, stringifyJson } from "../../src/kube/json.ts";
-import { locate, patched } from "../../src/recording/pointer.ts";
+import { locate, patched } from "../../src/admission/pointer.ts";
 import { redactReview } from "../../src/recording/redact/review.ts";
 import { pluginSource, pod } from "../support/plugins.ts";
 import { admissionRequest } from "../support/requests.ts";

@@ -3,7 +3,7 @@ import type { AdmissionRequest } from "../../sdk/request.ts";
 import type { Verdict } from "../../admission/verdict.ts";
 import { isObject, type JsonObject } from "../../kube/json.ts";
 import type { RecordedReview } from "../format.ts";
-import { patched, pointerOf } from "../pointer.ts";
+import { patched, pointerOf } from "../../admission/pointer.ts";
 import { holdsStandIn, StandIns } from "./stand-ins.ts";
 import { redactValue } from "./values.ts";
 

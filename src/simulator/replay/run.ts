@@ -5,7 +5,7 @@ import type { Link } from "../../admission/supervisor.ts";
 import type { Verdict } from "../../admission/verdict.ts";
 import type { Judgement, ReviewOptions } from "../../engine/local.ts";
 import { cloneJson, own, parseJson, stringifyJson } from "../../kube/json.ts";
-import { locate } from "../../recording/pointer.ts";
+import { locate } from "../../admission/pointer.ts";
 import { withStandIns } from "../../recording/redact/stand-ins.ts";
 import type { AdmissionRequest } from "../../sdk/request.ts";
 import { admit } from "../admit.ts";
