@@ -2,6 +2,7 @@ import { isApiError } from "../kube/api-error.ts";
 import type { ServedKind } from "../kube/objects.ts";
 import type { Logger } from "../base/log.ts";
 import type { ApiClient } from "./api.ts";
+import { ifPresent } from "./if-present.ts";
 import { groupPath, isPathSegment, versionPath } from "./paths.ts";
 
 interface ApiGroup {
@@ -16,17 +17,11 @@ interface ResourceList {
 
 const CORE_GROUP: ApiGroup = { name: "", versions: [{ groupVersion: "v1" }] };
 
-/** For `.catch`: a 404 becomes `undefined`. */
-export function ignoreNotFound(error: unknown): undefined {
-  if (!isApiError(error, 404)) throw error;
-  return undefined;
-}
-
 /** Every version is asked, since a kind need not be served at its group's preferred one. */
 async function kindsOf(client: ApiClient, { versions }: ApiGroup): Promise<ServedKind[]> {
   const kinds = new Map<string, ServedKind>();
   for (const { groupVersion: apiVersion } of versions) {
-    const list = await client.call<ResourceList>("GET", versionPath(apiVersion)).catch(ignoreNotFound);
+    const list = await ifPresent(client.call<ResourceList>("GET", versionPath(apiVersion)));
     for (const { name: resource, kind, namespaced } of list?.resources ?? []) {
       if (!resource.includes("/") && !kinds.has(resource))
         kinds.set(resource, { apiVersion, kind, resource, namespaced });
@@ -38,7 +33,7 @@ async function kindsOf(client: ApiClient, { versions }: ApiGroup): Promise<Serve
 export async function discoverGroup(client: ApiClient, name: string): Promise<ServedKind[]> {
   if (name === "") return kindsOf(client, CORE_GROUP);
   if (!isPathSegment(name)) return [];
-  const group = await client.call<ApiGroup>("GET", groupPath(name)).catch(ignoreNotFound);
+  const group = await ifPresent(client.call<ApiGroup>("GET", groupPath(name)));
   return group ? kindsOf(client, group) : [];
 }
 

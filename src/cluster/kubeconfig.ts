@@ -1,3 +1,5 @@
+// @kubernetes/client-node 1.4 reads kubeconfigs too, but installs 75 MB, takes 0.7 s of CPU and 70 MiB to load, and ignores
+// `as-groups`. Its version 2 does not load on Node 20.
 import { X509Certificate } from "node:crypto";
 import { type LoadCredentials, type Material, readMaterial, storedCredentials } from "./credentials.ts";
 import { execCredentials } from "./exec-plugin.ts";

@@ -1,10 +1,11 @@
 // A cluster behind an API server.
 import { setMaxListeners } from "node:events";
 import { messageOf } from "../base/errors.ts";
+import { isApiError } from "../kube/api-error.ts";
 import { type KindRef, qualifiedResource, type StoredObject } from "../kube/objects.ts";
 import type { Logger } from "../base/log.ts";
 import type { ApiClient, Change, ClusterSource } from "./api.ts";
-import { discoverAll, discoverGroup, ignoreNotFound } from "./discovery.ts";
+import { discoverAll, discoverGroup } from "./discovery.ts";
 import { ifPresent } from "./if-present.ts";
 import { countObjects, listPages } from "./list.ts";
 import { isPathSegment, resourcePath, withQuery } from "./paths.ts";
@@ -60,7 +61,7 @@ export function liveSource(client: ApiClient, log: Logger): ClusterSource {
     async get(kind, name, namespace) {
       if (!name || !isPathSegment(name) || !isNamespace(namespace)) return undefined;
       const path = resourcePath(kind, { namespace, name });
-      return client.call("GET", path, { timeoutMs: LOOKUP_TIMEOUT_MS }).catch(ignoreNotFound);
+      return ifPresent(client.call("GET", path, { timeoutMs: LOOKUP_TIMEOUT_MS }));
     },
     count: (kind, namespace) => countObjects(client, kind, namespace),
     async *pages(kind, { namespace, labels = {}, limit } = {}) {
@@ -74,8 +75,7 @@ export function liveSource(client: ApiClient, log: Logger): ClusterSource {
           if (objects.length > 0) yield objects;
         }
       } catch (error) {
-        if (started) throw error;
-        ignoreNotFound(error);
+        if (started || !isApiError(error, 404)) throw error;
       }
     },
     write: (kind, change) => write(client, kind, change),
