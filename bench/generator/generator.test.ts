@@ -7,8 +7,8 @@ import { Client } from "./client.ts";
 import { runAtRate } from "./fixed-rate.ts";
 import { runFlatOut } from "./flat-out.ts";
 import { issueAuthority, issueLeaf } from "../../src/certs/issue.ts";
-import { DEFAULT_CERTIFICATE_SETTINGS as settings } from "../../src/certs/types.ts";
-import { keyToPem } from "../../src/certs/x509.ts";
+import { DEFAULT_CERTIFICATE_SETTINGS as settings } from "../../src/plan/config/certificates.ts";
+import { keyToPem } from "../../src/base/x509.ts";
 
 const ALLOWED = { name: "good", review: { request: { name: "größe" } }, allowed: true };
 const cleanUps = [];

@@ -1,8 +1,8 @@
 // The servers that Sluice is compared with, each on loopback with an ECDSA certificate like Sluice's own.
 import { execFileSync } from "node:child_process";
 import { issueAuthority, issueLeaf } from "../../src/certs/issue.ts";
-import { DEFAULT_CERTIFICATE_SETTINGS } from "../../src/certs/types.ts";
-import { keyToPem } from "../../src/certs/x509.ts";
+import { DEFAULT_CERTIFICATE_SETTINGS } from "../../src/plan/config/certificates.ts";
+import { keyToPem } from "../../src/base/x509.ts";
 import { type Case, failed, RIGHT } from "../generator/case.ts";
 import { Client, type Target } from "../generator/client.ts";
 import { runAtRate } from "../generator/fixed-rate.ts";

@@ -8,8 +8,9 @@ import { loadServingFiles } from "./mounted.ts";
 import { readServingFiles, tendDirectory } from "./own-directory.ts";
 import { withLoopback } from "./renewal.ts";
 import { pollIntervalMs } from "./timing.ts";
-import type { CertificateSettings, ServingCertificate } from "./types.ts";
-import { missingHosts } from "./x509.ts";
+import type { CertificateSettings } from "../plan/config/certificates.ts";
+import type { ServingCertificate } from "./types.ts";
+import { missingHosts } from "../base/x509.ts";
 
 export interface DirectoryOptions {
   directory: string;

@@ -6,8 +6,8 @@ import { promisify } from "node:util";
 import ipaddr from "ipaddr.js";
 import forge from "node-forge";
 import { BACKDATE_MS } from "./timing.ts";
-import type { CertificateSettings } from "./types.ts";
-import { bareHost, expiryOf, type KeyPair } from "./x509.ts";
+import type { CertificateSettings } from "../plan/config/certificates.ts";
+import { bareHost, expiryOf, type KeyPair } from "../base/x509.ts";
 
 const { asn1 } = forge;
 const { Class, Type } = asn1;

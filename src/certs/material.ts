@@ -1,5 +1,5 @@
 import { createPrivateKey, type X509Certificate } from "node:crypto";
-import { certificatesToPem, keyToPem, salvage, salvageCertificates, type KeyPair } from "./x509.ts";
+import { certificatesToPem, keyToPem, salvage, salvageCertificates, type KeyPair } from "../base/x509.ts";
 
 /** Sluice's own CA and certificate. Any part may be missing. */
 export interface Material {

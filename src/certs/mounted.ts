@@ -11,7 +11,7 @@ import {
   parseCertificates,
   remainingMs,
   sameCertificate,
-} from "./x509.ts";
+} from "../base/x509.ts";
 
 /** In the order of writing: trust comes before what needs it. */
 export const SERVING_FILES = ["ca.crt", "tls.key", "tls.crt"] as const;

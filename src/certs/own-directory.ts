@@ -17,8 +17,8 @@ import {
 import { SERVING_FILES } from "./mounted.ts";
 import { mergeMaterial, renew } from "./renewal.ts";
 import { ageMs } from "./timing.ts";
-import type { CertificateSettings } from "./types.ts";
-import { salvage } from "./x509.ts";
+import type { CertificateSettings } from "../plan/config/certificates.ts";
+import { salvage } from "../base/x509.ts";
 
 const RECORD = "sluice-ca.json";
 const LOCK = ".sluice-lock";

@@ -3,8 +3,16 @@
 import type { X509Certificate } from "node:crypto";
 import type { CompleteMaterial, Material } from "./material.ts";
 import { isAboutToExpire, isDue } from "./timing.ts";
-import type { CertificateSettings } from "./types.ts";
-import { expiryOf, hostsOf, isIssuedBy, missingHosts, remainingMs, sameCertificate, type KeyPair } from "./x509.ts";
+import type { CertificateSettings } from "../plan/config/certificates.ts";
+import {
+  expiryOf,
+  hostsOf,
+  isIssuedBy,
+  missingHosts,
+  remainingMs,
+  sameCertificate,
+  type KeyPair,
+} from "../base/x509.ts";
 
 export interface RenewalPolicy {
   readonly hosts: readonly string[];

@@ -11,8 +11,9 @@ import { mergeMaterial, renew, withLoopback } from "./renewal.ts";
 import { secretStore, type StoredSecret } from "./secret-store.ts";
 import { isAboutToExpire, pollIntervalMs } from "./timing.ts";
 import { trustClock } from "./trust-clock.ts";
-import type { CertificateSettings, ServingCertificate } from "./types.ts";
-import { certificatesToPem, expiryOf, isIssuedBy, keyToPem, missingHosts, type KeyPair } from "./x509.ts";
+import type { CertificateSettings } from "../plan/config/certificates.ts";
+import type { ServingCertificate } from "./types.ts";
+import { certificatesToPem, expiryOf, isIssuedBy, keyToPem, missingHosts, type KeyPair } from "../base/x509.ts";
 
 export { certificateSecretPermissions } from "./secret-store.ts";
 

@@ -1,6 +1,6 @@
 import type { X509Certificate } from "node:crypto";
-import type { CertificateSettings } from "./types.ts";
-import { remainingMs } from "./x509.ts";
+import type { CertificateSettings } from "../plan/config/certificates.ts";
+import { remainingMs } from "../base/x509.ts";
 
 /** A new certificate is valid from this long ago, for API servers whose clock is behind. */
 export const BACKDATE_MS = 3_600_000;

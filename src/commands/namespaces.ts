@@ -1,11 +1,7 @@
 import { Command } from "commander";
-import { notEmpty, outputOption, type AccessFlags } from "./access/flags.ts";
+import { notEmpty, outputOption } from "./access/flags.ts";
+import type { NamespacesFlags } from "./access/namespaces.ts";
 import * as flag from "./flags.ts";
-
-export interface NamespacesFlags extends AccessFlags {
-  readonly as: string;
-  readonly asGroup?: readonly string[];
-}
 
 export const namespacesCommand = new Command("namespaces")
   .description("list the namespaces that RBAC lets a user see")

@@ -1,13 +1,7 @@
 import { Command } from "commander";
-import type { SourceFlags } from "../services/open-source.ts";
 import { outputOption } from "./access/flags.ts";
 import * as flag from "./flags.ts";
-
-export interface ReplayFlags extends SourceFlags {
-  readonly config: string;
-  readonly output: "table" | "json";
-  readonly limit: number;
-}
+import type { ReplayFlags } from "./replay/run.ts";
 
 export const replayCommand = new Command("replay")
   .description("show what a config would have done differently to recorded traffic")

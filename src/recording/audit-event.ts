@@ -1,7 +1,7 @@
 // What is read of kube-apiserver's audit events.
 import * as z from "zod";
 import { parseJson } from "../kube/json.ts";
-import { CONFIGURATION_NAME } from "../registration/configurations.ts";
+import { CONFIGURATION_NAME } from "../base/names.ts";
 
 const PATCH_KEY = /^patch\.webhook\.admission\.k8s\.io\/round_\d+_index_\d+$/;
 const { compare: byNumber } = new Intl.Collator("en", { numeric: true });

@@ -1,22 +1,26 @@
-import type { Registry } from "prom-client";
-import { registerTallied } from "../telemetry/tallied-metric.ts";
+import { Counter, type Registry } from "prom-client";
 import { Counts, DROP_CAUSES, type Count } from "./channel.ts";
 
 export function registerRecordingMetrics(registry: Registry): Counts {
   const counts = new Counts();
-  const series = (count: Count, labels = {}) => ({ labels, cells: Float64Array.of(counts.get(count)) });
-  registerTallied(
-    registry,
-    { name: "sluice_recording_reviews_total", help: "Reviews written to the recording." },
-    () => [series("reviews")],
-  );
-  registerTallied(registry, { name: "sluice_recording_bytes_total", help: "Bytes written to the recording." }, () => [
-    series("bytes"),
-  ]);
-  registerTallied(
-    registry,
-    { name: "sluice_recording_dropped_total", help: "Reviews that were sampled but not recorded." },
-    () => DROP_CAUSES.map((cause) => series(cause, { cause })),
-  );
+
+  /** With several counts, each is a `cause`. */
+  function register(name: string, help: string, shown: readonly Count[]): void {
+    const labelled = shown.length > 1;
+    new Counter({
+      name,
+      help,
+      labelNames: labelled ? ["cause"] : [],
+      registers: [registry],
+      collect() {
+        this.reset();
+        for (const count of shown) this.inc(labelled ? { cause: count } : {}, counts.get(count));
+      },
+    });
+  }
+
+  register("sluice_recording_reviews_total", "Reviews written to the recording.", ["reviews"]);
+  register("sluice_recording_bytes_total", "Bytes written to the recording.", ["bytes"]);
+  register("sluice_recording_dropped_total", "Reviews that were sampled but not recorded.", DROP_CAUSES);
   return counts;
 }

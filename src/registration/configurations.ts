@@ -1,4 +1,5 @@
 import type { HookPlan } from "../admission/hooks.ts";
+import { CONFIGURATION_NAME } from "../base/names.ts";
 import type { HookSettings, Permission } from "../sdk/plugin.ts";
 import type { Phase } from "../sdk/request.ts";
 import { resourcePath } from "../cluster/paths.ts";
@@ -24,8 +25,6 @@ export interface Webhook extends HookSettings {
 export interface WebhookConfiguration extends StoredObject {
   webhooks?: Webhook[];
 }
-
-export const CONFIGURATION_NAME = "sluice";
 
 export const PHASES = ["mutate", "validate"] as const;
 

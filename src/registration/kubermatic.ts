@@ -1,11 +1,11 @@
 // The four objects that Kubermatic keeps in a user cluster for its operating-system-manager's webhook.
+import { CONFIGURATION_NAME } from "../base/names.ts";
 import type { Permission } from "../sdk/plugin.ts";
 import type { Phase } from "../sdk/request.ts";
 import { equalJson } from "../kube/json.ts";
 import { groupOf, type KindRef, type StoredObject } from "../kube/objects.ts";
 import {
   CONFIGURATION_KINDS,
-  CONFIGURATION_NAME,
   configurationPath,
   PHASES,
   type Webhook,

@@ -1,4 +1,4 @@
-import { parseCertificates, salvageCertificates, sameCertificate } from "../certs/x509.ts";
+import { parseCertificates, salvageCertificates, sameCertificate } from "../base/x509.ts";
 import type { ApiClient } from "../cluster/api.ts";
 import { ifPresent } from "../cluster/if-present.ts";
 import type { WebhookConfiguration } from "./configurations.ts";

@@ -7,8 +7,8 @@ import { connect } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { watchCertificateDirectory } from "../../src/certs/directory.ts";
 import { issueAuthority, issueLeaf } from "../../src/certs/issue.ts";
-import { DEFAULT_CERTIFICATE_SETTINGS as defaults } from "../../src/certs/types.ts";
-import { keyToPem } from "../../src/certs/x509.ts";
+import { DEFAULT_CERTIFICATE_SETTINGS as defaults } from "../../src/plan/config/certificates.ts";
+import { keyToPem } from "../../src/base/x509.ts";
 import { startWebhook, testController } from "./support.ts";
 
 const quick = { ...defaults, leafLifetimeSeconds: 1 };

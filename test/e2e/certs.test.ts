@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { issueAuthority, issueLeaf } from "../../src/certs/issue.ts";
 import { encodeMaterial } from "../../src/certs/material.ts";
 import { certificateSecretPermissions, shareCertificateSecret } from "../../src/certs/secret.ts";
-import { DEFAULT_CERTIFICATE_SETTINGS as defaults } from "../../src/certs/types.ts";
+import { DEFAULT_CERTIFICATE_SETTINGS as defaults } from "../../src/plan/config/certificates.ts";
 import { REGISTRAR_PERMISSIONS } from "../../src/registration/configurations.ts";
 import { createRegistrar } from "../../src/registration/reconciler.ts";
 import { registrationTrusts } from "../../src/registration/trust.ts";

@@ -5,7 +5,7 @@ import { KUBERMATIC_PERMISSIONS } from "../../src/registration/kubermatic.ts";
 import { createRegistrar } from "../../src/registration/reconciler.ts";
 import { registrationTrusts } from "../../src/registration/trust.ts";
 import { issueAuthority } from "../../src/certs/issue.ts";
-import { DEFAULT_CERTIFICATE_SETTINGS } from "../../src/certs/types.ts";
+import { DEFAULT_CERTIFICATE_SETTINGS } from "../../src/plan/config/certificates.ts";
 import { clientWith, counting, log, testController } from "../certs/support.ts";
 import { plant, project } from "../plugins/gardener/objects.ts";
 import { machineDeployment, osConfig, osProfile, PROFILE_ANNOTATION } from "../plugins/kubermatic/objects.ts";

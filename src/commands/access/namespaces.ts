@@ -1,10 +1,15 @@
 import { namespaces, rbacReads, rulesHeldBy, type RbacCluster } from "../../sdk/common-reads.ts";
 import type { UserInfo } from "../../kube/objects.ts";
 import { MASTERS_GROUP, ruleAllows } from "../../kube/rbac.ts";
-import type { NamespacesFlags } from "../namespaces.ts";
+import type { AccessFlags } from "./flags.ts";
 import { printJson, printTable } from "./output.ts";
 import { checkRbacObjects } from "./rbac-objects.ts";
 import { readCluster } from "./read-cluster.ts";
+
+export interface NamespacesFlags extends AccessFlags {
+  readonly as: string;
+  readonly asGroup?: readonly string[];
+}
 
 /** With the groups that the API server adds for `kubectl --as`. */
 function impersonated(username: string, given: readonly string[]): UserInfo {

@@ -3,8 +3,13 @@ import { openEngine } from "../../simulator/open-engine.ts";
 import { logFiles } from "../../recording/lines.ts";
 import { replay } from "../../simulator/replay/replay.ts";
 import type { Listed, Report } from "../../simulator/replay/summary.ts";
+import type { AccessFlags } from "../access/flags.ts";
 import { printJson, printTable, word } from "../access/output.ts";
-import type { ReplayFlags } from "../replay.ts";
+
+export interface ReplayFlags extends AccessFlags {
+  readonly config: string;
+  readonly limit: number;
+}
 
 const SHOWN_OF_A_DOUBT = 5;
 const EXAMPLE_LENGTH = 120;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { MODES } from "../../admission/policy.ts";
 import { LOG_LEVELS } from "../../base/log.ts";
-import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "../../certs/types.ts";
+import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "./certificates.ts";
 import { dnsLabelFault } from "../../kube/names.ts";
 import { PROFILES } from "../../plugins/catalogue.ts";
 import { kubermaticOsm } from "../../plugins/kubermatic/profile.ts";
