@@ -1,3 +1,5 @@
+# Written by `npm run chart:sync` from src/install/.
+
 image:
   # Build the Dockerfile, and push the image to a registry of yours.
   repository: sluice
@@ -6,62 +8,53 @@ image:
   digest: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
-
-# Sluice's config. Running pods pick up profiles, plugins and exemptions; a change to any other key replaces them.
+# Sluice's config, such as profiles: [openshift].
+# Running pods pick up profiles, plugins and exemptions; a change to any other key replaces them.
 config:
   version: 1
-  # profiles: [openshift]
-  # plugins:
-  #   - { name: pod-policy, module: pod-policy.mjs }
-
 # Your plugins' modules and the files that they import: the source of each, by its path from the config.
 files: {}
-
 rbac:
   # What your plugins need. `sluice manifests --config FILE --output values` works it out.
   extraRules: []
-
 # With the openshift profile or the SCC plugin: install OpenShift's CRDs, default SCCs and their RBAC.
 # Set it to false on OpenShift itself.
 openshiftDefaults: true
-
 # With neither of these, the replicas issue and renew a certificate of their own.
 tls:
   # A Secret with tls.crt, tls.key and ca.crt, good for sluice.NAMESPACE.svc.
   existingSecret: ""
   # Has cert-manager issue one, such as { kind: ClusterIssuer, name: internal-ca }. The issuer must supply ca.crt.
   issuerRef: {}
-
 replicas: 2
 # Threads that judge reviews, in each pod.
 workers: 2
 # No CPU limit: throttling would delay every write to the cluster.
 resources:
-  requests: { cpu: 500m, memory: 256Mi }
-  limits: { memory: 2Gi }
-
+  requests:
+    cpu: 500m
+    memory: 256Mi
+  limits:
+    memory: 2Gi
 autoscaling:
   enabled: false
   minReplicas: 2
   maxReplicas: 6
   # Of the CPU request.
   targetCPUUtilizationPercentage: 150
-
 podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
-
 service:
   port: 443
-
 serviceMonitor:
   enabled: false
   interval: 30s
   labels: {}
-
 # An existing class. By default the chart makes its own.
 priorityClassName: ""
-nodeSelector: { kubernetes.io/os: linux }
+nodeSelector:
+  kubernetes.io/os: linux
 tolerations: []
 affinity: {}
 # By default the pods prefer different nodes and zones.
@@ -71,12 +64,14 @@ podAnnotations: {}
 # No user id, so that OpenShift can choose one. The image has its own.
 podSecurityContext:
   runAsNonRoot: true
-  seccompProfile: { type: RuntimeDefault }
+  seccompProfile:
+    type: RuntimeDefault
 securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
-  capabilities: { drop: [ALL] }
-
+  capabilities:
+    drop:
+      - ALL
 extraArgs: []
 extraEnv: []
 extraVolumes: []

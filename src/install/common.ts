@@ -16,8 +16,6 @@ export interface Manifest {
   readonly [field: string]: unknown;
 }
 
-export const metadata = (name: string, namespace?: string) => ({ name, namespace, labels: LABELS });
-
 const PACKAGE_FILE = createRequire(import.meta.url).resolve("sluice-gateway/package.json");
 
 export const packagePath = (...steps: string[]) => join(dirname(PACKAGE_FILE), ...steps);

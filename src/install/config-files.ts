@@ -1,10 +1,8 @@
 // The config and users' modules, as a pod gets them from a ConfigMap.
-import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { dirname, isAbsolute, normalize, relative, resolve, sep } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { readText } from "../documents/read.ts";
-import { isObject, type JsonObject } from "../kube/json.ts";
 import type { LoadedConfig } from "../plan/config/load.ts";
 
 export const CONFIG_FILE = "sluice.yaml";
@@ -16,7 +14,9 @@ const MAX_CONFIG_MAP_BYTES = 2 ** 20;
 const MOUNTABLE_PATH = /^(?!\.\.)[\w.-]+(?:\/[\w.-]+)*$/;
 
 /** A ConfigMap's keys have no slashes. */
-export const keyOf = (path: string) => path.replaceAll("/", "__");
+export const SLASH_IN_KEY = "__";
+
+const keyOf = (path: string) => path.replaceAll("/", SLASH_IN_KEY);
 
 /** The source of users' modules and of the files that they import, by path from the config's folder. */
 export async function moduleFiles(configFile: string, { config, spec }: LoadedConfig): Promise<Map<string, string>> {
@@ -36,23 +36,8 @@ export async function moduleFiles(configFile: string, { config, spec }: LoadedCo
   return files;
 }
 
-export function configMapData(configText: string, files: ReadonlyMap<string, string>): Record<string, string> {
-  const entries: [string, string][] = [[CONFIG_FILE, configText], ...files];
-  const bytes = entries.reduce((sum, [, text]) => sum + Buffer.byteLength(text), 0);
+export function checkConfigMapSize(texts: readonly string[]): void {
+  const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
   if (bytes > MAX_CONFIG_MAP_BYTES)
     throw new InputError(`the config and its modules take ${bytes} bytes, and a ConfigMap holds at most 1 MiB`);
-  return Object.fromEntries(entries.map(([path, text]) => [keyOf(path), text]));
-}
-
-const sortKeys = (_: string, value: unknown) =>
-  isObject(value)
-    ? Object.fromEntries(Object.entries(value).sort(([left], [right]) => (left < right ? -1 : 1)))
-    : value;
-
-/** Changes when the config needs a restart. The keys are sorted, as the chart's are. */
-export function restartChecksum(written: JsonObject): string {
-  const fixed = Object.entries(written).filter(([key]) => !RELOADED_KEYS.includes(key));
-  return createHash("sha256")
-    .update(JSON.stringify(Object.fromEntries(fixed), sortKeys))
-    .digest("hex");
 }

@@ -1,7 +1,10 @@
-// RBAC rules, derived from what plugins declare.
+// RBAC rules, as a function of the plan.
 import { groupOf, type KindRef } from "../kube/objects.ts";
+import type { Config } from "../plan/config/schema.ts";
 import type { DeclaredRead } from "../plan/declaration.ts";
-import type { PlannedPolicy } from "../plan/plan.ts";
+import type { Plan, PlannedPolicy } from "../plan/plan.ts";
+import { REGISTRAR_PERMISSIONS, REMOVAL_PERMISSIONS, TRUST_PERMISSIONS } from "../registration/configurations.ts";
+import { KUBERMATIC_PERMISSIONS } from "../registration/kubermatic.ts";
 import type { Permission } from "../sdk/plugin.ts";
 import type { Write } from "../sdk/reads.ts";
 
@@ -25,7 +28,7 @@ const rbacVerbs = ({ resource, verbs }: Write) =>
   verbs.flatMap((verb) => (verb !== "apply" ? verb : resource.includes("/") ? "patch" : ["patch", "create"]));
 
 /** All but access reviews, which depend on the config's `authorization`. */
-export function pluginPermissions(policy: PlannedPolicy): Permission[] {
+export function policyPermissions(policy: PlannedPolicy): Permission[] {
   return mergePermissions([
     ...policy.reads.map(readPermission),
     ...policy.writes.map((write) => onKind(write, rbacVerbs(write))),
@@ -51,7 +54,7 @@ function byTarget(permissions: readonly Permission[]): Map<string, Permission> {
   return targets;
 }
 
-/** One rule for each resource, in the order that the chart's `sluice.mergeRules` gives, less what is `granted`. */
+/** One rule for each resource, in order, less what is `granted`. */
 export function mergePermissions(
   permissions: readonly Permission[],
   granted: readonly Permission[] = [],
@@ -61,4 +64,21 @@ export function mergePermissions(
     .sort(([left], [right]) => (left < right ? -1 : 1))
     .map(([key, rule]) => ({ ...rule, verbs: rule.verbs.filter((verb) => !held.get(key)?.verbs.includes(verb)) }))
     .filter(({ verbs }) => verbs.length > 0);
+}
+
+/** The uninstall hook shares the account: whoever may update the configurations can empty them anyway. */
+export const GATEWAY_PERMISSIONS = mergePermissions([
+  ...REGISTRAR_PERMISSIONS,
+  ...TRUST_PERMISSIONS,
+  ...REMOVAL_PERMISSIONS,
+]);
+
+export function clusterPermissions({ policies, authorization }: Plan, { registration }: Config): Permission[] {
+  const reviewsAccess = authorization === "api-server" && policies.some(({ authorizes }) => authorizes);
+  return mergePermissions([
+    ...GATEWAY_PERMISSIONS,
+    ...policies.flatMap(policyPermissions),
+    ...(registration.kubermatic ? KUBERMATIC_PERMISSIONS : []),
+    ...(reviewsAccess ? ACCESS_REVIEW_PERMISSIONS : []),
+  ]);
 }

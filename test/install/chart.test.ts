@@ -1,8 +1,15 @@
 import { readFileSync } from "node:fs";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { chartData } from "../../src/install/chart-data.ts";
+import { chartFiles } from "../../src/install/chart/files.ts";
 import { packagePath, VERSION } from "../../src/install/common.ts";
+import { evaluate } from "../../src/install/evaluate.ts";
+import { OBJECTS } from "../../src/install/objects/all.ts";
+import { clusterPermissions, mergePermissions } from "../../src/install/permissions.ts";
+import { valuesSchema } from "../../src/install/values.ts";
+import { resolveConfig } from "../../src/plan/config/load.ts";
+import { planLocally } from "../../src/plan/local.ts";
 import { PROFILES, STANDALONE } from "../../src/plugins/catalogue.ts";
 import { CHART, find, helm, helmTemplate, objectsIn } from "../support/helm.ts";
 import { pluginSource } from "../support/plugins.ts";
@@ -13,7 +20,7 @@ const SCC = "security.openshift.io/SecurityContextConstraint";
 const DEFAULTS = "security.openshift.io/DefaultSecurityContextConstraints";
 
 test("the generated files are up to date: run `npm run chart:sync`", async () => {
-  for (const [path, text] of Object.entries(await chartData()))
+  for (const [path, text] of Object.entries(await chartFiles()))
     expect(readFileSync(packagePath(path), "utf8")).toBe(text);
 });
 
@@ -21,16 +28,26 @@ test("the chart has the package's version", () => {
   expect(parse(readFileSync(`${CHART}/Chart.yaml`, "utf8"))).toMatchObject({ version: VERSION, appVersion: VERSION });
 });
 
-/** By kind and name, without what only Helm reads, and with the config as a value. */
+/** By kind and name, without what only Helm reads, with the config as a value and the rules merged. */
 function comparable(objects) {
   const installed = objects.filter(({ metadata }) => metadata.annotations?.["helm.sh/hook"] !== "pre-delete");
-  for (const { metadata, data } of installed) {
+  for (const object of installed) {
+    const { kind, metadata, data } = object;
+    if (kind === "ClusterRole" && metadata.name === "sluice") object.rules = mergePermissions(object.rules);
     metadata.annotations = Object.entries(metadata.annotations ?? {})
       .filter(([key]) => !key.startsWith("helm.sh/"))
       .sort(([left], [right]) => left.localeCompare(right));
     if (data) data["sluice.yaml"] = parse(data["sluice.yaml"]);
   }
   return Object.fromEntries(installed.map((object) => [`${object.kind} ${object.metadata.name}`, object]));
+}
+
+/** What the description comes to without Helm. */
+async function described(given) {
+  const values = valuesSchema.parse(given);
+  const { config, spec } = await resolveConfig(values.config, { folder: ".", placeOf: () => "config" });
+  const clusterRules = clusterPermissions((await planLocally(spec)).plan, config);
+  return JSON.parse(JSON.stringify(evaluate(OBJECTS, { values, config, namespace: "sluice", clusterRules })));
 }
 
 describe.skipIf(!hasTool("helm"))("helm", () => {
@@ -59,6 +76,42 @@ describe.skipIf(!hasTool("helm"))("helm", () => {
 
   test.each(Object.entries(configs))("gives what `sluice manifests` prints: %s", async (_, config) => {
     expect(comparable(await helmTemplate({ config }))).toEqual(comparable(objectsIn(await manifests(config))));
+  });
+
+  test("grants what the plan needs, whichever plugins a config chooses", async () => {
+    const names = [...Object.values(PROFILES).flatMap(({ plugins }) => plugins), ...STANDALONE].map(({ name }) => name);
+    const name = fc.constantFrom(...names);
+    const namespaceSelector = { matchLabels: { trial: "yes" } };
+    const entry = fc.record(
+      { name, enabled: fc.boolean(), webhook: fc.constant({ namespaceSelector }) },
+      { requiredKeys: ["name"] },
+    );
+    const exemption = fc
+      .record({ plugins: name.map((it) => [it]) }, { requiredKeys: [] })
+      .map((it) => ({ ...it, reason: "trial", namespaceSelector }));
+    const config = fc.record({
+      version: fc.constant(1),
+      profiles: fc
+        .subarray(Object.keys(PROFILES), { maxLength: 2 })
+        .filter((it) => it.filter((profile) => profile.startsWith("rancher")).length < 2),
+      plugins: fc.uniqueArray(entry, { selector: (it) => it.name, maxLength: 4 }),
+      exemptions: fc.array(exemption, { maxLength: 1 }),
+      authorization: fc.constantFrom("api-server", "snapshot"),
+    });
+    for (const values of fc.sample(fc.record({ config, openshiftDefaults: fc.constant(false) }), {
+      seed: 1,
+      numRuns: 25,
+    }))
+      expect(comparable(await helmTemplate(values)), JSON.stringify(values)).toEqual(
+        comparable(await described(values)),
+      );
+  });
+
+  test("gives what the description does, with other values than the defaults", async () => {
+    const values = parse(readFileSync(packagePath("test/install/other-values.yaml"), "utf8"));
+    const objects = await helmTemplate(values);
+    expect(find(objects, "Deployment").spec.template.spec.containers[0].args.at(-1)).toBe("--a={{ .Values }}: <é>");
+    expect(comparable(objects)).toEqual(comparable(await described(values)));
   });
 
   test("gives the same from the values that `sluice manifests` prints for a user's plugin", async () => {

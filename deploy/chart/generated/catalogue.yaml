@@ -1,5 +1,4 @@
-# Written by `npm run chart:sync`. Do not edit.
-reloadedKeys: [ profiles, plugins, exemptions ]
+# Written by `npm run chart:sync` from src/install/.
 sccPlugin: security.openshift.io/SecurityContextConstraint
 rules:
   gateway:
@@ -10,22 +9,52 @@ rules:
   accessReviews:
     - { apiGroups: [ authorization.k8s.io ], resources: [ subjectaccessreviews ], verbs: [ create ] }
   kubermatic:
-    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], resourceNames: [ operating-system-manager.kubermatic.io ], verbs: [ get, update ] }
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], verbs: [ create ] }
-    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ validatingwebhookconfigurations ], resourceNames: [ operating-system-manager.kubermatic.io ], verbs: [ get, update ] }
+    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], resourceNames: [ operating-system-manager.kubermatic.io ], verbs: [ get, update ] }
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ validatingwebhookconfigurations ], verbs: [ create ] }
-    - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], resourceNames: [ kubermatic:operating-system-manager-webhook ], verbs: [ get, update ] }
-    - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ create ] }
-    - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], resourceNames: [ kubermatic:operating-system-manager-webhook ], verbs: [ get, update, delete ] }
-    - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ create ] }
+    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ validatingwebhookconfigurations ], resourceNames: [ operating-system-manager.kubermatic.io ], verbs: [ get, update ] }
+    - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], resourceNames: [ operating-system-manager-leader-lock ], verbs: [ create, get, list, update, watch ] }
     - { apiGroups: [ operatingsystemmanager.k8c.io ], resources: [ operatingsystemprofiles ], verbs: [ get, list, watch ] }
-    - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], resourceNames: [ operating-system-manager-leader-lock ], verbs: [ create, update, get, list, watch ] }
+    - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ create ] }
+    - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], resourceNames: [ kubermatic:operating-system-manager-webhook ], verbs: [ delete, get, update ] }
+    - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ create ] }
+    - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], resourceNames: [ kubermatic:operating-system-manager-webhook ], verbs: [ get, update ] }
   namespaceLabels:
-    - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ list, watch, get ] }
-profiles: [ rancher, rancher-downstream, kubermatic-osm, gardener, openshift ]
+    - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
+profiles:
+  rancher:
+    enables: [ rancher/management-clusters, rancher/provisioning-clusters, rancher/machine-configs, rancher/features, rancher/clusterrepos, rancher/auditpolicies, rancher/secrets, rancher/podsecurityadmissionconfigurationtemplates, rancher/settings, rancher/nodedrivers, rancher/clusterproxyconfigs, rancher/tokens, rancher/userattributes, rancher/authconfigs, rancher/namespaces, rancher/fleetworkspaces, rancher/globalroles, rancher/globalrolebindings, rancher/projectroletemplatebindings, rancher/clusterroletemplatebindings, rancher/roletemplates, rancher/projects, rancher/roles, rancher/rolebindings, rancher/clusterroles, rancher/clusterrolebindings, rancher/users ]
+    changes: {}
+  rancher-downstream:
+    enables: [ rancher/management-clusters, rancher/provisioning-clusters, rancher/machine-configs, rancher/features, rancher/clusterrepos, rancher/auditpolicies, rancher/clusterauthtokens, rancher/namespaces, rancher/fleetworkspaces ]
+    changes:
+      rancher/management-clusters:
+        authorizes: true
+        rules:
+          - { apiGroups: [ management.cattle.io ], resources: [ features ], verbs: [ get, list, watch ] }
+          - { apiGroups: [ management.cattle.io ], resources: [ podsecurityadmissionconfigurationtemplates ], verbs: [ get, list, watch ] }
+          - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
+          - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
+          - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
+          - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+  kubermatic-osm:
+    enables: [ operatingsystemmanager.k8c.io/DefaultMachineDeployment, operatingsystemmanager.k8c.io/ValidateOperatingSystemProfile, operatingsystemmanager.k8c.io/ValidateOperatingSystemConfig ]
+    changes: {}
+  gardener:
+    enables: [ PlantValidator ]
+    changes: {}
+  openshift:
+    enables: [ autoscaling.openshift.io/ClusterResourceOverride, autoscaling.openshift.io/RunOnceDuration, scheduling.openshift.io/PodNodeConstraints, scheduling.openshift.io/OriginPodNodeEnvironment, network.openshift.io/ExternalIPRanger, network.openshift.io/RestrictedEndpointsAdmission, image.openshift.io/ImagePolicy, image.openshift.io/ImageLimitRange, security.openshift.io/SecurityContextConstraint, security.openshift.io/SCCExecRestrictions, route.openshift.io/IngressAdmission, quota.openshift.io/ClusterResourceQuota, security.openshift.io/DefaultSecurityContextConstraints, config.openshift.io/ValidateAuthentication, config.openshift.io/ValidateFeatureGate, config.openshift.io/ValidateConsole, config.openshift.io/ValidateImage, config.openshift.io/ValidateOAuth, config.openshift.io/ValidateProject, config.openshift.io/DenyDeleteClusterConfiguration, config.openshift.io/ValidateScheduler, quota.openshift.io/ValidateClusterResourceQuota, security.openshift.io/ValidateSecurityContextConstraints, authorization.openshift.io/ValidateRoleBindingRestriction, security.openshift.io/NamespaceSecurityAllocation ]
+    changes:
+      authorization.openshift.io/RestrictSubjectBindings:
+        authorizes: false
+        rules:
+          - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
+          - { apiGroups: [ authorization.openshift.io ], resources: [ rolebindingrestrictions ], verbs: [ list ] }
+          - { apiGroups: [ user.openshift.io ], resources: [ groups ], verbs: [ get, list, watch ] }
+          - { apiGroups: [ user.openshift.io ], resources: [ users ], verbs: [ get ] }
 plugins:
-  - name: rancher/management-clusters
-    profile: rancher
+  rancher/management-clusters:
     authorizes: true
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ features ], verbs: [ get, list, watch ] }
@@ -36,8 +65,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/provisioning-clusters
-    profile: rancher
+  rancher/provisioning-clusters:
     authorizes: true
     rules:
       - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ create, delete, get, update ] }
@@ -48,41 +76,54 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - { name: rancher/machine-configs, profile: rancher }
-  - { name: rancher/features, profile: rancher }
-  - { name: rancher/clusterrepos, profile: rancher }
-  - { name: rancher/auditpolicies, profile: rancher }
-  - name: rancher/secrets
-    profile: rancher
+  rancher/machine-configs:
+    authorizes: false
+    rules: []
+  rancher/features:
+    authorizes: false
+    rules: []
+  rancher/clusterrepos:
+    authorizes: false
+    rules: []
+  rancher/auditpolicies:
+    authorizes: false
+    rules: []
+  rancher/secrets:
+    authorizes: false
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ settings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ escalate, get, list, update, watch ] }
-  - name: rancher/podsecurityadmissionconfigurationtemplates
-    profile: rancher
+  rancher/podsecurityadmissionconfigurationtemplates:
+    authorizes: false
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
       - { apiGroups: [ provisioning.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
-  - name: rancher/settings
-    profile: rancher
+  rancher/settings:
+    authorizes: false
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ settings ], verbs: [ get, list, watch ] }
-  - name: rancher/nodedrivers
-    profile: rancher
+  rancher/nodedrivers:
+    authorizes: false
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ nodes ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rke-machine.cattle.io ], resources: [ "*" ], verbs: [ list ] }
-  - name: rancher/clusterproxyconfigs
-    profile: rancher
+  rancher/clusterproxyconfigs:
+    authorizes: false
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ clusterproxyconfigs ], verbs: [ list ] }
-  - { name: rancher/tokens, profile: rancher }
-  - { name: rancher/userattributes, profile: rancher }
-  - { name: rancher/authconfigs, profile: rancher }
-  - name: rancher/namespaces
-    profile: rancher
+  rancher/tokens:
+    authorizes: false
+    rules: []
+  rancher/userattributes:
+    authorizes: false
+    rules: []
+  rancher/authconfigs:
+    authorizes: false
+    rules: []
+  rancher/namespaces:
     authorizes: true
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
@@ -90,8 +131,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/fleetworkspaces
-    profile: rancher
+  rancher/fleetworkspaces:
+    authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ create, delete, get ] }
       - { apiGroups: [ management.cattle.io ], resources: [ fleetworkspaces ], verbs: [ "*", get, list, watch ] }
@@ -100,8 +141,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], resourceNames: [ fleetworkspace-admin ], verbs: [ bind ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ create, delete, get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/globalroles
-    profile: rancher
+  rancher/globalroles:
     authorizes: true
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ globalrolebindings ], verbs: [ get, list, watch ] }
@@ -111,8 +151,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/globalrolebindings
-    profile: rancher
+  rancher/globalrolebindings:
     authorizes: true
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ globalrolebindings ], verbs: [ get, list, watch ] }
@@ -122,8 +161,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/projectroletemplatebindings
-    profile: rancher
+  rancher/projectroletemplatebindings:
+    authorizes: false
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ clusterroletemplatebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
@@ -134,8 +173,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/clusterroletemplatebindings
-    profile: rancher
+  rancher/clusterroletemplatebindings:
+    authorizes: false
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ clusterroletemplatebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
@@ -146,8 +185,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/roletemplates
-    profile: rancher
+  rancher/roletemplates:
     authorizes: true
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ globalroles ], verbs: [ get, list, watch ] }
@@ -156,20 +194,27 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/projects
-    profile: rancher
+  rancher/projects:
+    authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ projects ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ roletemplates ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
-  - { name: rancher/roles, profile: rancher }
-  - { name: rancher/rolebindings, profile: rancher }
-  - { name: rancher/clusterroles, profile: rancher }
-  - { name: rancher/clusterrolebindings, profile: rancher }
-  - name: rancher/users
-    profile: rancher
+  rancher/roles:
+    authorizes: false
+    rules: []
+  rancher/rolebindings:
+    authorizes: false
+    rules: []
+  rancher/clusterroles:
+    authorizes: false
+    rules: []
+  rancher/clusterrolebindings:
+    authorizes: false
+    rules: []
+  rancher/users:
     authorizes: true
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ userattributes ], verbs: [ get, list, watch ] }
@@ -178,92 +223,61 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/management-clusters
-    profile: rancher-downstream
-    authorizes: true
-    rules:
-      - { apiGroups: [ management.cattle.io ], resources: [ features ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ management.cattle.io ], resources: [ podsecurityadmissionconfigurationtemplates ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/provisioning-clusters
-    profile: rancher-downstream
-    authorizes: true
-    rules:
-      - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ create, delete, get, update ] }
-      - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get ] }
-      - { apiGroups: [ management.cattle.io ], resources: [ features ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ management.cattle.io ], resources: [ podsecurityadmissionconfigurationtemplates ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - { name: rancher/machine-configs, profile: rancher-downstream }
-  - { name: rancher/features, profile: rancher-downstream }
-  - { name: rancher/clusterrepos, profile: rancher-downstream }
-  - { name: rancher/auditpolicies, profile: rancher-downstream }
-  - { name: rancher/clusterauthtokens, profile: rancher-downstream }
-  - name: rancher/namespaces
-    profile: rancher-downstream
-    authorizes: true
-    rules:
-      - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: rancher/fleetworkspaces
-    profile: rancher-downstream
-    rules:
-      - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ create, delete, get ] }
-      - { apiGroups: [ management.cattle.io ], resources: [ fleetworkspaces ], verbs: [ "*", get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ create, delete, get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ create, delete, get, list, patch, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], resourceNames: [ fleetworkspace-admin ], verbs: [ bind ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ create, delete, get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - { name: operatingsystemmanager.k8c.io/DefaultMachineDeployment, profile: kubermatic-osm }
-  - { name: operatingsystemmanager.k8c.io/ValidateOperatingSystemProfile, profile: kubermatic-osm }
-  - { name: operatingsystemmanager.k8c.io/ValidateOperatingSystemConfig, profile: kubermatic-osm }
-  - name: PlantValidator
-    profile: gardener
+  rancher/clusterauthtokens:
+    authorizes: false
+    rules: []
+  operatingsystemmanager.k8c.io/DefaultMachineDeployment:
+    authorizes: false
+    rules: []
+  operatingsystemmanager.k8c.io/ValidateOperatingSystemProfile:
+    authorizes: false
+    rules: []
+  operatingsystemmanager.k8c.io/ValidateOperatingSystemConfig:
+    authorizes: false
+    rules: []
+  PlantValidator:
+    authorizes: false
     rules:
       - { apiGroups: [ core.gardener.cloud ], resources: [ plants ], verbs: [ get, list, watch ] }
       - { apiGroups: [ core.gardener.cloud ], resources: [ projects ], verbs: [ get, list, watch ] }
-  - { name: autoscaling.openshift.io/ClusterResourceOverride, profile: openshift }
-  - name: authorization.openshift.io/RestrictSubjectBindings
-    profile: openshift
-    offByDefault: true
+  autoscaling.openshift.io/ClusterResourceOverride:
+    authorizes: false
+    rules: []
+  authorization.openshift.io/RestrictSubjectBindings:
+    authorizes: false
     rules:
       - { apiGroups: [ authorization.openshift.io ], resources: [ rolebindingrestrictions ], verbs: [ list ] }
       - { apiGroups: [ user.openshift.io ], resources: [ groups ], verbs: [ get, list, watch ] }
       - { apiGroups: [ user.openshift.io ], resources: [ users ], verbs: [ get ] }
-    profileRules:
-      - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
-  - { name: autoscaling.openshift.io/RunOnceDuration, profile: openshift }
-  - { name: scheduling.openshift.io/PodNodeConstraints, profile: openshift }
-  - name: scheduling.openshift.io/OriginPodNodeEnvironment
-    profile: openshift
+  autoscaling.openshift.io/RunOnceDuration:
+    authorizes: false
+    rules: []
+  scheduling.openshift.io/PodNodeConstraints:
+    authorizes: false
+    rules: []
+  scheduling.openshift.io/OriginPodNodeEnvironment:
+    authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
       - { apiGroups: [ "" ], resources: [ nodes ], verbs: [ get ] }
-  - { name: network.openshift.io/ExternalIPRanger, profile: openshift }
-  - { name: network.openshift.io/RestrictedEndpointsAdmission, profile: openshift }
-  - name: image.openshift.io/ImagePolicy
-    profile: openshift
+  network.openshift.io/ExternalIPRanger:
+    authorizes: false
+    rules: []
+  network.openshift.io/RestrictedEndpointsAdmission:
+    authorizes: false
+    rules: []
+  image.openshift.io/ImagePolicy:
+    authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
       - { apiGroups: [ config.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
       - { apiGroups: [ image.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
       - { apiGroups: [ image.openshift.io ], resources: [ imagestreams ], verbs: [ get, list, watch ] }
-  - name: image.openshift.io/ImageLimitRange
-    profile: openshift
+  image.openshift.io/ImageLimitRange:
+    authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ limitranges ], verbs: [ get, list, watch ] }
-  - name: security.openshift.io/SecurityContextConstraint
-    profile: openshift
+  security.openshift.io/SecurityContextConstraint:
     authorizes: true
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
@@ -272,8 +286,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
-  - name: security.openshift.io/SCCExecRestrictions
-    profile: openshift
+  security.openshift.io/SCCExecRestrictions:
     authorizes: true
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
@@ -283,16 +296,15 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
-  - name: route.openshift.io/IngressAdmission
-    profile: openshift
+  route.openshift.io/IngressAdmission:
     authorizes: true
     rules:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
-  - name: quota.openshift.io/ClusterResourceQuota
-    profile: openshift
+  quota.openshift.io/ClusterResourceQuota:
+    authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ configmaps ], verbs: [ get, list, watch ] }
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
@@ -304,20 +316,46 @@ plugins:
       - { apiGroups: [ "" ], resources: [ services ], verbs: [ get, list, watch ] }
       - { apiGroups: [ quota.openshift.io ], resources: [ clusterresourcequotas ], verbs: [ get, list, watch ] }
       - { apiGroups: [ quota.openshift.io ], resources: [ clusterresourcequotas/status ], verbs: [ update ] }
-  - { name: security.openshift.io/DefaultSecurityContextConstraints, profile: openshift }
-  - { name: config.openshift.io/ValidateAuthentication, profile: openshift }
-  - { name: config.openshift.io/ValidateFeatureGate, profile: openshift }
-  - { name: config.openshift.io/ValidateConsole, profile: openshift }
-  - { name: config.openshift.io/ValidateImage, profile: openshift }
-  - { name: config.openshift.io/ValidateOAuth, profile: openshift }
-  - { name: config.openshift.io/ValidateProject, profile: openshift }
-  - { name: config.openshift.io/DenyDeleteClusterConfiguration, profile: openshift }
-  - { name: config.openshift.io/ValidateScheduler, profile: openshift }
-  - { name: quota.openshift.io/ValidateClusterResourceQuota, profile: openshift }
-  - { name: security.openshift.io/ValidateSecurityContextConstraints, profile: openshift }
-  - { name: authorization.openshift.io/ValidateRoleBindingRestriction, profile: openshift }
-  - name: security.openshift.io/NamespaceSecurityAllocation
-    profile: openshift
+  security.openshift.io/DefaultSecurityContextConstraints:
+    authorizes: false
+    rules: []
+  config.openshift.io/ValidateAuthentication:
+    authorizes: false
+    rules: []
+  config.openshift.io/ValidateFeatureGate:
+    authorizes: false
+    rules: []
+  config.openshift.io/ValidateConsole:
+    authorizes: false
+    rules: []
+  config.openshift.io/ValidateImage:
+    authorizes: false
+    rules: []
+  config.openshift.io/ValidateOAuth:
+    authorizes: false
+    rules: []
+  config.openshift.io/ValidateProject:
+    authorizes: false
+    rules: []
+  config.openshift.io/DenyDeleteClusterConfiguration:
+    authorizes: false
+    rules: []
+  config.openshift.io/ValidateScheduler:
+    authorizes: false
+    rules: []
+  quota.openshift.io/ValidateClusterResourceQuota:
+    authorizes: false
+    rules: []
+  security.openshift.io/ValidateSecurityContextConstraints:
+    authorizes: false
+    rules: []
+  authorization.openshift.io/ValidateRoleBindingRestriction:
+    authorizes: false
+    rules: []
+  security.openshift.io/NamespaceSecurityAllocation:
+    authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, patch, watch ] }
-  - { name: pod-security }
+  pod-security:
+    authorizes: false
+    rules: []

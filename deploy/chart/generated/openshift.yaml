@@ -1,4 +1,4 @@
-# Written by `npm run chart:sync`. Do not edit.
+# Written by `npm run chart:sync` from src/install/.
 objects:
   - apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition

@@ -1,57 +1,42 @@
-{{/* The catalogue's entries for the built-in plugins that the config enables, as a JSON list. */}}
+{{/* The catalogue's entries for the built-in plugins that the config enables, as a JSON map by name. */}}
 {{- define "sluice.builtIns" -}}
 {{- $catalogue := .Files.Get "generated/catalogue.yaml" | fromYaml }}
-{{- $profiles := .Values.config.profiles | default list }}
-{{- range $profiles }}
-  {{- if not (has . $catalogue.profiles) }}
-    {{- fail (printf "config.profiles: %s is not one of %s" . (join ", " $catalogue.profiles)) }}
-  {{- end }}
+{{- $known := $catalogue.plugins }}
+{{- $chosen := dict }}
+{{- range .Values.config.profiles }}
+  {{- $choices := keys $catalogue.profiles | sortAlpha | join ", " }}
+  {{- $profile := get $catalogue.profiles . | required (printf "config.profiles: %s is not one of %s" . $choices) }}
+  {{- range $name, $entry := $profile.changes }}{{ $_ := set $known $name $entry }}{{ end }}
+  {{- range $profile.enables }}{{ $_ := set $chosen . (get $known .) }}{{ end }}
 {{- end }}
-
-{{- /* Of namesakes, that of an enabled profile counts, or else the first. */}}
-{{- $known := dict }}
-{{- range $catalogue.plugins }}
-  {{- $_ := set . "inProfile" (has .profile $profiles) }}
-  {{- if or .inProfile (not (hasKey $known .name)) }}
-    {{- $_ := set $known .name (set . "enabled" (and .inProfile (not .offByDefault))) }}
-  {{- end }}
-{{- end }}
-
 {{- range .Values.config.plugins }}
   {{- $enabled := dig "enabled" true . }}
   {{- if .module }}
     {{- if and $enabled (not (isAbs .module)) (not (hasKey $.Values.files (clean .module))) }}
       {{- fail (printf "config.plugins: the module %s of %s is not in files" .module .name) }}
     {{- end }}
-  {{- else if hasKey $known .name }}
-    {{- $_ := set (get $known .name) "enabled" $enabled }}
   {{- else }}
-    {{- fail (printf "config.plugins: %s is no built-in plugin, and has no module" .name) }}
+    {{- $entry := get $known .name | required (printf "config.plugins: %s is no built-in plugin, and has no module" .name) }}
+    {{- if $enabled }}{{ $_ := set $chosen .name $entry }}{{ else }}{{ $_ := unset $chosen .name }}{{ end }}
   {{- end }}
-{{- end }}
-
-{{- $chosen := list }}
-{{- range $known }}
-  {{- if .enabled }}{{ $chosen = append $chosen . }}{{ end }}
 {{- end }}
 {{- toJson $chosen }}
 {{- end }}
 
-{{/* The rules of the ClusterRole. */}}
-{{- define "sluice.clusterRules" -}}
+{{/* The rules that this revision needs, as a JSON list. RBAC adds rules up, so they need no merging. */}}
+{{- define "sluice.neededRules" -}}
 {{- $shared := (.Files.Get "generated/catalogue.yaml" | fromYaml).rules }}
 {{- $config := .Values.config }}
-{{- $rules := concat $shared.gateway .Values.rbac.extraRules }}
+{{- $builtIns := include "sluice.builtIns" . | fromJson }}
+{{- $rules := concat $shared.gateway (.Values.rbac.extraRules | default list) }}
 {{- if ($config.registration).kubermatic }}{{ $rules = concat $rules $shared.kubermatic }}{{ end }}
-{{- $enabled := list }}
-{{- range include "sluice.builtIns" . | fromJsonArray }}
-  {{- $enabled = append $enabled .name }}
-  {{- $rules = concat $rules (.rules | default list) }}
-  {{- if .inProfile }}{{ $rules = concat $rules (.profileRules | default list) }}{{ end }}
+{{- range $builtIns }}
+  {{- $rules = concat $rules .rules }}
   {{- if and .authorizes (ne ($config.authorization | default "") "snapshot") }}
     {{- $rules = concat $rules $shared.accessReviews }}
   {{- end }}
 {{- end }}
+{{- $enabled := keys $builtIns }}
 {{- range $config.plugins }}
   {{- if dig "enabled" true . }}
     {{- $enabled = append $enabled .name }}
@@ -63,24 +48,16 @@
     {{- if and $exemption.namespaceSelector (has . $enabled) }}{{ $rules = concat $rules $shared.namespaceLabels }}{{ end }}
   {{- end }}
 {{- end }}
-{{- include "sluice.mergeRules" $rules }}
+{{- uniq $rules | toJson }}
 {{- end }}
 
-{{/* Takes a list of RBAC rules, and gives one for each resource, in order. */}}
-{{- define "sluice.mergeRules" -}}
-{{- $merged := dict }}
-{{- range $rule := . }}
-  {{- range $group := $rule.apiGroups }}
-    {{- range $resource := $rule.resources }}
-      {{- $key := printf "%s %s %s" $group $resource (join "," $rule.resourceNames) }}
-      {{- $verbs := concat (dig $key "verbs" list $merged) $rule.verbs | uniq | sortAlpha }}
-      {{- $one := dict "apiGroups" (list $group) "resources" (list $resource) "verbs" $verbs }}
-      {{- with $rule.resourceNames }}{{ $_ := set $one "resourceNames" . }}{{ end }}
-      {{- $_ := set $merged $key $one }}
-    {{- end }}
-  {{- end }}
-{{- end }}
-{{- range $merged }}
-- {{ toJson . }}
-{{- end }}
+{{/*
+The last revision's rules that this one lacks, as a JSON list. Pods run the old config until the kubelet updates their
+mount, so these stay until the next upgrade, for which the ClusterRole's annotation records those that are needed.
+*/}}
+{{- define "sluice.lingeringRules" -}}
+{{- $live := lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "sluice" }}
+{{- $rules := dig "metadata" "annotations" "sluice.internal/needed-rules" (toJson ($live.rules | default list)) $live | fromJsonArray }}
+{{- range include "sluice.neededRules" . | fromJsonArray }}{{ $rules = without $rules . }}{{ end }}
+{{- toJson $rules }}
 {{- end }}

@@ -1,9 +1,5 @@
 {{- $sccPlugin := (.Files.Get "generated/catalogue.yaml" | fromYaml).sccPlugin }}
-{{- $needed := has "openshift" (.Values.config.profiles | default list) }}
-{{- range include "sluice.builtIns" . | fromJsonArray }}
-  {{- if eq .name $sccPlugin }}{{ $needed = true }}{{ end }}
-{{- end }}
-
+{{- $needed := or (has "openshift" (.Values.config.profiles | default list)) (hasKey (include "sluice.builtIns" . | fromJson) $sccPlugin) }}
 {{- if and $needed .Values.openshiftDefaults }}
 {{- range (.Files.Get "generated/openshift.yaml" | fromYaml).objects }}
   {{- $live := dict }}

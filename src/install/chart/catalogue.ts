@@ -1,0 +1,56 @@
+// The chart cannot build a plan, so it looks the built-in plugins' rules up in plans that were built beforehand.
+import { equalJson } from "../../kube/json.ts";
+import { policySpec } from "../../plan/code.ts";
+import { resolveConfig } from "../../plan/config/load.ts";
+import { declaredRead } from "../../plan/declaration.ts";
+import { planLocally } from "../../plan/local.ts";
+import { namespaceLabels, type Plan } from "../../plan/plan.ts";
+import { PROFILES, STANDALONE } from "../../plugins/catalogue.ts";
+import { KUBERMATIC_PERMISSIONS } from "../../registration/kubermatic.ts";
+import type { BuiltIn } from "../../sdk/decorator.ts";
+import { SCC_PLUGIN } from "../openshift.ts";
+import {
+  ACCESS_REVIEW_PERMISSIONS,
+  GATEWAY_PERMISSIONS,
+  mergePermissions,
+  policyPermissions,
+  readPermission,
+} from "../permissions.ts";
+
+const place = "the catalogue";
+
+/** The plan's built-in plugins as the chart knows them: with no config of their own. */
+export async function knownToChart({ policies, authorization }: Plan): Promise<Plan> {
+  const builtIns = policies.filter(({ source }) => "profile" in source);
+  const bare = builtIns.map(({ name, source }) => policySpec({ name, source, place, config: undefined }));
+  return (await planLocally({ policies: bare, authorization })).plan;
+}
+
+/** What each policy needs, by name, in the plan of a config. */
+async function needsUnder(profiles: string[], builtIns: readonly BuiltIn[] = []) {
+  const plugins = [...new Set(builtIns.map(({ name }) => name))].map((name) => ({ name }));
+  const { spec } = await resolveConfig({ version: 1, profiles, plugins }, { folder: ".", placeOf: () => place });
+  const { policies } = (await planLocally(spec)).plan;
+  return Object.fromEntries(
+    policies.map((it) => [it.name, { authorizes: it.authorizes, rules: policyPermissions(it) }]),
+  );
+}
+
+export async function catalogue() {
+  const plugins = await needsUnder([], [...Object.values(PROFILES).flatMap((it) => it.plugins), ...STANDALONE]);
+  const profiles: Record<string, object> = {};
+  for (const [profile, { plugins: own }] of Object.entries(PROFILES)) {
+    const needs = Object.entries(await needsUnder([profile], own));
+    profiles[profile] = {
+      enables: Object.keys(await needsUnder([profile])),
+      changes: Object.fromEntries(needs.filter(([name, within]) => !equalJson(within, plugins[name]))),
+    };
+  }
+  const rules = {
+    gateway: GATEWAY_PERMISSIONS,
+    accessReviews: ACCESS_REVIEW_PERMISSIONS,
+    kubermatic: mergePermissions(KUBERMATIC_PERMISSIONS),
+    namespaceLabels: mergePermissions([readPermission(declaredRead(namespaceLabels))]),
+  };
+  return { sccPlugin: SCC_PLUGIN, rules, profiles, plugins };
+}

@@ -1,0 +1,68 @@
+import { certificateSecretPermissions } from "../../certs/secret-store.ts";
+import { leasePermissions } from "../../cluster/lease.ts";
+import { NAME, OWN_SECRET } from "../common.ts";
+import { both, fail, json, not, text } from "../operators.ts";
+import { each, when } from "../terms.ts";
+import {
+  CLUSTER_METADATA,
+  ISSUED_SECRET,
+  lingeringRules,
+  metadata,
+  mountedSecret,
+  namespace,
+  neededRules,
+  setting,
+  values,
+} from "./given.ts";
+
+const GROUP = "rbac.authorization.k8s.io";
+const apiVersion = `${GROUP}/v1`;
+const leaseName = setting("lease", "name");
+
+const binding = (kind: string, own: object) => ({
+  apiVersion,
+  kind: `${kind}Binding`,
+  metadata: own,
+  roleRef: { apiGroup: GROUP, kind, name: NAME },
+  subjects: [{ kind: "ServiceAccount", name: NAME, namespace }],
+});
+
+/** The account, its grants, and what the replicas share. */
+export const ACCESS = [
+  { apiVersion: "v1", kind: "ServiceAccount", metadata: metadata() },
+  {
+    apiVersion,
+    kind: "ClusterRole",
+    metadata: {
+      ...CLUSTER_METADATA,
+      annotations: when(lingeringRules, { "sluice.internal/needed-rules": json(neededRules) }),
+    },
+    rules: [each(neededRules), each(lingeringRules)],
+  },
+  binding("ClusterRole", CLUSTER_METADATA),
+  {
+    apiVersion,
+    kind: "Role",
+    metadata: metadata(),
+    rules: [
+      ...leasePermissions(NAME).map((rule) => ({ ...rule, resourceNames: rule.resourceNames && [leaseName] })),
+      ...certificateSecretPermissions(OWN_SECRET).map((rule) => when(not(mountedSecret), rule)),
+    ],
+  },
+  binding("Role", metadata()),
+  // Installed so that an uninstall removes them, and empty so that an upgrade leaves their content alone.
+  { apiVersion: "coordination.k8s.io/v1", kind: "Lease", metadata: metadata(leaseName) },
+  when(not(mountedSecret), { apiVersion: "v1", kind: "Secret", metadata: metadata(OWN_SECRET) }),
+  when(both(values.tls.existingSecret, values.tls.issuerRef), fail("tls: set existingSecret or issuerRef, not both")),
+  when(values.tls.issuerRef, {
+    apiVersion: "cert-manager.io/v1",
+    kind: "Certificate",
+    metadata: metadata(),
+    spec: {
+      secretName: ISSUED_SECRET,
+      dnsNames: [text`${NAME}.${namespace}.svc`],
+      privateKey: { algorithm: "ECDSA", size: 256 },
+      issuerRef: values.tls.issuerRef,
+    },
+  }),
+];
