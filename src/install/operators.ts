@@ -65,7 +65,7 @@ export const sumRoundedUp = operator(
 
 /** For maps of strings. Of two entries with one key, Sluice's wins. */
 export const merged = operator(
-  (own, users) => `merge ${own} ${users}`,
+  (own, users) => `merge ${own} (${users} | default dict)`,
   (own: object, users: object) => ({ ...users, ...own }),
 );
 

@@ -118,5 +118,5 @@ export const valuesSchema = z.strictObject({
 /** The values that one holds: none, unless it is a section. */
 export function valuesIn(schema: z.ZodType): [string, z.ZodType][] {
   const inner = schema instanceof z.ZodPrefault ? schema.unwrap() : schema;
-  return inner instanceof z.ZodObject ? Object.entries(inner.shape) : [];
+  return inner instanceof z.ZodObject ? Object.entries<z.ZodType>(inner.shape) : [];
 }

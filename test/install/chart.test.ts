@@ -134,6 +134,11 @@ describe.skipIf(!hasTool("helm"))("helm", () => {
     expect(comparable(await helmTemplate(values, "gate"))).toEqual(comparable(printed));
   });
 
+  test("takes a key that is left empty for its default", async () => {
+    const pod = async (values) => find(await helmTemplate(values), "Job", "sluice-unregister").spec.template;
+    expect(await pod({ config: { lease: { name: null } }, podAnnotations: null, files: null })).toEqual(await pod({}));
+  });
+
   test("replaces the pods only for a change that needs a restart", async () => {
     const pods = async (values) => find(await helmTemplate(values), "Deployment").spec.template;
     const config = { profiles: ["openshift"], plugins: [{ name: "own", module: "own.mjs" }] };

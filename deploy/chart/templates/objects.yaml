@@ -57,7 +57,7 @@ rules:
       - get
       - update
     resourceNames:
-      - {{ toJson ($.Values.config.lease | default dict | dig "name" "sluice") }}
+      - {{ toJson (kindIs "invalid" ($.Values.config.lease).name | ternary "sluice" ($.Values.config.lease).name) }}
   - apiGroups:
       - coordination.k8s.io
     resources:
@@ -103,7 +103,7 @@ subjects:
 apiVersion: coordination.k8s.io/v1
 kind: Lease
 metadata:
-  name: {{ toJson ($.Values.config.lease | default dict | dig "name" "sluice") }}
+  name: {{ toJson (kindIs "invalid" ($.Values.config.lease).name | ternary "sluice" ($.Values.config.lease).name) }}
   namespace: {{ toJson $.Release.Namespace }}
   labels:
     app.kubernetes.io/name: sluice
@@ -204,8 +204,8 @@ spec:
       maxSurge: 1
   template:
     metadata:
-      labels: {{ toJson (merge (dict "app.kubernetes.io/name" "sluice" "app.kubernetes.io/component" "gateway") $.Values.podLabels) }}
-      annotations: {{ toJson (merge (dict "sluice.internal/config-checksum" (toRawJson (omit $.Values.config "profiles" "plugins" "exemptions") | sha256sum)) $.Values.podAnnotations) }}
+      labels: {{ toJson (merge (dict "app.kubernetes.io/name" "sluice" "app.kubernetes.io/component" "gateway") ($.Values.podLabels | default dict)) }}
+      annotations: {{ toJson (merge (dict "sluice.internal/config-checksum" (toRawJson (omit $.Values.config "profiles" "plugins" "exemptions") | sha256sum)) ($.Values.podAnnotations | default dict)) }}
     spec:
       serviceAccountName: sluice
       priorityClassName: {{ toJson (or $.Values.priorityClassName "sluice") }}
@@ -220,7 +220,7 @@ spec:
       {{- if $.Values.tolerations }}
       tolerations: {{ toJson $.Values.tolerations }}
       {{- end }}
-      terminationGracePeriodSeconds: {{ toJson (addf ($.Values.config.shutdown | default dict | dig "delaySeconds" 5) ($.Values.config.shutdown | default dict | dig "drainSeconds" 30) 5 | ceil | int) }}
+      terminationGracePeriodSeconds: {{ toJson (addf (kindIs "invalid" ($.Values.config.shutdown).delaySeconds | ternary 5 ($.Values.config.shutdown).delaySeconds) (kindIs "invalid" ($.Values.config.shutdown).drainSeconds | ternary 30 ($.Values.config.shutdown).drainSeconds) 5 | ceil | int) }}
       {{- if $.Values.affinity }}
       affinity: {{ toJson $.Values.affinity }}
       {{- end }}
@@ -383,7 +383,7 @@ kind: ServiceMonitor
 metadata:
   name: sluice
   namespace: {{ toJson $.Release.Namespace }}
-  labels: {{ toJson (merge (dict "app.kubernetes.io/name" "sluice") $.Values.serviceMonitor.labels) }}
+  labels: {{ toJson (merge (dict "app.kubernetes.io/name" "sluice") ($.Values.serviceMonitor.labels | default dict)) }}
 spec:
   selector:
     matchLabels:
@@ -435,7 +435,7 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           args:
             - unregister
-            - {{ toJson (printf "--lease=%v/%v" $.Release.Namespace ($.Values.config.lease | default dict | dig "name" "sluice")) }}
+            - {{ toJson (printf "--lease=%v/%v" $.Release.Namespace (kindIs "invalid" ($.Values.config.lease).name | ternary "sluice" ($.Values.config.lease).name)) }}
           resources:
             requests:
               cpu: 50m

@@ -26,7 +26,9 @@ const CONFIG_DEFAULTS = configSchema.parse({ version: 1 });
 /** A key of Sluice's config, or its default. */
 export function setting<Section extends keyof Config, Key extends keyof Config[Section]>(section: Section, key: Key) {
   const standard = expression(CONFIG_DEFAULTS[section][key]);
-  const helm = `($.Values.config.${section} | default dict | dig ${expression(key)} ${standard})`;
+  const written = `($.Values.config.${section}).${String(key)}`;
+  // Helm's `default` would replace a zero too.
+  const helm = `(kindIs "invalid" ${written} | ternary ${standard} ${written})`;
   return new Term(helm, ({ config }) => config[section][key]);
 }
 
