@@ -12,7 +12,7 @@ export interface LeaseOptions extends LeaseRef {
   signal: AbortSignal;
 }
 
-export const DEFAULT_LEASE_SECONDS = 15;
+const DEFAULT_LEASE_SECONDS = 15;
 
 // As shares of the duration: 2 s and 10 s of 15.
 const RETRY_SHARE = 2 / 15;

@@ -10,7 +10,7 @@ export type { ParsedDocuments, SourceDocument };
 
 const MIB = 1024 * 1024;
 
-export const MAX_FILE_BYTES = 256 * MIB;
+const MAX_FILE_BYTES = 256 * MIB;
 
 /** Lower, because YAML's syntax tree takes many times the memory of its text. */
 export const MAX_YAML_BYTES = 16 * MIB;

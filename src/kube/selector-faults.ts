@@ -21,7 +21,7 @@ function nameFaults(field: string, name: string, faultOf: (name: string) => stri
 }
 
 /** The faults of the keys and values of a set of labels that lies at `field`. */
-export function labelFaults(labels: Labels, field: string): FieldFault[] {
+function labelFaults(labels: Labels, field: string): FieldFault[] {
   return Object.entries(labels ?? {}).flatMap(([key, value]) => [
     ...nameFaults(field, key, labelKeyFault),
     ...nameFaults(field, value, labelValueFault),

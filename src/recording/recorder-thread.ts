@@ -32,7 +32,7 @@ function verdictOf({ answer: { body, outcome }, plugin }: RawReview): Verdict {
   };
 }
 
-export function recordLine(raw: RawReview): string {
+function recordLine(raw: RawReview): string {
   const { timeMs, phase, path, plugins, elsewhere, body } = raw;
   const { request } = parseJson(body) as { request: AdmissionRequest };
   const time = new Date(timeMs).toISOString();

@@ -21,7 +21,7 @@ export interface KubermaticSettings {
   readonly namespace: string;
 }
 
-export const KUBERMATIC_CONFIGURATION_NAME = "operating-system-manager.kubermatic.io";
+const KUBERMATIC_CONFIGURATION_NAME = "operating-system-manager.kubermatic.io";
 
 /** Of the Service, and of the user that the ClusterRole is bound to. */
 const WEBHOOK_NAME = "operating-system-manager-webhook";

@@ -3,7 +3,7 @@ import { Refusal, type Read, type StoredObject, type View } from "../../sdk/inde
 import { MANAGEMENT_API_VERSION } from "./rules.ts";
 
 export const CREATOR_ID = "field.cattle.io/creatorId";
-export const CREATOR_PRINCIPAL_NAME = "field.cattle.io/creator-principal-name";
+const CREATOR_PRINCIPAL_NAME = "field.cattle.io/creator-principal-name";
 export const NO_CREATOR_RBAC = "field.cattle.io/no-creator-rbac";
 
 export interface User extends StoredObject {
