@@ -22,6 +22,29 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ $value | humanizePercentage }} of reviews are refused by a fault or a timeout."
+      - alert: SluiceReviewsAbandoned
+        expr: |
+          sum by (job) (rate(sluice_reviews_abandoned_total[5m]))
+            / (sum by (job) (rate(sluice_reviews_abandoned_total[5m])) + sum by (job) (rate(sluice_reviews_total[5m]))) > 0.01
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: "Callers give up on {{ $value | humanizePercentage }} of reviews before the answer."
+      - alert: SluicePluginFailing
+        # A replica stays ready while a plugin fails, and a rare one is lost in the share of all reviews.
+        expr: |
+          sum by (job, plugin) (rate(sluice_plugin_calls_total{result="error"}[5m]))
+            / sum by (job, plugin) (rate(sluice_plugin_calls_total{result!~"exempted|skipped"}[5m])) > 0.1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "The plugin {{ $labels.plugin }} fails in {{ $value | humanizePercentage }} of its calls."
+      - alert: SluicePluginTimingOut
+        expr: sum by (job, plugin) (rate(sluice_timeouts_total{plugin!=""}[5m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "Reviews keep reaching their deadline in the plugin {{ $labels.plugin }}."
       - alert: SluiceOverloaded
         expr: sum by (job) (rate(sluice_reviews_total{verdict="overloaded"}[2m])) > 0
         for: 5m
@@ -52,7 +75,18 @@ groups:
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.instance }} cannot use {{ $labels.resource }}: unsynced, forbidden, stale or too large."
+          summary: "{{ $labels.instance }} cannot use {{ $labels.resource }}, so the plugins that read it fail."
+      - alert: SluiceConfigNotInForce
+        expr: sluice_config_current == 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} still judges by an earlier config."
+      - alert: SluiceLogLinesDropped
+        expr: increase(sluice_log_lines_dropped_total[15m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} drops log lines."
       - alert: SluiceCertificateExpiring
         expr: sluice_certificate_expiry_timestamp_seconds - time() < 7 * 86400
         for: 15m

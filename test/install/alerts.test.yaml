@@ -17,6 +17,16 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: No replica of Sluice is ready and being scraped, so the writes that it judges may be refused.
+  - name: callers give up on every review, so none is answered
+    interval: 1m
+    input_series:
+      - { series: sluice_ready, values: 1x20 }
+      - { series: 'sluice_reviews_total{verdict="allowed"}', values: 5x20 }
+      - { series: sluice_reviews_abandoned_total, values: 0+10x20 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{ labels: '{alertname="SluiceReviewsAbandoned"}', value: 1 }]
   - name: each fault fires its own alert, and only where it is
     interval: 1m
     input_series:
@@ -42,6 +52,19 @@ tests:
       - { series: 'sluice_leader{job="well", instance="a"}', values: 1x30 }
       - { series: 'sluice_leader{job="well", instance="b"}', values: 0x30 }
       - { series: 'sluice_leader{job="ill"}', values: 0x30 }
+      - { series: 'sluice_reviews_abandoned_total{job="well"}', values: 0+1x30 }
+      - { series: 'sluice_reviews_abandoned_total{job="ill"}', values: 0+50x30 }
+      - { series: 'sluice_plugin_calls_total{job="well", plugin="a", result="allowed"}', values: 0+1000x30 }
+      - { series: 'sluice_plugin_calls_total{job="well", plugin="a", result="error"}', values: 0+1x30 }
+      - { series: 'sluice_plugin_calls_total{job="ill", plugin="a", result="allowed"}', values: 0+1000x30 }
+      - { series: 'sluice_plugin_calls_total{job="ill", plugin="b", result="skipped"}', values: 0+1000x30 }
+      - { series: 'sluice_plugin_calls_total{job="ill", plugin="b", result="error"}', values: 0+1x30 }
+      - { series: 'sluice_timeouts_total{job="well", plugin="a"}', values: 0x20 1x10 }
+      - { series: 'sluice_timeouts_total{job="ill", plugin="a"}', values: 0+1x30 }
+      - { series: 'sluice_config_current{job="well"}', values: 1x20 0x10 }
+      - { series: 'sluice_config_current{job="ill"}', values: 0x30 }
+      - { series: 'sluice_log_lines_dropped_total{job="well"}', values: 9x30 }
+      - { series: 'sluice_log_lines_dropped_total{job="ill"}', values: 0x20 9x10 }
     promql_expr_test:
       - expr: count by (alertname, job) (ALERTS{alertstate="firing"})
         eval_time: 25m
@@ -54,3 +77,8 @@ tests:
           - { labels: '{alertname="SluiceSnapshotUnusable", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceCertificateExpiring", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceNoLeader", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluiceReviewsAbandoned", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluicePluginFailing", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluicePluginTimingOut", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluiceConfigNotInForce", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluiceLogLinesDropped", job="ill"}', value: 1 }

@@ -37,19 +37,28 @@ describe("a running gateway exports", () => {
     await gateway.stop();
   });
 
+  test.skipIf(!hasTool("promtool"))("a page that promtool finds no fault in", () => {
+    const input = lines.join("\n");
+    const { status, stdout, stderr } = spawnSync(toolPath("promtool"), ["check", "metrics"], {
+      input,
+      encoding: "utf8",
+    });
+    expect(status, `${stdout}${stderr}`).toBe(0);
+  });
+
   test.each(queries)("the metrics, labels and values of $name", ({ expr, caption }) => {
     const metrics = captures(expr, /\b(sluice_\w+)/g);
     expect(metrics).not.toEqual([]);
     const labels = [
       ...captures(expr, /\bby \(([^)]*)\)/g).flatMap((list) => list.split(", ")),
-      ...captures(expr, /(\w+)(?:=~?|!=)"/g),
+      ...captures(expr, /(\w+)(?:=~?|![=~])"/g),
       ...captures(caption, /\{\{\s*(?:\$labels\.)?(\w+)\s*\}\}/g),
     ].filter((label) => !TARGET_LABELS.includes(label));
     for (const metric of metrics) {
       const series = lines.filter((line) => line.split(/[{ ]/)[0] === metric).join("\n");
       expect(series, metric).not.toBe("");
       for (const label of labels) expect(series).toMatch(new RegExp(`[{,]${label}="`));
-      for (const [, label, values] of expr.matchAll(/(\w+)(?:=~?|!=)"([^"$]+)"/g))
+      for (const [, label, values] of expr.matchAll(/(\w+)(?:=~?|![=~])"([^"$]+)"/g))
         for (const value of values.split("|")) expect(series).toContain(`${label}="${value}"`);
     }
   });
@@ -68,7 +77,7 @@ describe.skipIf(!hasTool("promtool"))("promtool", () => {
 
   test("accepts the alert rules", () => expectSuccess("check", "rules", ALERTS));
 
-  test("sees each alert fire when it should", () => expectSuccess("test", "rules", "test/deploy/alerts.test.yaml"));
+  test("sees each alert fire when it should", () => expectSuccess("test", "rules", "test/install/alerts.test.yaml"));
 
   test("parses the dashboard's queries", () => {
     const recorded = queries.map(({ expr }, at) => ({
