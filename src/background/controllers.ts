@@ -4,7 +4,6 @@ import type { Logger } from "../base/log.ts";
 import { failureReporter, pause } from "../base/retry.ts";
 import type { ClusterContext } from "../sdk/context.ts";
 import type { Controller } from "../sdk/controller.ts";
-import { isSameResource } from "../snapshot/layout.ts";
 import type { SnapshotReader } from "../snapshot/reader.ts";
 
 /** Changes within this time share one pass. */
@@ -26,8 +25,10 @@ async function runController(
   });
   const context: ClusterContext = { cluster, derive, waitFor, discover, report, write, signal };
   const reads = Object.values(link.plugin.reads ?? {});
-  const tables = reader.tables.filter(({ layout }) => reads.some((read) => isSameResource(read, layout.kind)));
-  const version = () => Math.max(0, ...tables.map(({ layout }) => reader.dependencies.versionOf(layout.id)));
+  let changes = 0;
+  const stops = reads.filter(({ watch }) => watch !== false).map((read) => reader.onChange(read, () => changes++));
+  signal.addEventListener("abort", () => stops.forEach((stop) => stop()));
+  const version = () => changes;
   const reportFailure = failureReporter(log.child({ plugin: link.name }), "a controller failed, and will try again");
 
   for (let retryMs = FIRST_RETRY_MS; !signal.aborted;) {

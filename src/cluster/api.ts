@@ -32,8 +32,13 @@ export interface WatchSink {
   delete(object: StoredObject): void;
   /** The server has just shown that what the sink holds is current. */
   fresh(): void;
-  /** `absent`: the cluster does not serve the kind. The watch keeps trying in every case. */
-  trouble(kind: "absent" | "forbidden" | "failed", cause: string): void;
+  /**
+   * `absent`: the cluster does not serve the kind. `isRefusal`: the server itself has answered so, and not for the first
+   * time. The watch keeps trying in every case.
+   */
+  trouble(kind: "absent" | "forbidden" | "failed", cause: string, isRefusal?: boolean): void;
+  /** A promise while the sink is behind, and wants no more. */
+  backlog?(): Promise<void> | undefined;
 }
 
 export interface WatchOptions {

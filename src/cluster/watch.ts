@@ -61,6 +61,7 @@ export class KindWatch {
     for await (const page of listPages(this.client, this.kind, this.options)) {
       (list ??= this.sink.replace()).add(page.objects);
       version = page.resourceVersion;
+      await this.sink.backlog?.();
     }
     if (!version) throw new Error("the list has no resourceVersion, so the kind cannot be watched");
     list?.commit();
@@ -93,6 +94,7 @@ export class KindWatch {
       signal.throwIfAborted();
       this.#apply(event as WatchEvent);
       this.#confirm();
+      await this.sink.backlog?.();
     }
     const lastedMs = performance.now() - startedAt;
     // Bookmarks are not promised. A server that held the watch for its whole time and ended it properly had no more to say.
@@ -134,7 +136,8 @@ export class KindWatch {
       return jittered(RECHECK_MS);
     }
     // History that has expired is routine, unless listing again did not help.
-    if (code !== 410 || this.#failures > 0) this.sink.trouble("failed", messageOf(error));
+    const isRepeat = this.#failures > 0;
+    if (code !== 410 || isRepeat) this.sink.trouble("failed", messageOf(error), isRepeat && code !== 0);
     return jittered(Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** this.#failures++));
   }
 }

@@ -7,13 +7,14 @@ import { InputError } from "../base/errors.ts";
 import type { Logger } from "../base/log.ts";
 import type { ClusterSource } from "../cluster/api.ts";
 import { planLocally } from "../plan/local.ts";
+import { needsOf } from "../plan/plan.ts";
 import type { PlanSpec } from "../plan/spec.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
 import { Mirror } from "../services/mirror.ts";
 import { createSnapshotMemory } from "../snapshot/memory.ts";
 import { SnapshotReader } from "../snapshot/reader.ts";
 import { assemble, type Engine } from "./engine.ts";
-import { tablesOf } from "./tables.ts";
+import { indexesOf } from "./tables.ts";
 
 const REVIEW_TIMEOUT_MS = 10_000;
 
@@ -74,17 +75,18 @@ async function review(engine: Engine, path: string, request: AdmissionRequest, o
 export async function startLocalEngine(options: LocalEngineOptions): Promise<LocalEngine> {
   const { spec, source, snapshot, log, discardsWrites } = options;
   const { plan, plugins } = await planLocally(spec);
-  const tables = tablesOf(plan, plugins);
   const memory = createSnapshotMemory(snapshot.maxMiB * 2 ** 20);
   const running = new AbortController();
   const { maxStaleSeconds } = snapshot;
-  const mirror = new Mirror(memory, tables, { source, log, maxStaleSeconds, signal: running.signal });
+  const mirror = new Mirror(memory, { source, log, maxStaleSeconds, signal: running.signal });
+  mirror.hold(needsOf(plan), indexesOf(plan, plugins));
   await mirror.synced().catch((error: unknown) => {
     running.abort();
     throw error;
   });
   if (discardsWrites) mirror.write = (kind, change) => source.write(kind, change);
-  const reader = new SnapshotReader(memory, tables, 0);
+  const reader = new SnapshotReader(memory, 0);
+  await reader.attach(needsOf(plan));
   const engine = await assemble(plan, {
     reader,
     calls: mirror,

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { PluginScope } from "../admission/supervisor.ts";
 import { nowMs } from "../base/clock.ts";
+import { indexId } from "../plan/indexes.ts";
 import type { PolicyCode } from "../plan/spec.ts";
 import type { Plugin } from "../sdk/plugin.ts";
 import type { ClusterCalls } from "../services/cluster-calls.ts";
@@ -57,7 +58,7 @@ export function scopeOf(
 ): PluginScope {
   const { reader, onReport, isStill } = surroundings;
   const calls = catchingUp(surroundings);
-  const cluster = createViews(plugin.reads ?? {}, reader, calls);
+  const cluster = createViews(plugin.reads ?? {}, reader, calls, (alias, name) => indexId(policy, plugin, alias, name));
   let reported: LRUCache<string, true> | undefined;
   return {
     cluster,

@@ -8,9 +8,8 @@ import type { Logger } from "../base/log.ts";
 import type { LoadedConfig } from "../plan/config/load.ts";
 import type { Counts } from "../recording/channel.ts";
 import { Recorder } from "../recording/recorder.ts";
-import { snapshotFaults } from "../services/mirror.ts";
 import type { SourceFlags } from "../services/open-source.ts";
-import { createSnapshotMemory, publishStatus, releaseReader, type SnapshotMemory } from "../snapshot/memory.ts";
+import { createSnapshotMemory, releaseReader, setAbandoned, type SnapshotMemory } from "../snapshot/memory.ts";
 import type { ReviewMetrics } from "../telemetry/review-metrics.ts";
 import type { Backend } from "./front/front.ts";
 import { createTargets } from "./front/target.ts";
@@ -179,7 +178,7 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
     const noWorkers = !this.#hasStarted || (serving === 0 && startFault !== undefined);
     return [
       ...(noWorkers ? [`workers: ${serving} of ${workers} have started${startFault ? `: ${startFault}` : ""}`] : []),
-      ...(this.fault ? [this.fault] : this.report ? snapshotFaults(this.report.snapshot) : ["not started"]).map(
+      ...(this.fault ? [this.fault] : this.report ? this.report.faults : ["not started"]).map(
         (it) => `snapshot: ${it}`,
       ),
     ];
@@ -210,7 +209,6 @@ export class Engine extends EventEmitter<EngineEvents> implements Backend {
     if (this.fault) return;
     this.fault = fault;
     this.#options.log.error(fault);
-    const words = new Int32Array(this.#snapshot.buffer);
-    this.report?.snapshot.tables.forEach((_, table) => publishStatus(words, table, "stale"));
+    setAbandoned(this.#snapshot, true);
   }
 }

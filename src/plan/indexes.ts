@@ -3,6 +3,7 @@ import type { KindRef, StoredObject } from "../kube/objects.ts";
 import { rbacReads } from "../sdk/common-reads.ts";
 import type { Plugin } from "../sdk/plugin.ts";
 import type { Read } from "../sdk/reads.ts";
+import { tableName } from "../snapshot/needs.ts";
 import { isBuiltIn } from "./code.ts";
 import type { PolicyCode } from "./spec.ts";
 
@@ -28,7 +29,7 @@ export function indexId(code: PolicyCode, plugin: Plugin, alias: string, name: s
   return isOwn ? name : `${code.name}: ${alias}.${name}@${code.key}`;
 }
 
-const indexesOf = ({ apiVersion, kind, resource, indexes = {} }: Read, idOf: (name: string) => string) =>
+export const indexesOf = ({ apiVersion, kind, resource, indexes = {} }: Read, idOf: (name: string) => string) =>
   Object.entries(indexes).map(([name, keys]) => ({ kind: { apiVersion, kind, resource }, id: idOf(name), keys }));
 
 /** The function behind each index that the policy needs, those of its access checks included. */
@@ -39,4 +40,13 @@ export function indexFunctionsOf(code: PolicyCode, plugin: Plugin): PolicyIndex[
     ),
     ...(plugin.authorizes ? RBAC_READS.flatMap((read) => indexesOf(read, (name) => name)) : []),
   ];
+}
+
+/** Finds an index among these by its kind and id. */
+export function functionsById(indexes: readonly PolicyIndex[]): (kind: KindRef, id: string) => Keys {
+  return (kind, id) => {
+    const found = indexes.find((it) => it.id === id && tableName(it.kind) === tableName(kind));
+    if (!found) throw new Error(`no plugin declares the index ${id} of ${kind.resource}`);
+    return found.keys;
+  };
 }

@@ -1,55 +1,116 @@
-import { once } from "node:events";
-import type { Change } from "../cluster/api.ts";
+import { EventEmitter, once } from "node:events";
 import { InputError } from "../base/errors.ts";
+import type { Logger } from "../base/log.ts";
+import type { Change, ClusterSource } from "../cluster/api.ts";
 import { groupOf, type KindRef, type ListOptions, type StoredObject, type UserInfo } from "../kube/objects.ts";
 import type { Action } from "../kube/rbac.ts";
-import type { TableLayout } from "../snapshot/layout.ts";
-import { isUsable, type SnapshotMemory } from "../snapshot/memory.ts";
+import type { SnapshotMemory } from "../snapshot/memory.ts";
+import { mergeNeeds, tableName, type KindNeed } from "../snapshot/needs.ts";
+import { SnapshotFull } from "../snapshot/space.ts";
 import { SnapshotWriter } from "../snapshot/writer.ts";
 import type { ClusterCalls } from "./cluster-calls.ts";
-import { Feed, type FeedOptions, type TableReport } from "./feed.ts";
-import { writeThrough } from "./write-through.ts";
+import { Feed, type FeedOptions } from "./mirror/feed.ts";
+import type { FunctionOf } from "./mirror/held-index.ts";
+import { layoutOf, reportOf, shortfallOf, type SnapshotReport } from "./mirror/report.ts";
+import { outgrowerAmong } from "./mirror/room.ts";
+import { writeThrough } from "./mirror/write-through.ts";
+
+export type { SnapshotReport };
 
 const SYNC_TIMEOUT_MS = 120_000;
 
-export interface SnapshotReport {
-  readonly tables: readonly TableReport[];
-  readonly bytes: { readonly live: number; readonly resident: number };
+export interface SnapshotSettings {
+  readonly maxMiB: number;
+  readonly maxStaleSeconds: number;
 }
 
-/** Why the snapshot cannot be judged on, one line for each kind. */
-export function snapshotFaults({ tables }: SnapshotReport): string[] {
-  return tables
-    .filter(({ status }) => !isUsable(status))
-    .map(({ resource, status, cause }) => `${resource} is ${status}${cause ? `: ${cause}` : ""}`);
+export interface MirrorOptions {
+  readonly source: ClusterSource;
+  readonly log: Logger;
+  readonly maxStaleSeconds: number;
+  /** Ends every watch. */
+  readonly signal: AbortSignal;
 }
 
-/** Mirrors a cluster into the snapshot, and makes the plugins' live calls. */
-export class Mirror implements ClusterCalls {
-  readonly feeds: readonly Feed[];
-  readonly #source: FeedOptions["source"];
+/** Mirrors a cluster into the snapshot, and makes the plugins' live calls. It emits `change` with each new layout. */
+export class Mirror extends EventEmitter<{ change: [] }> implements ClusterCalls {
+  readonly #feeds = new Map<string, Feed>();
+  readonly #source: ClusterSource;
   readonly #writer: SnapshotWriter;
+  readonly #feedOptions: FeedOptions;
+  #maxStaleSeconds: number;
 
-  constructor(memory: SnapshotMemory, tables: readonly TableLayout[], options: Omit<FeedOptions, "writer">) {
-    this.#source = options.source;
-    this.#writer = new SnapshotWriter(memory, tables);
-    this.feeds = tables.map((table) => new Feed(table, { ...options, writer: this.#writer }));
+  constructor(memory: SnapshotMemory, { source, log, maxStaleSeconds, signal }: MirrorOptions) {
+    super();
+    this.setMaxListeners(0);
+    this.#source = source;
+    this.#writer = new SnapshotWriter(memory);
+    this.#maxStaleSeconds = maxStaleSeconds;
+    this.#feedOptions = {
+      source,
+      log,
+      writer: this.#writer,
+      maxStaleSeconds: () => this.#maxStaleSeconds,
+      onLayout: () => this.#publish(),
+      onGrowth: () => this.#keepLimit(),
+    };
+    signal.addEventListener("abort", () => this.#feeds.forEach((feed) => feed.stop()));
   }
 
+  /** When the API server last showed that any kind is current. */
+  get confirmedMs(): number {
+    return Math.max(...Array.from(this.#feeds.values(), ({ standing }) => standing.confirmedMs ?? -Infinity));
+  }
+
+  configure({ maxMiB, maxStaleSeconds }: SnapshotSettings): void {
+    const { space } = this.#writer;
+    const hasGrown = maxMiB * 2 ** 20 > space.maxBytes;
+    space.maxBytes = maxMiB * 2 ** 20;
+    this.#maxStaleSeconds = maxStaleSeconds;
+    this.#keepLimit();
+    if (hasGrown) this.#feeds.forEach((feed) => feed.refill());
+  }
+
+  /** From now on the snapshot holds this and no more. */
+  hold(needs: readonly KindNeed[], functionOf: FunctionOf): void {
+    const merged = mergeNeeds(needs);
+    const dropped = [...this.#feeds].filter(([name]) => !merged.has(name));
+    for (const [name, feed] of dropped) if (this.#feeds.delete(name)) feed.close();
+    if (dropped.length > 0) this.#publish();
+    for (const [name, need] of merged) {
+      const held = this.#feeds.get(name);
+      if (JSON.stringify(held?.need) === JSON.stringify(need)) continue;
+      const feed = held ?? new Feed(need, functionOf, this.#feedOptions);
+      this.#feeds.set(name, feed);
+      feed.hold(need, functionOf);
+    }
+    if (dropped.length > 0) this.#feeds.forEach((feed) => feed.refill());
+  }
+
+  /** Also notices staleness, so it must be called regularly. */
   report(): SnapshotReport {
-    return { tables: this.feeds.map((feed) => feed.report()), bytes: this.#writer.bytes };
+    const feeds = [...this.#feeds.values()];
+    for (const feed of feeds) feed.checkAge();
+    const live = feeds.flatMap(({ store }) => store.table.logs).reduce((sum, log) => sum + log.liveBytes, 0);
+    const tables = feeds.map((feed) => reportOf(feed, this.#source.live));
+    return { tables, bytes: { live, resident: this.#writer.space.residentBytes } };
   }
 
-  /** Resolves once each kind has been listed, or is known to be absent or out of reach. */
-  async settled(signal?: AbortSignal): Promise<void> {
-    for (const feed of this.feeds) if (feed.report().status === "syncing") await once(feed, "status", { signal });
+  /** Why these needs, by default all that are held, cannot be judged on. */
+  faults(needs = this.#needs()): string[] {
+    return [...new Set(this.#shortfalls(needs).map(({ fault }) => fault))];
+  }
+
+  /** Resolves once each need is met, or is known to be out of reach. */
+  async settled(needs: readonly KindNeed[], signal?: AbortSignal): Promise<void> {
+    while (this.#shortfalls(needs).some(({ isComing }) => isComing)) await once(this, "change", { signal });
   }
 
   /** For a command that must read the whole snapshot or stop. */
   async synced(): Promise<void> {
     // On a time-out the faults name the kinds that are still syncing.
-    await this.settled(AbortSignal.timeout(SYNC_TIMEOUT_MS)).catch(() => undefined);
-    const faults = snapshotFaults(this.report());
+    await this.settled(this.#needs(), AbortSignal.timeout(SYNC_TIMEOUT_MS)).catch(() => undefined);
+    const faults = this.faults();
     if (faults.length > 0) throw new InputError(`the cluster cannot be read: ${faults.join("; ")}`);
   }
 
@@ -65,14 +126,12 @@ export class Mirror implements ClusterCalls {
 
   write(kind: KindRef, change: Change) {
     const [resource] = kind.resource.split("/");
-    const watching = this.feeds.filter(
-      ({ table }) =>
-        this.#source.live &&
-        table.kind.resource === resource &&
-        groupOf(table.kind.apiVersion) === groupOf(kind.apiVersion),
+    const watching = [...this.#feeds.values()].filter(
+      ({ need }) =>
+        this.#source.live && need.resource === resource && groupOf(need.apiVersion) === groupOf(kind.apiVersion),
     );
     const write = () => this.#source.write(kind, change);
-    return watching.reduce((inner, feed) => () => writeThrough(feed, this.#writer, change, inner), write)();
+    return watching.reduce((inner, feed) => () => writeThrough(feed, change, inner), write)();
   }
 
   reviewAccess(user: UserInfo, action: Action) {
@@ -81,5 +140,27 @@ export class Mirror implements ClusterCalls {
 
   discover(group: string) {
     return this.#source.discover(group);
+  }
+
+  #needs(): readonly KindNeed[] {
+    return Array.from(this.#feeds.values(), ({ need }) => need);
+  }
+
+  #shortfalls(needs: readonly KindNeed[]) {
+    return needs.flatMap((need) => shortfallOf(need, this.#feeds.get(tableName(need))) ?? []);
+  }
+
+  #publish(): void {
+    this.#writer.publishLayout(Array.from(this.#feeds.values(), layoutOf));
+    this.emit("change");
+  }
+
+  #keepLimit(): void {
+    const { space } = this.#writer;
+    while (space.heldBytes > space.maxBytes) {
+      const feed = outgrowerAmong([...this.#feeds.values()], space.heldBytes - space.maxBytes);
+      if (!feed) return;
+      feed.shed(new SnapshotFull().message);
+    }
   }
 }

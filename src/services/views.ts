@@ -1,6 +1,5 @@
 import type { Cluster, LiveView, Read, Reads, View } from "../sdk/reads.ts";
 import { groupOf, qualifiedResource, type KindRef } from "../kube/objects.ts";
-import { isSameResource } from "../snapshot/layout.ts";
 import type { SnapshotReader } from "../snapshot/reader.ts";
 import type { ClusterCalls } from "./cluster-calls.ts";
 
@@ -19,15 +18,20 @@ function isWithin(kind: KindRef, declared: KindRef): boolean {
   return ["*", groupOf(kind.apiVersion)].includes(group) && ["*", kind.resource].includes(declared.resource);
 }
 
-function createView(alias: string, read: Read, reader: SnapshotReader, calls: ClusterCalls): View {
-  const watched =
-    read.watch === false ? undefined : reader.tables.find(({ layout }) => isSameResource(layout.kind, read));
-  const positions = new Map(
-    Object.entries(read.indexes ?? {}).map(([name, keys]) => [name, watched?.layout.indexes.indexOf(keys)]),
-  );
+/** The id under which the snapshot holds an index that a plugin has named. */
+export type IndexIdOf = (alias: string, name: string) => string;
+
+function createView(alias: string, read: Read, reader: SnapshotReader, calls: ClusterCalls, idOf: IndexIdOf): View {
+  const watched = read.watch === false ? undefined : reader.table(read);
+  const ids = new Map(Object.keys(read.indexes ?? {}).map((name) => [name, idOf(alias, name)]));
   const live = liveView(bareKind(read), calls);
+  let checkedLayout: unknown = null;
   const table = () => {
     if (!watched) throw new Error(`reads.${alias} is not watched, so it can only be fetched`);
+    if (watched.logs.layout !== checkedLayout) {
+      watched.requireFields(read.fields);
+      checkedLayout = watched.logs.layout;
+    }
     return watched;
   };
   return {
@@ -35,11 +39,12 @@ function createView(alias: string, read: Read, reader: SnapshotReader, calls: Cl
     get: (name, namespace) => table().get(name ?? "", namespace ?? ""),
     list: (namespace) => table().list(namespace),
     byIndex(index, key) {
-      const position = positions.get(index);
-      if (position === undefined) throw new Error(`reads.${alias} has no index named ${index}`);
-      return table().byIndex(position, key);
+      const id = ids.get(index);
+      if (id === undefined) throw new Error(`reads.${alias} has no index named ${index}`);
+      return table().byIndex(id, key);
     },
-    getOrFetch: async (name, namespace) => watched?.get(name, namespace) ?? live.fetch(name, namespace),
+    getOrFetch: async (name, namespace) =>
+      (watched && table().get(name ?? "", namespace ?? "")) ?? live.fetch(name, namespace),
     of(kind) {
       if (!isWithin(kind, read)) throw new Error(`reads.${alias} does not cover ${qualifiedResource(kind)}`);
       return liveView(bareKind(kind), calls);
@@ -47,7 +52,12 @@ function createView(alias: string, read: Read, reader: SnapshotReader, calls: Cl
   };
 }
 
-export function createViews<R extends Reads>(reads: R, reader: SnapshotReader, calls: ClusterCalls): Cluster<R> {
-  const views = Object.entries(reads).map(([alias, read]) => [alias, createView(alias, read, reader, calls)]);
+export function createViews<R extends Reads>(
+  reads: R,
+  reader: SnapshotReader,
+  calls: ClusterCalls,
+  indexIdOf: IndexIdOf = (_alias, name) => name,
+): Cluster<R> {
+  const views = Object.entries(reads).map(([alias, read]) => [alias, createView(alias, read, reader, calls, indexIdOf)]);
   return Object.fromEntries(views) as Cluster<R>;
 }

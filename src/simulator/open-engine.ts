@@ -9,7 +9,7 @@ import type { ConfigOrigin } from "../plan/config/resolve-policies.ts";
 import type { Config } from "../plan/config/schema.ts";
 import type { PolicySpec } from "../plan/spec.ts";
 import { openSource } from "../services/open-source.ts";
-import { SEGMENT_BYTES } from "../snapshot/memory.ts";
+import { MAX_OBJECT_BYTES } from "../snapshot/memory.ts";
 import { sandbox, type Sandbox } from "./sandbox.ts";
 import { kindFinder, type KindFinder } from "./server/kinds.ts";
 
@@ -56,7 +56,7 @@ async function stateOf({ state, kubeconfig, live }: EngineOptions): Promise<Stor
 /** Index keys, defaults and compaction all need room beyond the objects themselves. */
 function snapshotMiB(objects: readonly unknown[]): number {
   const bytes = objects.reduce<number>((sum, object) => sum + Buffer.byteLength(stringifyJson(object)) + 1024, 0);
-  return Math.ceil((4 * bytes + 3 * SEGMENT_BYTES) / 2 ** 20);
+  return Math.ceil((4 * bytes + 3 * MAX_OBJECT_BYTES) / 2 ** 20);
 }
 
 export async function openEngine(options: EngineOptions): Promise<OfflineEngine> {

@@ -54,8 +54,8 @@ export function sandbox(base: ClusterSource): Sandbox {
       put: (object) => (showsThrough(object) ? sink.put(object) : undefined),
       delete: (object) => (showsThrough(object) ? sink.delete(object) : undefined),
       fresh: () => sink.fresh(),
-      trouble(trouble, cause) {
-        sink.trouble(trouble, cause);
+      trouble(trouble, cause, isRefusal) {
+        sink.trouble(trouble, cause, isRefusal);
         if (trouble === "absent") for (const object of added(kind)) sink.put(object);
       },
     };

@@ -1,70 +1,79 @@
-// The snapshot's shared memory: a header, then segments that hold the log. One thread writes, and any number read.
-// All of it is reserved at once, but only the pages that the log has touched are resident.
+// The snapshot's shared memory: a header, then the layout and the logs' blocks. One thread writes, and any number read.
+// All of it is reserved at once, but only the pages that have been touched are resident.
+import { randomInt } from "node:crypto";
 
-/** An object must fit in one segment; etcd takes about 1.5 MiB. */
-export const SEGMENT_BYTES = 8 << 20;
-export const MAX_TABLES = 1024;
+/** etcd takes about 1.5 MiB, which JSON may spell in six bytes a character. */
+export const MAX_OBJECT_BYTES = 8 << 20;
 export const MAX_READERS = 1024;
+/** Offsets are 32-bit integers. */
+export const ADDRESSABLE_BYTES = 2 ** 31 - 4096;
 
 /** Words of the header. */
 export const Header = {
-  /** Counts publications. Readers compare and wait on it. */
+  /** Moves with each publication. Readers compare and wait on it. It is always odd, so that no pin is `NO_READER`. */
   changes: 0,
-  /** The offset at which the published log ends. */
-  end: 1,
-  /** The offset of the oldest segment that a new reader must replay. */
-  first: 2,
-  /** A `TableStatus` for each table. */
-  statuses: 3,
-  /** For each reader, the sequence number of the segment that it has reached. */
-  pins: 3 + MAX_TABLES,
+  /** The offset of the layout: its length, then its JSON. */
+  layout: 1,
+  /** 1 while no one keeps the snapshot current. */
+  abandoned: 2,
+  /** For each reader, the value of `changes` that it has wholly caught up with. */
+  pins: 3,
 } as const;
 
 export const HEADER_BYTES = (Header.pins + MAX_READERS) * 4;
-
-/** Words at the start of a segment. `end` and `next` are set when it is full. */
-export const SegmentHeader = { sequence: 0, end: 1, next: 2 } as const;
-export const SEGMENT_HEADER_BYTES = 12;
-
 export const NO_READER = 0;
-export const PIN_ALL = -1;
 
-export const TABLE_STATUSES = ["syncing", "synced", "absent", "forbidden", "stale", "full"] as const;
+/**
+ * Words of a log's head. A table and its indexes are published together: the writer fills one of each log's two
+ * `ends`, then counts up `commits` in the table's head, whose lowest bit says which.
+ */
+export const Head = { first: 0, commits: 1, ends: 2 } as const;
+export const HEAD_BYTES = 16;
 
-export type TableStatus = (typeof TABLE_STATUSES)[number];
-
-/** A kind that the cluster lacks is known to be empty. */
-export const isUsable = (status: TableStatus) => status === "synced" || status === "absent";
+/** Words at the start of a block of a log. Both are set when it is full. */
+export const Block = { end: 0, next: 1 } as const;
+export const BLOCK_HEADER_BYTES = 8;
 
 export interface SnapshotMemory {
   readonly buffer: SharedArrayBuffer;
-  readonly segmentBytes: number;
+  /** The limit at the start. */
+  readonly maxBytes: number;
+  /** Tenants choose names, so they must not know which collide. */
+  readonly seed: number;
 }
 
-export function createSnapshotMemory(maxBytes: number, segmentBytes = SEGMENT_BYTES): SnapshotMemory {
-  const buffer = new SharedArrayBuffer(HEADER_BYTES + Math.ceil(maxBytes / segmentBytes) * segmentBytes);
-  const words = new Int32Array(buffer);
-  words[Header.first] = HEADER_BYTES;
-  words[Header.end] = HEADER_BYTES + SEGMENT_HEADER_BYTES;
-  words[HEADER_BYTES / 4 + SegmentHeader.sequence] = 1;
-  return { buffer, segmentBytes };
+/** What may be written beyond the limit, while readers move on from memory that has been given up. */
+export const overdraftOf = (maxBytes: number) => Math.ceil(maxBytes / 4) + 3 * MAX_OBJECT_BYTES;
+
+/** The limit can later be raised as far as `reservedBytes` has room. */
+export function createSnapshotMemory(
+  maxBytes: number,
+  reservedBytes = maxBytes + overdraftOf(maxBytes),
+): SnapshotMemory {
+  const size = Math.min(ADDRESSABLE_BYTES, Math.ceil(reservedBytes / 4096) * 4096);
+  // A growable buffer is mapped with no claim on memory, which a small machine would refuse.
+  const buffer = new SharedArrayBuffer(size, { maxByteLength: size });
+  const memory = { buffer, maxBytes, seed: randomInt(2 ** 32) | 0 };
+  wordsOf(memory)[Header.changes] = 1;
+  return memory;
 }
 
-export function segmentWord(words: Int32Array, segment: number, word: keyof typeof SegmentHeader): number {
-  return Atomics.load(words, segment / 4 + SegmentHeader[word]);
-}
+// A view with no length would track the buffer's, which slows each access.
+export const wordsOf = ({ buffer }: SnapshotMemory): Int32Array => new Int32Array(buffer, 0, buffer.byteLength / 4);
+export const bytesOf = ({ buffer }: SnapshotMemory): Buffer => Buffer.from(buffer, 0, buffer.byteLength);
 
 export function announce(words: Int32Array): void {
-  Atomics.add(words, Header.changes, 1);
+  Atomics.add(words, Header.changes, 2);
   Atomics.notify(words, Header.changes);
 }
 
-export function publishStatus(words: Int32Array, table: number, status: TableStatus): void {
-  Atomics.store(words, Header.statuses + table, TABLE_STATUSES.indexOf(status));
-  announce(words);
+/** While it is set, every table is stale. Any thread may set it. */
+export function setAbandoned(memory: SnapshotMemory, isAbandoned: boolean): void {
+  const words = wordsOf(memory);
+  if (Atomics.exchange(words, Header.abandoned, Number(isAbandoned)) !== Number(isAbandoned)) announce(words);
 }
 
 /** Lets the writer reuse what a reader, whose thread has ended, still pinned. */
-export function releaseReader({ buffer }: SnapshotMemory, reader: number): void {
-  Atomics.store(new Int32Array(buffer), Header.pins + reader, NO_READER);
+export function releaseReader(memory: SnapshotMemory, reader: number): void {
+  Atomics.store(wordsOf(memory), Header.pins + reader, NO_READER);
 }

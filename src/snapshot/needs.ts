@@ -1,9 +1,41 @@
 import type { KindRef } from "../kube/objects.ts";
 
+/** Dotted paths. `undefined` for whole objects. */
+export type Fields = readonly string[] | undefined;
+
 /** What the snapshot must hold of one kind. It is plain data, so that any thread can be told. */
 export interface KindNeed extends KindRef {
-  /** Dotted paths. Absent for whole objects. */
-  readonly fields: readonly string[] | undefined;
+  readonly fields: Fields;
   /** Within a kind, equal ids stand for equal functions. */
   readonly indexes: readonly string[];
+}
+
+/** The name that a kind's table goes by. */
+export const tableName = ({ apiVersion, resource }: KindRef) => `${apiVersion}/${resource}`;
+
+const hasField = (held: readonly string[], field: string) =>
+  held.some((path) => field === path || field.startsWith(`${path}.`));
+
+export const coversFields = (held: Fields, wanted: Fields) =>
+  !held || (wanted?.every((field) => hasField(held, field)) ?? false);
+
+const distinct = (values: readonly string[]) => [...new Set(values)].sort();
+
+/** What objects are sure to have, when some were trimmed to the one and some to the other. */
+export function commonFields(left: Fields, right: Fields): Fields {
+  if (!left || !right) return left ?? right;
+  return distinct([...left, ...right].filter((field) => hasField(left, field) && hasField(right, field)));
+}
+
+/** One need for each kind, by its table's name. */
+export function mergeNeeds(needs: readonly KindNeed[]): Map<string, KindNeed> {
+  const merged = new Map<string, KindNeed>();
+  for (const need of needs) {
+    const other = merged.get(tableName(need)) ?? need;
+    const { apiVersion, kind, resource } = other;
+    const fields = need.fields && other.fields && distinct([...need.fields, ...other.fields]);
+    const indexes = distinct([...need.indexes, ...other.indexes]);
+    merged.set(tableName(need), { apiVersion, kind, resource, fields, indexes });
+  }
+  return merged;
 }

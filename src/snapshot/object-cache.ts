@@ -1,30 +1,23 @@
 import { LRUCache } from "lru-cache";
-import { deepFreeze, parseJson } from "../kube/json.ts";
+import { deepFreeze } from "../kube/json.ts";
 import type { StoredObject } from "../kube/objects.ts";
-import { DeltaDecoder, type Delta } from "./delta.ts";
+import type { Records } from "./delta.ts";
 
-/** Counted as JSON; the parsed objects take two to three times as much. */
+/** Counted as they are in the log; the parsed objects take two to three times as much. */
 const CACHED_BYTES = 4 << 20;
 
 /** Parses objects out of the log on demand, and keeps the recent ones. */
 export class ObjectCache {
-  readonly #decoder: DeltaDecoder;
   readonly #parsed = new LRUCache<number, StoredObject>({ maxSize: CACHED_BYTES });
 
-  constructor(buffer: SharedArrayBuffer) {
-    this.#decoder = new DeltaDecoder(buffer);
-  }
+  constructor(private readonly records: Records) {}
 
-  deltaAt(offset: number): Delta {
-    return this.#decoder.at(offset);
-  }
-
-  at(offset: number): StoredObject {
+  /** `undefined` for an object that was too large to keep. */
+  at(offset: number): StoredObject | undefined {
     const cached = this.#parsed.get(offset);
     if (cached) return cached;
-    const json = this.#decoder.at(offset).object as Buffer;
-    const object = deepFreeze(parseJson(json.toString()) as StoredObject);
-    this.#parsed.set(offset, object, { size: json.length });
+    const object = deepFreeze(this.records.objectAt(offset));
+    if (object) this.#parsed.set(offset, object, { size: this.records.end - this.records.body });
     return object;
   }
 
@@ -33,5 +26,9 @@ export class ObjectCache {
     const entry = movedTo === undefined ? undefined : this.#parsed.info(offset);
     this.#parsed.delete(offset);
     if (entry && movedTo !== undefined) this.#parsed.set(movedTo, entry.value, { size: entry.size });
+  }
+
+  clear(): void {
+    this.#parsed.clear();
   }
 }

@@ -1,73 +1,162 @@
-import { DeltaDecoder } from "./delta.ts";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { pause } from "../base/retry.ts";
+import type { KindRef } from "../kube/objects.ts";
+import { Records } from "./delta.ts";
 import { Dependencies } from "./dependencies.ts";
+import type { Followed, Surroundings } from "./followed.ts";
 import type { TableLayout } from "./layout.ts";
-import { Header, PIN_ALL, SEGMENT_HEADER_BYTES, segmentWord, TABLE_STATUSES, type SnapshotMemory } from "./memory.ts";
+import { bytesOf, Header, wordsOf, type SnapshotMemory } from "./memory.ts";
+import { tableName, type KindNeed } from "./needs.ts";
 import { ObjectCache } from "./object-cache.ts";
+import type { ChangeListener } from "./table-logs.ts";
 import { Table } from "./table.ts";
 
-/** An idle reader catches up this often, so that it neither holds segments back nor meets a backlog with a request. */
+/** Under change, a reader catches up this often, so that it neither holds memory back nor meets a backlog with a request. */
 const FOLLOW_MS = 50;
+const SLICE_MS = 3;
+const RECORDS_PER_STEP = 256;
 
 /** One thread's view of the snapshot. It changes only in `catchUp`, so synchronous code sees one moment. */
 export class SnapshotReader {
-  readonly tables: readonly Table[];
-  readonly dependencies: Dependencies;
+  readonly dependencies = new Dependencies();
+  readonly #tables = new Map<string, Table>();
+  readonly #surroundings: Surroundings;
   readonly #words: Int32Array;
-  readonly #decoder: DeltaDecoder;
+  readonly #bytes: Buffer;
   readonly #pin: number;
-  #segment: number;
-  #position: number;
-  #seen: number | undefined;
+  #seen = 0;
+  /** The layout's offset, and whether it was abandoned, when it was last read. */
+  #seenLayout: number | undefined;
+  #replaying: Promise<void> | undefined;
+  #depth = 0;
 
   /** No two live readers share an `id`. */
-  constructor({ buffer }: SnapshotMemory, layouts: readonly TableLayout[], id: number) {
-    const objects = new ObjectCache(buffer);
-    this.dependencies = new Dependencies(layouts.length);
-    this.tables = layouts.map((layout) => new Table(layout, objects, this.dependencies));
-    this.#words = new Int32Array(buffer);
-    this.#decoder = new DeltaDecoder(buffer);
+  constructor(memory: SnapshotMemory, id: number) {
+    const words = (this.#words = wordsOf(memory));
+    const records = new Records((this.#bytes = bytesOf(memory)));
+    const [objects, refresh] = [new ObjectCache(records), () => this.#refresh()];
+    this.#surroundings = { words, seed: memory.seed, records, objects, dependencies: this.dependencies, refresh };
     this.#pin = Header.pins + id;
-    // The pin goes first: the writer must not reuse the segment between the next line and the replay.
-    Atomics.store(this.#words, this.#pin, PIN_ALL);
-    this.#segment = Atomics.load(this.#words, Header.first);
-    this.#position = this.#segment + SEGMENT_HEADER_BYTES;
+    Atomics.store(words, this.#pin, Atomics.load(words, Header.changes));
+  }
+
+  /** The size of the buffers that lead from keys to the shared memory. */
+  get bytes(): number {
+    return this.#followed().reduce((sum, { log }) => sum + (log?.bytes ?? 0), 0);
+  }
+
+  /** The same for the life of the reader, whether or not the snapshot holds the kind. */
+  table(kind: KindRef): Table {
+    const table = this.#tables.get(tableName(kind)) ?? new Table(kind, this.#surroundings);
+    this.#tables.set(tableName(kind), table);
+    return table;
+  }
+
+  /** Follows these too from now on. Resolves once it has replayed, in slices, what the snapshot has of them. */
+  async attach(needs: readonly KindNeed[]): Promise<void> {
     this.catchUp();
+    if (needs.filter((need) => this.table(need).logs.want(need.indexes)).length > 0) this.#refresh();
+    await this.#replaying;
+  }
+
+  /** The listener is called within `catchUp`, and must not throw. Returns a function that removes it. */
+  onChange(kind: KindRef, listener: ChangeListener): () => void {
+    const { logs } = this.table(kind);
+    if (logs.want([])) this.#refresh();
+    logs.objects.finish();
+    logs.listeners.add(listener);
+    return () => void logs.listeners.delete(listener);
   }
 
   catchUp(): void {
     const changes = Atomics.load(this.#words, Header.changes);
-    if (changes === this.#seen) return;
-    this.#seen = changes;
-    // The writer publishes objects before their status, so reading in the other order never shows a synced table unfilled.
-    for (const table of this.tables) {
-      table.setStatus(TABLE_STATUSES[Atomics.load(this.#words, Header.statuses + table.layout.id)] ?? "syncing");
-    }
-    this.#replayTo(Atomics.load(this.#words, Header.end));
-    Atomics.store(this.#words, this.#pin, segmentWord(this.#words, this.#segment, "sequence"));
+    if (changes !== this.#seen) this.#advance(changes);
   }
 
   /** Keeps catching up in the background. Returns a function that stops it. */
   follow(): () => void {
-    const timer = setInterval(() => this.catchUp(), FOLLOW_MS);
-    return () => clearInterval(timer);
+    const stopped = new AbortController();
+    const run = async () => {
+      while (!stopped.signal.aborted) {
+        this.catchUp();
+        await pause(FOLLOW_MS, stopped.signal);
+        if (!stopped.signal.aborted) await Atomics.waitAsync(this.#words, Header.changes, this.#seen).value;
+      }
+    };
+    void run();
+    return () => {
+      stopped.abort();
+      Atomics.notify(this.#words, Header.changes);
+    };
   }
 
   /** Resolves, caught up, once anything is published or the time is over. */
   async nextChange(timeoutMs: number): Promise<void> {
-    await Atomics.waitAsync(this.#words, Header.changes, this.#seen ?? 0, timeoutMs).value;
+    await Atomics.waitAsync(this.#words, Header.changes, this.#seen, timeoutMs).value;
     this.catchUp();
   }
 
-  #replayTo(end: number): void {
-    while (this.#position !== end) {
-      if (this.#position === segmentWord(this.#words, this.#segment, "end")) {
-        this.#segment = segmentWord(this.#words, this.#segment, "next");
-        this.#position = this.#segment + SEGMENT_HEADER_BYTES;
-      }
-      const offset = this.#position;
-      const delta = this.#decoder.at(offset);
-      this.#position = this.#decoder.end;
-      this.tables[delta.table]?.apply(delta, offset);
+  #refresh(): void {
+    this.#seenLayout = undefined;
+    this.#advance(Atomics.load(this.#words, Header.changes));
+  }
+
+  #advance(changes: number): void {
+    this.#seen = changes;
+    // The logs are read between two looks at one layout, so that it is true of them.
+    this.#readLayout();
+    do for (const { logs } of this.#tables.values()) logs.catchUp();
+    while (this.#readLayout());
+    // A listener that reads may come here again, while the records that it is told of must stay pinned.
+    this.#depth++;
+    try {
+      for (const { logs } of this.#tables.values()) logs.tellListeners();
+    } finally {
+      this.#depth--;
     }
+    if (this.#depth > 0 || this.#replaying) return;
+    if (this.#findBehind()) this.#replaying = this.#replayInSlices();
+    else Atomics.store(this.#words, this.#pin, this.#seen);
+  }
+
+  /** Returns whether it has changed. */
+  #readLayout(): boolean {
+    const isAbandoned = Atomics.load(this.#words, Header.abandoned);
+    const at = Atomics.load(this.#words, Header.layout);
+    if (at + isAbandoned === this.#seenLayout) return false;
+    this.#seenLayout = at + isAbandoned;
+    const json = at ? this.#bytes.toString("utf8", at + 4, at + 4 + this.#words[at / 4]!) : "[]";
+    const layouts = new Map((JSON.parse(json) as TableLayout[]).map((layout) => [layout.name, layout]));
+    for (const [name, { logs }] of this.#tables) {
+      const layout = layouts.get(name);
+      logs.setLayout(layout && isAbandoned ? { ...layout, status: "stale" } : layout);
+    }
+    return true;
+  }
+
+  #followed(): Followed[] {
+    return [...this.#tables.values()].flatMap(({ logs }) => logs.all);
+  }
+
+  /** Also opens each log that has become readable. */
+  #findBehind(): Followed | undefined {
+    for (const { logs } of this.#tables.values()) {
+      for (const followed of logs.all) {
+        if (followed.log?.isBehind) return followed;
+        if (!followed.open) followed.finish();
+      }
+    }
+    return undefined;
+  }
+
+  /** For the logs that no read rests on yet, which `catchUp` leaves behind. */
+  async #replayInSlices(): Promise<void> {
+    do {
+      await nextTurn();
+      const untilMs = performance.now() + SLICE_MS;
+      for (let it; (it = this.#findBehind()) && performance.now() < untilMs; ) it.log?.replay(RECORDS_PER_STEP);
+    } while (this.#findBehind());
+    this.#replaying = undefined;
+    Atomics.store(this.#words, this.#pin, this.#seen);
   }
 }

@@ -1,32 +1,9 @@
-import { qualifiedName, type StoredObject } from "../kube/objects.ts";
-import { Change, type Delta } from "./delta.ts";
-import type { Dependencies } from "./dependencies.ts";
-import type { TableLayout } from "./layout.ts";
-import { isUsable, type TableStatus } from "./memory.ts";
-import type { ObjectCache } from "./object-cache.ts";
-
-/** Most keys have one object, which then costs no set. */
-type Bucket = number | Set<number>;
-
-interface Index {
-  readonly buckets: Map<string, Bucket>;
-  /** Objects on which the index function threw. */
-  readonly failed: Set<number>;
-}
-
-const INDEX_SCOPE = "#";
-
-function addTo({ buckets }: Index, key: string, offset: number): void {
-  const bucket = buckets.get(key);
-  if (typeof bucket === "object") bucket.add(offset);
-  else buckets.set(key, bucket === undefined ? offset : new Set([bucket, offset]));
-}
-
-function removeFrom({ buckets }: Index, key: string, offset: number): void {
-  const bucket = buckets.get(key);
-  if (typeof bucket === "object" && bucket.size > 1) bucket.delete(offset);
-  else buckets.delete(key);
-}
+import { qualifiedName, qualifiedResource, type KindRef, type StoredObject } from "../kube/objects.ts";
+import { Part, type Followed, type Surroundings } from "./followed.ts";
+import { hashText } from "./hash.ts";
+import type { LogReader } from "./log-reader.ts";
+import { coversFields, tableName, type Fields } from "./needs.ts";
+import { TableLogs } from "./table-logs.ts";
 
 const compareText = (left = "", right = "") => (left < right ? -1 : left > right ? 1 : 0);
 
@@ -34,102 +11,102 @@ const compareText = (left = "", right = "") => (left < right ? -1 : left > right
 const byKey = ({ metadata: left }: StoredObject, { metadata: right }: StoredObject) =>
   compareText(left.namespace, right.namespace) || compareText(left.name, right.name);
 
-/** One reader's view of one kind: keys and indexes lead to offsets in the log, where the objects stay. */
+/** One reader's view of one kind. Hashes lead to offsets in the log, and what is there says whether it was meant. */
 export class Table {
-  readonly #offsets = new Map<string, Map<string, number>>();
-  readonly #indexes: Index[];
-  readonly #objects: ObjectCache;
-  readonly #dependencies: Dependencies;
-  #status: TableStatus = "syncing";
-  #usable = false;
+  readonly logs: TableLogs;
+  readonly #label: string;
+  readonly #surroundings: Surroundings;
 
-  constructor(
-    readonly layout: TableLayout,
-    objects: ObjectCache,
-    dependencies: Dependencies,
-  ) {
-    this.#indexes = layout.indexes.map(() => ({ buckets: new Map(), failed: new Set() }));
-    this.#objects = objects;
-    this.#dependencies = dependencies;
+  constructor(kind: KindRef, surroundings: Surroundings) {
+    this.logs = new TableLogs(tableName(kind), surroundings);
+    this.#label = qualifiedResource(kind);
+    this.#surroundings = surroundings;
+  }
+
+  /** Throws unless the objects have these fields, since one that is missing would read as unset. */
+  requireFields(fields: Fields): void {
+    this.#open(this.logs.objects, Part.status);
+    if (coversFields(this.logs.layout?.fields, fields)) return;
+    this.#surroundings.dependencies.read(this.logs.objects.salt ^ Part.layout);
+    throw new Error(`the snapshot of ${this.#label} is not usable (it has not been listed with these fields)`);
   }
 
   get(name: string, namespace = ""): StoredObject | undefined {
-    this.#dependencies.read(this.layout.id, namespace, name);
-    this.#requireUsable();
-    const offset = this.#offsets.get(namespace)?.get(name);
-    return offset === undefined ? undefined : this.#objects.at(offset);
+    // A plugin may pass on whatever a request holds, and no object has such a name.
+    if (typeof name !== "string" || typeof namespace !== "string") return this.get("");
+    const hash = hashText(hashText(this.#surroundings.seed, namespace), name);
+    const { postings, offsets } = this.#open(this.logs.objects, hash);
+    for (let entry = postings.first(hash); entry; entry = postings.next(entry)) {
+      const object = this.#objectIf(offsets[postings.slotOf(entry)]!, namespace, name);
+      if (object) return object;
+    }
+    return undefined;
   }
 
   list(namespace?: string): StoredObject[] {
-    if (namespace === undefined) this.#dependencies.readAll(this.layout.id);
-    else this.#dependencies.read(this.layout.id, namespace, "");
-    this.#requireUsable();
-    const scopes = namespace === undefined ? [...this.#offsets.values()] : [this.#offsets.get(namespace)];
-    return this.#decodeAll(scopes.flatMap((names) => [...(names?.values() ?? [])]));
-  }
-
-  byIndex(position: number, rawKey: string): StoredObject[] {
-    const key = rawKey.toWellFormed();
-    this.#dependencies.read(this.layout.id, INDEX_SCOPE, key);
-    this.#requireUsable();
-    const index = this.#indexes[position];
-    for (const offset of index?.failed ?? []) {
-      const { name, namespace } = this.#objects.at(offset).metadata;
-      throw new Error(`an index of ${this.layout.label} cannot read ${qualifiedName(name, namespace)}`);
+    const found: StoredObject[] = [];
+    if (namespace === undefined) {
+      const { offsets } = this.#open(this.logs.objects, Part.everything);
+      for (const offset of offsets) if (offset) found.push(this.#objectAt(offset));
+      return found.sort(byKey);
     }
-    const bucket = index?.buckets.get(key);
-    if (bucket === undefined) return [];
-    return typeof bucket === "number" ? [this.#objects.at(bucket)] : this.#decodeAll([...bucket]);
-  }
-
-  setStatus(status: TableStatus): void {
-    if (status === this.#status) return;
-    this.#status = status;
-    this.#usable = isUsable(status);
-    this.#dependencies.changedAll(this.layout.id);
-  }
-
-  apply(delta: Delta, offset: number): void {
-    const { change, namespace, name } = delta;
-    let names = this.#offsets.get(namespace);
-    const previous = names?.get(name);
-    const moved = change === Change.MOVE && previous !== undefined;
-    if (previous !== undefined) {
-      this.#reindex(this.#objects.deltaAt(previous), previous, false, moved);
-      this.#objects.forget(previous, moved ? offset : undefined);
+    const hash = hashText(this.#surroundings.seed, typeof namespace === "string" ? namespace : "");
+    const { postings, offsets } = this.#open(this.logs.objects, hash);
+    for (let entry = postings.first(hash); entry; entry = postings.next(entry)) {
+      const object = this.#objectIf(offsets[postings.slotOf(entry)]!, namespace);
+      if (object) found.push(object);
     }
-    if (change === Change.DELETE) {
-      if (names?.delete(name) && names.size === 0) this.#offsets.delete(namespace);
-    } else {
-      if (!names) this.#offsets.set(namespace, (names = new Map<string, number>()));
-      names.set(name, offset);
-      this.#reindex(delta, offset, true, moved);
+    return found.sort(byKey);
+  }
+
+  byIndex(id: string, key: string): StoredObject[] {
+    if (typeof key !== "string") throw new TypeError("an index key must be a string");
+    const hash = hashText(this.#surroundings.seed, key);
+    const index = this.logs.indexes.get(id) ?? this.#wantIndex(id);
+    const objects = this.#open(this.logs.objects, Part.status);
+    const log = this.#open(index, hash, id);
+    if (!log.postings.first(hash)) return [];
+    const slots = index.slotsOf(log, key, hash, (slot) => this.#tooLarge(objects.offsets[slot]!));
+    const found = slots.map((slot) => this.#objectAt(objects.offsets[slot]!));
+    return found.length > 1 ? found.sort(byKey) : found;
+  }
+
+  #wantIndex(id: string) {
+    this.logs.want([id]);
+    const index = this.logs.indexes.get(id)!;
+    this.#surroundings.refresh();
+    return index;
+  }
+
+  /** Notes the read, and gives the log. One that the reader has not attached is replayed on the spot. */
+  #open(followed: Followed, part: number, indexId?: string): LogReader {
+    const { dependencies, refresh } = this.#surroundings;
+    dependencies.read(followed.salt ^ part);
+    dependencies.read(followed.salt ^ Part.status);
+    if (followed.open) return followed.open;
+    if (this.logs.want([])) refresh();
+    const log = followed.finish();
+    if (log) return log;
+    const what = indexId === undefined ? "the snapshot" : `the index ${indexId}`;
+    throw new Error(`${what} of ${this.#label} is not usable (${followed.status})`);
+  }
+
+  #objectAt(offset: number): StoredObject {
+    return this.#surroundings.objects.at(offset) ?? this.#tooLarge(offset);
+  }
+
+  #objectIf(offset: number, namespace: string, name?: string): StoredObject | undefined {
+    const object = this.#surroundings.objects.at(offset);
+    if (object) {
+      const { metadata } = object;
+      return (metadata.namespace ?? "") === namespace && (name ?? metadata.name) === metadata.name ? object : undefined;
     }
-    if (moved) return;
-    this.#dependencies.changed(this.layout.id, namespace, name);
-    this.#dependencies.changed(this.layout.id, namespace, "");
+    const [itsNamespace, itsName] = this.#surroundings.records.identityAt(offset);
+    return itsNamespace === namespace && (name ?? itsName) === itsName ? this.#tooLarge(offset) : undefined;
   }
 
-  #reindex({ indexEntries }: Delta, offset: number, adding: boolean, moved: boolean): void {
-    for (const entry of indexEntries) {
-      const index = this.#indexes[entry.index ?? 0];
-      const key = entry.key ?? "";
-      if (!index) continue;
-      if (entry.failed) {
-        index.failed[adding ? "add" : "delete"](offset);
-        if (!moved) this.#dependencies.changedAll(this.layout.id);
-      } else {
-        (adding ? addTo : removeFrom)(index, key, offset);
-        if (!moved) this.#dependencies.changed(this.layout.id, INDEX_SCOPE, key);
-      }
-    }
-  }
-
-  #decodeAll(offsets: number[]): StoredObject[] {
-    return offsets.map((offset) => this.#objects.at(offset)).sort(byKey);
-  }
-
-  #requireUsable(): void {
-    if (!this.#usable) throw new Error(`the snapshot of ${this.layout.label} is not usable (${this.#status})`);
+  #tooLarge(offset: number): never {
+    const [namespace, name] = this.#surroundings.records.identityAt(offset);
+    throw new Error(`${qualifiedName(name, namespace)} of ${this.#label} is too large for the snapshot`);
   }
 }

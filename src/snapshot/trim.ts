@@ -1,7 +1,7 @@
 import { selectFields, type Selection } from "../kube/field-paths.ts";
 import { isObject, setOwn, type JsonObject } from "../kube/json.ts";
-import type { StoredObject } from "../kube/objects.ts";
-import type { TableLayout } from "./layout.ts";
+import type { KindRef, StoredObject } from "../kube/objects.ts";
+import type { Fields } from "./needs.ts";
 
 const IDENTITY = ["apiVersion", "kind", "metadata.name", "metadata.namespace", "metadata.uid"];
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
@@ -27,7 +27,7 @@ function withoutSecretData({ data: _data, stringData: _stringData, ...secret }: 
 }
 
 /** Returns a function that cuts an object down to what the table keeps, and leaves the original as it is. */
-export function createTrimmer({ kind, fields }: TableLayout): (object: StoredObject) => StoredObject {
+export function createTrimmer(kind: KindRef, fields: Fields): (object: StoredObject) => StoredObject {
   const selection = fields && selectFields([...IDENTITY, ...fields]);
   const trim = selection ? (object: StoredObject) => pick(object, selection) as StoredObject : withoutManagedFields;
   return kind.apiVersion === "v1" && kind.resource === "secrets" ? (object) => withoutSecretData(trim(object)) : trim;

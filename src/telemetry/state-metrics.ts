@@ -1,6 +1,6 @@
 import { Gauge, type Registry } from "prom-client";
 import type { SnapshotReport } from "../services/mirror.ts";
-import { isUsable } from "../snapshot/memory.ts";
+import { isUsable } from "../snapshot/layout.ts";
 
 /** The gateway as it stands at a scrape. */
 export interface GatewayState {

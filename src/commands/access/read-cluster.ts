@@ -1,11 +1,12 @@
-import type { Cluster, Reads } from "../../sdk/reads.ts";
+import type { Cluster, Read, Reads } from "../../sdk/reads.ts";
 import type { ClusterSource } from "../../cluster/api.ts";
 import { Mirror } from "../../services/mirror.ts";
 import { openSource, type SourceFlags } from "../../services/open-source.ts";
 import { createViews } from "../../services/views.ts";
 import { InputError } from "../../base/errors.ts";
 import { createLogger } from "../../base/log.ts";
-import { planTables } from "../../snapshot/layout.ts";
+import { declaredRead } from "../../plan/declaration.ts";
+import { functionsById, indexesOf } from "../../plan/indexes.ts";
 import { createSnapshotMemory } from "../../snapshot/memory.ts";
 import { SnapshotReader } from "../../snapshot/reader.ts";
 
@@ -26,16 +27,18 @@ export async function readCluster<R extends Reads>(
     await source.discover("").catch((error: Error) => {
       throw new InputError(`the cluster cannot be read: ${error.message}`, { cause: error });
     });
-    const tables = planTables(Object.values(reads));
+    const declared = Object.values<Read>(reads);
     const memory = createSnapshotMemory(SNAPSHOT_BYTES);
-    const mirror = new Mirror(memory, tables, {
+    const mirror = new Mirror(memory, {
       source,
       log,
       maxStaleSeconds: MAX_STALE_SECONDS,
       signal: running.signal,
     });
+    const indexes = declared.flatMap((read) => indexesOf(read, (name) => name));
+    mirror.hold(declared.map((read) => declaredRead(read)), functionsById(indexes));
     await mirror.synced();
-    const reader = new SnapshotReader(memory, tables, 0);
+    const reader = new SnapshotReader(memory, 0);
     await use(createViews(reads, reader, mirror), source);
   } finally {
     running.abort();

@@ -9,8 +9,9 @@ import { InputError, messageOf } from "../../base/errors.ts";
 import { createLogger, type LogLevel } from "../../base/log.ts";
 import { assemble } from "../../engine/engine.ts";
 import { errorLogger } from "../../engine/error-log.ts";
-import { tablesOf } from "../../engine/tables.ts";
+import { indexesOf } from "../../engine/tables.ts";
 import { planLocally } from "../../plan/local.ts";
+import { needsOf } from "../../plan/plan.ts";
 import type { PlanSpec } from "../../plan/spec.ts";
 import { PHASES, type Phase } from "../../sdk/request.ts";
 import { Mirror, type SnapshotReport } from "../../services/mirror.ts";
@@ -42,6 +43,7 @@ export interface ChainOutline {
 
 export interface WatcherReport {
   readonly snapshot: SnapshotReport;
+  readonly faults: string[];
   /** Absent while a plugin cannot tell from the snapshot which rules it needs. */
   readonly hooks: readonly HookPlan[] | undefined;
 }
@@ -95,13 +97,13 @@ async function watch({ spec, snapshot, maxStaleSeconds, ...setup }: WatcherSetup
   const log = createLogger(setup.logLevel);
   const { plan, plugins } = await planLocally(spec);
   const outline = outlineOf(plan.policies);
-  const tables = tablesOf(plan, plugins);
   const source = await openSource(setup.source, log);
-  const mirror = new Mirror(snapshot, tables, { source, maxStaleSeconds, log, signal: new AbortController().signal });
+  const mirror = new Mirror(snapshot, { source, maxStaleSeconds, log, signal: new AbortController().signal });
+  mirror.hold(needsOf(plan), indexesOf(plan, plugins));
 
   // Only controllers and narrowed rules read the snapshot here, so without them this thread indexes nothing.
   const needsReader = plan.policies.some((it) => it.hasController || it.narrows);
-  const reader = new SnapshotReader(snapshot, needsReader ? tables : [], WATCHER_READER);
+  const reader = new SnapshotReader(snapshot, WATCHER_READER);
   reader.follow();
   const onError = (_: string | undefined, error: unknown) => errorLogger(log)(undefined, error);
   const onReport = (plugin: string, message: string) => log.warn({ plugin }, message);
@@ -114,12 +116,12 @@ async function watch({ spec, snapshot, maxStaleSeconds, ...setup }: WatcherSetup
     const state = mirror.report();
     const syncing = needsReader && state.tables.some(({ status }) => status === "syncing");
     reader.catchUp();
-    post({ type: "report", report: { snapshot: state, hooks: syncing ? undefined : hooks() } });
+    post({ type: "report", report: { snapshot: state, faults: mirror.faults(), hooks: syncing ? undefined : hooks() } });
   };
   post({ type: "started", outline });
   report();
   setInterval(report, REPORT_MS);
-  for (const feed of mirror.feeds) feed.on("status", () => setImmediate(report));
+  mirror.on("change", () => setImmediate(report));
 
   let leadership: AbortController | undefined;
   port.on("message", (message: ToWatcher) => {
@@ -127,7 +129,7 @@ async function watch({ spec, snapshot, maxStaleSeconds, ...setup }: WatcherSetup
     leadership?.abort();
     leadership = message.leading ? new AbortController() : undefined;
     const signal = leadership?.signal;
-    if (signal) void mirror.settled().then(() => startControllers(links, reader, log, signal));
+    if (signal) void mirror.settled(needsOf(plan)).then(() => startControllers(links, reader, log, signal));
   });
 }
 

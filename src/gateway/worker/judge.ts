@@ -8,7 +8,6 @@ import { messageOf } from "../../base/errors.ts";
 import { createLogger } from "../../base/log.ts";
 import { assemble } from "../../engine/engine.ts";
 import { errorLogger } from "../../engine/error-log.ts";
-import { tablesOf } from "../../engine/tables.ts";
 import { planLocally } from "../../plan/local.ts";
 import type { PlanSpec } from "../../plan/spec.ts";
 import type { TapSetup } from "../../recording/channel.ts";
@@ -32,7 +31,8 @@ export async function createWorkerJudge(id: number, setup: WorkerSetup): Promise
   const log = createLogger("info");
   const { plan, plugins } = await planLocally(setup.spec);
   const names = plan.policies.map(({ name }) => name);
-  const reader = new SnapshotReader(setup.snapshot, tablesOf(plan, plugins), id);
+  const reader = new SnapshotReader(setup.snapshot, id);
+  await reader.attach(plan.policies.flatMap(({ needs }) => needs));
   const logError = errorLogger(log);
   const onError = (name: string | undefined, error: unknown) =>
     logError(
