@@ -22,12 +22,20 @@ function retryDelayMs({ code, retryAfterSeconds = Infinity }: ApiError, method: 
   return code === 429 || (code >= 500 && method === "GET") ? retryAfterSeconds * 1000 : Infinity;
 }
 
+/** JSON is YAML, but for a few characters that the API server's parser refuses or takes for line breaks unless escaped. */
+const forYaml = (json: string) =>
+  json.replace(
+    /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 function exchangeOf(method: Method, path: string, options: CallOptions, signal: AbortSignal): Exchange {
   const headers = ["accept", options.accept ?? "application/json"];
   if (options.body === undefined) return { method, path, headers, body: undefined, signal };
   const contentType = options.contentType ?? (method === "PATCH" ? "application/merge-patch+json" : "application/json");
   headers.push("content-type", contentType);
-  return { method, path, headers, body: stringifyJson(options.body), signal };
+  const body = stringifyJson(options.body);
+  return { method, path, headers, body: contentType.endsWith("yaml") ? forYaml(body) : body, signal };
 }
 
 export async function createClient(connection: Connection, log: Logger): Promise<ApiClient> {

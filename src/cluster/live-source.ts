@@ -13,7 +13,7 @@ import { KindWatch } from "./watch.ts";
 
 const ACCESS_REVIEWS = { apiVersion: "authorization.k8s.io/v1", resource: "subjectaccessreviews" };
 
-/** JSON is YAML, and the API server has no JSON media type for an apply. */
+/** The API server has no JSON media type for an apply. */
 const APPLY_PATCH = "application/apply-patch+yaml";
 
 /** A review waits for these calls, and none may last longer. */
