@@ -47,6 +47,11 @@ export class WorkQueue {
     return this.#urgent.size + this.#routine.size;
   }
 
+  /** Whether any key runs or is due. Some may wait for a time all the same. */
+  get isBusy(): boolean {
+    return this.#running.size + this.depth > 0;
+  }
+
   /** The key runs once after this call, however often it is added until then. A backoff does not hold it. */
   add(key: string): void {
     this.#routine.delete(key);
@@ -59,7 +64,7 @@ export class WorkQueue {
     if (!isUrgent && !this.#failures.has(key)) this.#join(this.#routine, key);
   }
 
-  /** Resolves once no key runs or is due. Some may wait for a time. */
+  /** Resolves once it is not busy. */
   idle(): Promise<void> {
     return new Promise((resolve) => {
       this.#onIdle.push(resolve);
@@ -91,7 +96,7 @@ export class WorkQueue {
       this.#window ??= setTimeout(() => this.#openWindow(), rate.windowMs);
       void this.#run(key);
     }
-    if (this.#running.size + this.depth === 0) for (const resolve of this.#onIdle.splice(0)) resolve();
+    if (!this.isBusy) for (const resolve of this.#onIdle.splice(0)) resolve();
   }
 
   #openWindow(): void {

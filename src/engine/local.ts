@@ -41,6 +41,7 @@ export interface Judgement extends Verdict {
 export interface LocalEngine extends Engine {
   /** `path` is `/mutate`, `/validate`, a webhook's or a rule's own. Mutators edit `request.object`. */
   review(path: string, request: AdmissionRequest, options?: ReviewOptions): Promise<Judgement>;
+  readonly reader: SnapshotReader;
   /** Brings what the links read up to date, as each review does. */
   catchUp(): void;
   close(): void;
@@ -97,6 +98,7 @@ export async function startLocalEngine(options: LocalEngineOptions): Promise<Loc
   });
   return {
     ...engine,
+    reader,
     review: (path, request, given = {}) => (reader.catchUp(), review(engine, path, request, given)),
     catchUp: () => reader.catchUp(),
     close: () => running.abort(),

@@ -1,6 +1,7 @@
 // Checks of what users declare. It is kept out of `src/index.ts`, so that a worker loads zod only for a plugin that needs it.
 import * as z from "zod";
 import { InputError } from "../base/errors.ts";
+import type { Rule } from "./plugin.ts";
 import { PHASES } from "./request.ts";
 
 const requirement = z
@@ -136,6 +137,13 @@ export function firstIssue(
 export function checkPlugin(candidate: unknown): void {
   const { error } = plugin.safeParse(candidate);
   if (error) throw new InputError(firstIssue(error).text);
+}
+
+/** For what `narrowRules` returns. */
+export function checkRules(candidate: unknown): Rule[] {
+  const { data, error } = z.array(rule).safeParse(candidate);
+  if (error) throw new InputError(firstIssue(error, ["rules"]).text);
+  return data;
 }
 
 /** For a plugin's factory: its config as the schema reads it, or an error that names the key. */

@@ -1,10 +1,13 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { converge, type NamedController } from "../../background/converge.ts";
+import { runsController } from "../../background/reconciler.ts";
 import type { WriteVerb } from "../../sdk/reads.ts";
 import type { Change } from "../../cluster/api.ts";
 import { cloneJson } from "../../kube/json.ts";
 import type { KindRef, KubeObject } from "../../kube/objects.ts";
 import { admit, type Admission } from "../admit.ts";
-import { openEngine, type EngineOptions } from "../open-engine.ts";
+import { openEngine, type EngineOptions, type OfflineEngine } from "../open-engine.ts";
+import { Store } from "./store.ts";
 
 /** For a manifest. An AdmissionReview says all of this itself. */
 export interface ReviewOptions {
@@ -26,7 +29,7 @@ type Outcome = Pick<
   "allowed" | "code" | "message" | "plugin" | "fault" | "warnings" | "auditAnnotations" | "object" | "patch"
 >;
 
-interface AttemptedWrite {
+export interface AttemptedWrite {
   readonly verb: WriteVerb;
   readonly resource: string;
   readonly name?: string;
@@ -45,14 +48,33 @@ export interface ReviewResult extends Outcome {
 export interface Tester {
   /** Takes a manifest or an AdmissionReview through the mutators, then the validators. It changes neither that nor the state. */
   review(manifest: object, options?: ReviewOptions): Promise<ReviewResult>;
+  /**
+   * Runs the controllers of enforced plugins on every key, and on what their writes wake, until nothing changes. It resolves
+   * to the writes that succeeded, which stay in the state. It rejects if a key keeps failing, or the writes never end.
+   */
+  reconcile(): Promise<AttemptedWrite[]>;
 }
 
-/** Keeps apart the writes of reviews that run at the same time. */
-const writesOfReview = new AsyncLocalStorage<AttemptedWrite[]>();
+/** Keeps apart the writes of calls that run at the same time. */
+const call = new AsyncLocalStorage<{ writes: AttemptedWrite[]; isKept: boolean }>();
 
 function describeWrite({ resource }: KindRef, change: Change): AttemptedWrite {
   const { name, namespace } = "object" in change ? (change.object.metadata ?? {}) : change;
-  return { resource, name, namespace, ...cloneJson(change) };
+  return {
+    verb: change.verb,
+    resource,
+    name,
+    namespace,
+    ...("object" in change && { object: cloneJson(change.object) }),
+  };
+}
+
+function controllersOf(engine: OfflineEngine): NamedController[] {
+  return engine.links
+    .filter(runsController)
+    .flatMap(({ name, scope, plugin: { controller, reads = {} } }) =>
+      controller ? { name, scope, controller, reads, reader: engine.reader } : [],
+    );
 }
 
 function outcomeOf(admission: Admission): Outcome {
@@ -64,16 +86,25 @@ function outcomeOf(admission: Admission): Outcome {
 export async function openTester(options: EngineOptions & Required<Pick<EngineOptions, "state">>): Promise<Tester> {
   const engine = await openEngine(options);
   const discard = engine.source.write.bind(engine.source);
-  engine.source.write = (kind, change) => {
-    writesOfReview.getStore()?.push(describeWrite(kind, change));
-    return discard(kind, change);
+  const store = new Store(engine.source);
+  engine.source.write = async (kind, change) => {
+    const { writes, isKept } = call.getStore() ?? {};
+    const described = describeWrite(kind, change);
+    const stored = await (isKept ? store.write(kind, change) : discard(kind, change));
+    writes?.push(described);
+    return stored;
   };
   return {
     async review(manifest, { user, groups, namespace, oldObject, operation = oldObject ? "UPDATE" : "CREATE" } = {}) {
       const writes: AttemptedWrite[] = [];
       const request = { user, groups, namespace, operation, oldObject: oldObject as KubeObject | undefined };
-      const admission = await writesOfReview.run(writes, () => admit(engine, manifest, request));
+      const admission = await call.run({ writes, isKept: false }, () => admit(engine, manifest, request));
       return { ...outcomeOf(admission), pod: admission.pod && outcomeOf(admission.pod), writes };
+    },
+    async reconcile() {
+      const writes: AttemptedWrite[] = [];
+      await call.run({ writes, isKept: true }, () => converge(controllersOf(engine)));
+      return writes;
     },
   };
 }

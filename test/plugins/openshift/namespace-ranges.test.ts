@@ -64,6 +64,9 @@ function fakeCluster(turn = async () => undefined) {
     cluster: {
       namespaces: {
         list: () => history[Math.max(0, history.length - 1 - lag)],
+        byIndex(index, key) {
+          return this.list().filter((it) => reads.namespaces.indexes[index](it).includes(key));
+        },
         fetch: call((name) => structuredClone(stored.get(name))),
         fetchList: call(all),
       },
@@ -76,7 +79,7 @@ function fakeCluster(turn = async () => undefined) {
   return { stored, history, reports, put, context };
 }
 
-const { controller } = namespaceRanges({ uidAllocatorRange: "100-139/10" });
+const { controller, reads } = namespaceRanges({ uidAllocatorRange: "100-139/10" });
 
 test("two holders with stale snapshots never give a block twice, and reuse freed ones", async () => {
   const lag = fc.integer({ min: 0, max: 6 });

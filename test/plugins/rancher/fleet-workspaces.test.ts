@@ -1,7 +1,8 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { createJudge } from "../../support/judge.ts";
 import { namespace } from "../../support/plugins.ts";
-import { sweep } from "../../../src/plugins/rancher/fleetworkspaces/sweep.ts";
+import plugin from "../../../src/plugins/rancher/fleetworkspaces/plugin.ts";
+import { createTester } from "../../../src/simulator/testing/index.ts";
 import { clusterRole, holding, make, on, rancherJudge, withMetadata } from "./rbac-support.ts";
 
 const UNCONFIRMED = "sluice.internal/unconfirmed-workspace";
@@ -77,30 +78,34 @@ test("an existing namespace cannot be judged without the admin role", async () =
   expect(verdict).toMatchObject({ code: 500, message: expect.stringContaining("fleetworkspace-admin"), writes: [] });
 });
 
-// No API server lets a test choose an object's age, so the sweep runs on stand-ins.
-const BINDINGS = ["clusterRoleBindings", "roleBindings"];
-test.each([
-  ["waits for a request that may still succeed", { ageSeconds: 60 }, []],
-  ["confirms a workspace that only a live read finds", { exists: true }, ["confirmed"]],
-  ["removes the rights that a refused request gave, and never the namespace", {}, [...BINDINGS, "clusterRoles"]],
-  ["keeps a binding that was there", { made: "role" }, ["clusterRoleBindings", "clusterRoles"]],
-])("the sweep %s", async (_, { ageSeconds = 300, made = "binding", exists = false }, expected) => {
-  const aged = (seconds) => ({ creationTimestamp: new Date(Date.now() - seconds * 1000).toISOString() });
-  const role = withMetadata(clusterRole("fleetworkspace-own-edge"), {
-    ...aged(ageSeconds),
+const unconfirmedRole = (ageSeconds, made = "binding") =>
+  withMetadata(clusterRole("fleetworkspace-own-edge"), {
+    creationTimestamp: new Date(Date.now() - ageSeconds * 1000).toISOString(),
     labels: { [UNCONFIRMED]: made },
   });
-  const done = [];
-  const writer = (alias) => [
-    alias,
-    { delete: async () => done.push(alias), patch: async () => done.push("confirmed") },
-  ];
-  await sweep({
-    cluster: {
-      labelledRoles: { byIndex: () => [role] },
-      workspaces: { get: () => undefined, getOrFetch: async () => (exists ? workspace("edge") : undefined) },
-    },
-    write: Object.fromEntries([...BINDINGS, "namespaces", "clusterRoles"].map(writer)),
-  });
-  expect(done).toEqual(expected);
+
+const BINDINGS = ["delete clusterrolebindings", "delete rolebindings"];
+test.each([
+  ["waits for a request that may still succeed", { ageSeconds: 60 }, []],
+  ["confirms a workspace that exists", { ageSeconds: 1, exists: true }, ["patch clusterroles"]],
+  ["removes the rights that a refused request gave, and never the namespace", {}, [...BINDINGS, "delete clusterroles"]],
+  ["keeps a binding that was there", { made: "role" }, ["delete clusterrolebindings", "delete clusterroles"]],
+])("the sweep %s", async (_, { ageSeconds = 300, made = "binding", exists = false }, expected) => {
+  const state = [unconfirmedRole(ageSeconds, made), ...(exists ? [workspace("edge")] : [])];
+  const writes = await (await createTester({ plugin, state })).reconcile();
+  expect(writes.map(({ verb, resource }) => `${verb} ${resource}`)).toEqual(expected);
+});
+
+test("the sweep comes back when the grace ends, and then confirms a workspace that only a live read finds", async () => {
+  const patch = vi.fn();
+  const workspaces = { get: () => undefined, getOrFetch: async () => workspace("edge") };
+  const sweep = (role) =>
+    plugin.controller.reconcile(
+      { cluster: { labelledRoles: { get: () => role }, workspaces }, write: { clusterRoles: { patch } } },
+      role.metadata,
+    );
+  expect((await sweep(unconfirmedRole(20))).requeueAfterSeconds).toBeCloseTo(100, -1);
+  expect(patch).not.toHaveBeenCalled();
+  await sweep(unconfirmedRole(300));
+  expect(patch).toHaveBeenCalledOnce();
 });

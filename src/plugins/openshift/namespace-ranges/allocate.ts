@@ -1,7 +1,7 @@
 // A block is first claimed in the ledger, against its resource version, and only then written to its namespace. So of
 // two allocators only one can claim it, and whichever comes next finishes the claims of one that stopped half-way.
 import { isApiError, namespaces } from "../../../sdk/index.ts";
-import type { ClusterContext, StoredObject, Write } from "../../../sdk/index.ts";
+import type { ClusterContext, Read, StoredObject, Write } from "../../../sdk/index.ts";
 import { MCS, SUPPLEMENTAL_GROUPS, UID_RANGE } from "../scc/allocation.ts";
 import { annotationsOf, freeBlocks } from "./free-blocks.ts";
 import { annotated, LEDGER_NAMESPACE, readLedger, withLedger, type Claim, type Ledger } from "./ledger.ts";
@@ -11,15 +11,19 @@ import type { Pool } from "./pool.ts";
 const BATCH = 25;
 const MAX_CLAIMS = 500;
 
-export const reads = { namespaces };
+const lacksRanges = ({ metadata: { annotations } }: StoredObject) =>
+  annotations?.[UID_RANGE] == null || annotations[MCS] == null;
+
+const indexed: Read = { ...namespaces, indexes: { ranges: (it) => (lacksRanges(it) ? ["lacking"] : []) } };
+
+export const reads = { namespaces: indexed };
 export const writes = {
   namespaces: { apiVersion: "v1", kind: "Namespace", resource: "namespaces", verbs: ["patch"] } satisfies Write,
 };
 
 type Allocator = ClusterContext<typeof reads, typeof writes>;
 
-export const lacksRanges = ({ metadata: { annotations } }: StoredObject) =>
-  annotations?.[UID_RANGE] == null || annotations[MCS] == null;
+export const isAnyWaiting = ({ cluster }: Allocator) => cluster.namespaces.byIndex("ranges", "lacking").length > 0;
 
 const uidOf = ({ metadata }: StoredObject) => metadata.uid ?? "";
 

@@ -2,7 +2,7 @@
 import { parsePluginConfig } from "../../../sdk/schemas.ts";
 import { definePlugin, type Plugin } from "../../../sdk/index.ts";
 import { isRealOpenShift } from "../real-openshift.ts";
-import { allocate, lacksRanges, reads, writes } from "./allocate.ts";
+import { allocate, isAnyWaiting, reads, writes } from "./allocate.ts";
 import { Pool, poolSchema } from "./pool.ts";
 
 export default function namespaceRanges(config: unknown): Plugin {
@@ -11,10 +11,11 @@ export default function namespaceRanges(config: unknown): Plugin {
     rules: [],
     reads,
     writes,
+    // One key, since all namespaces share one ledger, and a batch of them one write to it.
     controller: {
       intervalSeconds: 10,
       async reconcile(context) {
-        if (!context.cluster.namespaces.list().some(lacksRanges) || (await isRealOpenShift(context))) return;
+        if (!isAnyWaiting(context) || (await isRealOpenShift(context))) return;
         await allocate(context, pool);
       },
     },

@@ -1,12 +1,14 @@
 // Keeps each quota's status true. Like admission, it writes against the resourceVersion that it counted from.
-import { equalJson, isApiError, type Controller } from "../../../sdk/index.ts";
+import { equalJson, isApiError, type Controller, type KindRef, type StoredObject } from "../../../sdk/index.ts";
+import { qualifiedResource } from "../../../kube/objects.ts";
 import { isRealOpenShift } from "../real-openshift.ts";
 import { excess, largest, only, parseAmounts, printAmounts, type Amounts } from "./amounts.ts";
 import { HOLD_MS, Holds, type ControllerContext } from "./holds.ts";
-import { selectorFaultOf, type Quota, type QuotaReads, type quotaWrites } from "./quota.ts";
+import { quotasOver, selectorFaultOf, selects, type Quota, type QuotaReads, type quotaWrites } from "./quota.ts";
 import { recount } from "./recount.ts";
 
-const TRIES_PER_PASS = 5;
+const TRIES_PER_RUN = 5;
+const UNSETTLED_SECONDS = 5;
 const NEWER_VERSION_WAIT_MS = 200;
 
 /** What one term as the Lease's holder has learnt. */
@@ -35,12 +37,13 @@ function isQuiet({ quiet }: Term, { metadata }: Quota, surplus: Amounts): boolea
   return performance.now() >= (quiet.get(name)?.fromMs ?? Infinity);
 }
 
-async function reconcileQuota(context: ControllerContext, term: Term, quota: Quota): Promise<void> {
+/** Resolves to false if time alone can change the status. */
+async function reconcileQuota(context: ControllerContext, term: Term, quota: Quota): Promise<boolean> {
   const { name } = quota.metadata;
   const fault = selectorFaultOf(quota.spec?.selector);
   if (fault) context.report(`the cluster quota ${name} selects no namespace: ${fault.field} ${fault.message}`);
 
-  const { total, byNamespace, reservations } = recount(context, term.holds, quota);
+  const { total, byNamespace, reservations, hasLeaving } = recount(context, term.holds, quota);
   const recorded = only(parseAmounts(quota.status?.total?.used, "status.total.used"), (it) => total.has(it));
   const isListed = Boolean(quota.status?.reservations);
   const mayFall = isListed || isQuiet(term, quota, excess(recorded, total));
@@ -50,26 +53,31 @@ async function reconcileQuota(context: ControllerContext, term: Term, quota: Quo
     total: totals(mayFall ? total : largest([total, recorded])),
     namespaces: [...byNamespace].map(([namespace, used]) => ({ namespace, status: totals(used) })),
   };
-  if (equalJson(isListed ? { ...status, reservations } : status, quota.status)) return;
+  const isSettled = mayFall && reservations.length === 0 && !hasLeaving;
+  if (equalJson(isListed ? { ...status, reservations } : status, quota.status)) return isSettled;
 
   // An empty list says that all of `used` is accounted for, so it may not appear beside a surplus.
   const stored: Quota = await context.write.status.update({
     ...quota,
     status: mayFall ? { ...status, reservations } : status,
   });
-  if (!mayFall || stored.status?.reservations) return;
+  if (!mayFall || stored.status?.reservations) return isSettled;
   term.quiet.set(name, { version: stored.metadata.resourceVersion, fromMs: 0 });
   context.report("the ClusterResourceQuota CRD lacks status.reservations, so quota is freed late: apply Sluice's CRD");
+  return isSettled;
 }
 
-/** Admission may write without a pause, so a conflict is tried again at once rather than in the next pass. */
-async function reconcileContended(context: ControllerContext, term: Term, name: string): Promise<void> {
+/** Admission may write without a pause, so a conflict is tried again at once rather than after a backoff. */
+async function reconcileContended(context: ControllerContext, term: Term, name: string): Promise<boolean> {
   const { quotas } = context.cluster;
   const before = quotas.get(name);
   if (before?.status?.reservations?.length) await term.holds.lapse(before);
-  for (let tries = 0; tries < TRIES_PER_PASS; tries++) {
+  for (let tries = 0; tries < TRIES_PER_RUN; tries++) {
     const quota = quotas.get(name);
-    if (!quota) return;
+    if (!quota) {
+      term.quiet.delete(name);
+      return true;
+    }
     try {
       return await reconcileQuota(context, term, quota);
     } catch (error) {
@@ -78,22 +86,29 @@ async function reconcileContended(context: ControllerContext, term: Term, name: 
       await context.waitFor(isNewer, NEWER_VERSION_WAIT_MS);
     }
   }
+  return false;
 }
 
-export const quotaController: Controller<QuotaReads, typeof quotaWrites> = {
-  intervalSeconds: 5,
-  async reconcile(context) {
-    const names = new Set(context.cluster.quotas.list().map(({ metadata }) => metadata.name));
-    if (names.size === 0 || (await isRealOpenShift(context))) return;
-    const term = termOf(context);
-    for (const name of term.quiet.keys()) if (!names.has(name)) term.quiet.delete(name);
+type Lookups = Pick<ControllerContext, "cluster" | "derive">;
 
-    for (const name of names) {
-      // One quota's fault must not slow the others.
-      await reconcileContended(context, term, name).catch((error: unknown) => {
-        context.signal.throwIfAborted();
-        context.report(`the usage of the cluster quota ${name} is not up to date: ${String(error)}`);
-      });
-    }
+const keysOf = (quotas: readonly Quota[] = []) => quotas.map(({ metadata }) => metadata);
+
+/** If the snapshot lacks an object's namespace, the coming or going of that wakes its quotas. */
+const wakeOver =
+  (kind: string) =>
+  (object: StoredObject, { derive }: Lookups) =>
+    keysOf(derive(quotasOver, `${kind}/${object.metadata.namespace}`));
+
+export const quotaController = (counted: readonly KindRef[]): Controller<QuotaReads, typeof quotaWrites> => ({
+  for: "quotas",
+  keysFor: {
+    ...Object.fromEntries(counted.map(qualifiedResource).map((kind) => [`count/${kind}`, wakeOver(kind)])),
+    namespaces: (namespace, { cluster }) =>
+      keysOf(cluster.quotas.list().filter(({ spec }) => selects(spec?.selector, namespace))),
   },
-};
+  async reconcile(context, { name }) {
+    if (await isRealOpenShift(context)) return undefined;
+    const isSettled = await reconcileContended(context, termOf(context), name);
+    return isSettled ? undefined : { requeueAfterSeconds: UNSETTLED_SECONDS };
+  },
+});

@@ -52,7 +52,7 @@ export class Holds {
     return holds;
   }
 
-  /** Looks at every change of the snapshot, so as to see objects that come and go between two passes. */
+  /** Looks at every change of the snapshot, so as to see objects that come and go between two runs. */
   async follow(): Promise<void> {
     const { cluster, signal, waitFor } = this.#context;
     const look = () => {
@@ -62,7 +62,7 @@ export class Holds {
         for (const name of this.#byQuota.keys()) if (!names.has(name)) this.#byQuota.delete(name);
         for (const quota of reserved) this.#holdsOf(quota);
       } catch {
-        // The snapshot is out of order, which the next pass reports. To miss a sighting only keeps a hold longer.
+        // The snapshot is out of order, which the next run reports. To miss a sighting only keeps a hold longer.
       }
       return undefined;
     };

@@ -6,7 +6,7 @@ import { charged, chargeOf, refunded, type Demand } from "./charge.ts";
 import { quotaController } from "./controller.ts";
 import { meterOf, STANDARD_KINDS } from "./kinds.ts";
 import { ALL_RULES, narrowRules } from "./narrow.ts";
-import { quotaReads, quotaWrites, selects, type Quota, type QuotaReads } from "./quota.ts";
+import { quotaReads, quotasOver, quotaWrites, selects, type Quota, type QuotaReads } from "./quota.ts";
 import { StatusQueue, type QuotaContext } from "./status-queue.ts";
 
 const countedKind = z.strictObject({
@@ -21,13 +21,6 @@ const configSchema = z.strictObject({
 });
 
 const isLimited = ({ quotas }: Cluster<QuotaReads>, kind: string) => quotas.byIndex("kind", kind).length > 0;
-
-/** The key is `<kind>/<namespace>`. `undefined` if the snapshot lacks the namespace. */
-function quotasOver({ quotas, namespaces }: Cluster<QuotaReads>, key: string): Quota[] | undefined {
-  const [kind = "", name = ""] = key.split("/");
-  const namespace = namespaces.get(name);
-  return namespace && quotas.byIndex("kind", kind).filter(({ spec }) => selects(spec?.selector, namespace));
-}
 
 async function quotasOverNewNamespace({ quotas, namespaces }: Cluster<QuotaReads>, kind: string, name: string) {
   const namespace = await namespaces.fetch(name);
@@ -83,6 +76,7 @@ async function reread({ cluster }: QuotaContext, quotas: readonly Quota[], refus
 const createPlugin: PluginFactory = (config) => {
   const { countedKinds, countSecrets } = parsePluginConfig(configSchema, config ?? {});
   const standard = STANDARD_KINDS.filter(({ resource }) => countSecrets || resource !== "secrets");
+  const counted = [...standard, ...countedKinds];
   const queue = new StatusQueue();
 
   function admit(request: AdmissionRequest, context: QuotaContext, kind: string, quotas: readonly Quota[]) {
@@ -103,9 +97,9 @@ const createPlugin: PluginFactory = (config) => {
   return definePlugin({
     rules: ALL_RULES,
     narrowRules,
-    reads: quotaReads([...standard, ...countedKinds]),
+    reads: quotaReads(counted),
     writes: quotaWrites,
-    controller: quotaController,
+    controller: quotaController(counted),
 
     validate(request, context) {
       const { namespace = "", resource } = request;

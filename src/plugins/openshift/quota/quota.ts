@@ -1,5 +1,12 @@
 // The ClusterResourceQuota object, and what the plugin declares about the cluster.
-import { namespaces, type KindRef, type LabelSelector, type Read, type StoredObject } from "../../../sdk/index.ts";
+import {
+  namespaces,
+  type Cluster,
+  type KindRef,
+  type LabelSelector,
+  type Read,
+  type StoredObject,
+} from "../../../sdk/index.ts";
 import { qualifiedResource } from "../../../kube/objects.ts";
 import { selectorFaults } from "../../../kube/selector-faults.ts";
 import { matchesSelector } from "../../../kube/selectors.ts";
@@ -76,6 +83,13 @@ export function selects(selector: NamespaceSelector | null | undefined, { metada
     !selectorFaultOf(selector) &&
     matchesSelector(selector?.labels ?? {}, metadata.labels)
   );
+}
+
+/** The key is `<kind>/<namespace>`. `undefined` if the snapshot lacks the namespace. */
+export function quotasOver({ quotas, namespaces }: Cluster<QuotaReads>, key: string): Quota[] | undefined {
+  const [kind = "", name = ""] = key.split("/");
+  const namespace = namespaces.get(name);
+  return namespace && quotas.byIndex("kind", kind).filter(({ spec }) => selects(spec?.selector, namespace));
 }
 
 const QUOTA = { apiVersion: "quota.openshift.io/v1", kind: "ClusterResourceQuota" };

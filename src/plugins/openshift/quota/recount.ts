@@ -13,15 +13,16 @@ function selectedNamespaces({ namespaces }: Cluster<QuotaReads>, key: string): s
   return namespaces.list().flatMap((namespace) => (selects(selector, namespace) ? namespace.metadata.name : []));
 }
 
-/** What an object that is being deleted uses depends on the time, so those are read anew in each pass. */
-function tally(cluster: Cluster<QuotaReads>, key: string): () => Amounts {
+/** What an object that is being deleted uses depends on the time, so those are read anew in each run. */
+function tally(cluster: Cluster<QuotaReads>, key: string) {
   const [kind, namespace, scopes] = JSON.parse(key) as [string, string, Scope[]];
   const meter = meterOf(kind);
   const objects = cluster[`count/${kind}`]?.list(namespace) ?? [];
   const usageOf = (some: typeof objects) => sum(some.map((object) => usageWithin(meter.read(object), scopes)));
   const staying = usageOf(objects.filter(({ metadata }) => !metadata.deletionTimestamp));
   const leaving = objects.filter(({ metadata }) => metadata.deletionTimestamp);
-  return () => (leaving.length === 0 ? staying : sum([staying, usageOf(leaving)]));
+  const hasLeaving = leaving.length > 0;
+  return { hasLeaving, usage: () => (hasLeaving ? sum([staying, usageOf(leaving)]) : staying) };
 }
 
 /** Zero for each limit that can be counted. The others get no figure, which refuses what they limit. */
@@ -49,11 +50,14 @@ export function recount(context: ControllerContext, holds: Holds, quota: Quota) 
     byNamespace.set(namespace, sum([byNamespace.get(namespace) ?? zeros, ...limited]));
   };
 
+  let hasLeaving = false;
   for (const namespace of context.derive(selectedNamespaces, JSON.stringify(quota.spec?.selector ?? {}))) {
-    const usages = kinds.map((kind) => context.derive(tally, JSON.stringify([kind, namespace, scopes]))());
+    const tallies = kinds.map((kind) => context.derive(tally, JSON.stringify([kind, namespace, scopes])));
+    const usages = tallies.map(({ usage }) => usage());
     add(namespace, usages);
+    hasLeaving ||= tallies.some((it) => it.hasLeaving);
   }
   const reservations = holds.open(quota);
   for (const held of reservations) add(held.namespace, [outstanding(quota, held, holds.counted(quota, held))]);
-  return { total: sum([zeros, ...byNamespace.values()]), byNamespace, reservations };
+  return { total: sum([zeros, ...byNamespace.values()]), byNamespace, reservations, hasLeaving };
 }

@@ -21,7 +21,6 @@ export const ownBindingName = (workspace: string) => `fleetworkspace-own-binding
 const labelledRoles: Read = {
   ...rbacReads.clusterRoles,
   fields: ["metadata.labels", "metadata.creationTimestamp"],
-  indexes: { unconfirmed: ({ metadata }) => (metadata.labels?.[UNCONFIRMED] ? [UNCONFIRMED] : []) },
 };
 
 export const reads = {

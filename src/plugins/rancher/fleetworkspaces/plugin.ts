@@ -122,5 +122,5 @@ export default definePlugin({
     if (fault) throw invalid("metadata.name", `names a namespace too, so it ${fault}`, 500);
     await allOrNothing(context, (create) => furnish(context, create, name, userInfo));
   },
-  controller: { reconcile: sweep, intervalSeconds: 30 },
+  controller: sweep,
 });

@@ -1,0 +1,104 @@
+// The front's handle on controllers and `narrowRules`, which run on threads of their own while the replica leads.
+import { EventEmitter } from "node:events";
+import type { Registry } from "prom-client";
+import { withSettings } from "../../admission/policy.ts";
+import { runsController } from "../../background/reconciler.ts";
+import type { Logger } from "../../base/log.ts";
+import { equalJson } from "../../kube/json.ts";
+import type { Plan, PlannedPolicy } from "../../plan/plan.ts";
+import type { Rule } from "../../sdk/plugin.ts";
+import { Lane, type LaneOptions } from "./lane.ts";
+import { BackgroundMetrics } from "./metrics.ts";
+import { BEAT_MS } from "./protocol.ts";
+
+const PATIENCE = { stuckMs: 10_000, answerMs: 5000 };
+
+export interface BackgroundOptions
+  extends Pick<LaneOptions, "snapshot" | "connect" | "heapMiB" | "logLevel">, Partial<typeof PATIENCE> {
+  readonly log: Logger;
+  readonly registry: Registry;
+}
+
+/** A thread cannot unload a module or stop what it has started, so a user's plugin that changes gets a new one. */
+const laneOf = ({ source, key }: PlannedPolicy) => ("bundle" in source ? key : "built-in");
+
+export class Background extends EventEmitter<{ narrowed: [] }> {
+  readonly #options: LaneOptions;
+  readonly #lanes = new Map<string, Lane>();
+  readonly #closing = new Set<Promise<void>>();
+  #policies: readonly PlannedPolicy[] = [];
+  #narrowed = new Map<string, readonly Rule[]>();
+  #isLeading = false;
+  #isClosed = false;
+  #looks: NodeJS.Timeout | undefined;
+
+  constructor({ registry, ...options }: BackgroundOptions) {
+    super();
+    this.#options = { ...PATIENCE, ...options, metrics: new BackgroundMetrics(registry) };
+  }
+
+  /**
+   * By name, the rules to register for each policy that has `narrowRules`, with the config's settings. A policy is absent
+   * until its first answer, and has all its rules while it gives none.
+   */
+  get narrowed(): ReadonlyMap<string, readonly Rule[]> {
+    return this.#narrowed;
+  }
+
+  follow({ policies }: Plan): void {
+    this.#policies = policies.filter((policy) => policy.narrows || runsController(policy));
+    for (const { name } of policies.filter(runsController)) this.#options.metrics.declare(name);
+    this.#arrange();
+  }
+
+  setLeading(isLeading: boolean): void {
+    this.#isLeading = isLeading;
+    this.#arrange();
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    this.#arrange();
+    await Promise.all(this.#closing);
+  }
+
+  get #active(): readonly PlannedPolicy[] {
+    return this.#isLeading && !this.#isClosed ? this.#policies : [];
+  }
+
+  #arrange(): void {
+    const wanted = new Map<string, PlannedPolicy[]>();
+    for (const policy of this.#active) wanted.set(laneOf(policy), [...(wanted.get(laneOf(policy)) ?? []), policy]);
+    for (const [id, lane] of this.#lanes) {
+      if (wanted.has(id)) continue;
+      this.#lanes.delete(id);
+      const closed = lane.close().finally(() => this.#closing.delete(closed));
+      this.#closing.add(closed);
+    }
+    for (const [id, policies] of wanted) {
+      const lane = this.#lanes.get(id) ?? new Lane(this.#options);
+      this.#lanes.set(id, lane);
+      lane.follow(policies);
+    }
+    if (wanted.size > 0) this.#looks ??= setInterval(() => this.#look(), BEAT_MS);
+    else this.#looks = void clearInterval(this.#looks);
+    this.#narrow();
+  }
+
+  #look(): void {
+    const residentBytes = process.memoryUsage.rss();
+    for (const lane of this.#lanes.values()) lane.look(residentBytes);
+    this.#narrow();
+  }
+
+  #narrow(): void {
+    const narrowed = new Map<string, readonly Rule[]>();
+    for (const policy of this.#active.filter(({ narrows }) => narrows)) {
+      const rules = this.#lanes.get(laneOf(policy))?.narrowing(policy);
+      if (rules) narrowed.set(policy.name, rules === "all" ? policy.rules : withSettings(rules, policy.webhook));
+    }
+    if (equalJson([...narrowed], [...this.#narrowed])) return;
+    this.#narrowed = narrowed;
+    this.emit("narrowed");
+  }
+}

@@ -1,0 +1,59 @@
+import { Counter, Gauge, Histogram, type Registry } from "prom-client";
+import { RUN_RESULTS } from "../../background/reconciler.ts";
+import type { Progress } from "./protocol.ts";
+import type { Fault } from "./thread.ts";
+
+/** Kept on the front, so that they outlast threads and plans. */
+export class BackgroundMetrics {
+  readonly #depth: Gauge<"plugin">;
+  readonly #runs: Counter<"plugin" | "result">;
+  readonly #seconds: Histogram<"plugin">;
+  readonly #retries: Counter<"plugin">;
+  readonly #replacements: Counter<"plugin" | "cause">;
+
+  constructor(registry: Registry) {
+    const byPlugin = <Label extends string = never>(name: string, help: string, ...more: Label[]) => ({
+      name,
+      help,
+      labelNames: ["plugin" as const, ...more],
+      registers: [registry],
+    });
+    this.#depth = new Gauge(byPlugin("sluice_controller_queue_depth", "Keys that are due and wait for their turn."));
+    this.#runs = new Counter(byPlugin("sluice_controller_reconciles_total", "Runs of reconcile that ended.", "result"));
+    this.#seconds = new Histogram({
+      ...byPlugin("sluice_controller_reconcile_duration_seconds", "Time in a run of reconcile."),
+      buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300],
+    });
+    this.#retries = new Counter(
+      byPlugin("sluice_controller_retries_total", "Runs of a key whose last run had failed."),
+    );
+    this.#replacements = new Counter(
+      byPlugin("sluice_background_replacements_total", "Background threads that were ended for a fault.", "cause"),
+    );
+  }
+
+  /** A rate cannot see the first rise of a series that did not exist at zero. */
+  declare(plugin: string): void {
+    for (const result of RUN_RESULTS) this.#runs.inc({ plugin, result }, 0);
+    this.#retries.inc({ plugin }, 0);
+    this.#depth.inc({ plugin }, 0);
+  }
+
+  count({ plugin, depth, runs }: Progress): void {
+    this.#depth.set({ plugin }, depth);
+    for (const { result, seconds, isRetry } of runs) {
+      this.#runs.inc({ plugin, result });
+      this.#seconds.observe({ plugin }, seconds);
+      if (isRetry) this.#retries.inc({ plugin });
+    }
+  }
+
+  emptied(plugin: string): void {
+    this.#depth.set({ plugin }, 0);
+  }
+
+  replaced(plugin: string, cause: Fault): void {
+    this.#replacements.inc({ plugin, cause });
+    this.emptied(plugin);
+  }
+}
