@@ -41,6 +41,8 @@ export function startDaemon(program: string, flags: string[], options: DaemonOpt
   return {
     /** The server's own, not its tether's. */
     pid: new Promise<number>((resolve) => child.once("message", ({ pid }: { pid: number }) => resolve(pid))),
+    /** The end of its standard error. */
+    log: () => log,
     /** Polls `probe`, for which a rejection means "not yet". */
     async until(probe: () => Promise<boolean>, pollMs = 100) {
       const giveUpAt = performance.now() + START_TIMEOUT_MS;

@@ -1,4 +1,5 @@
-import { parentPort, workerData } from "node:worker_threads";
-import { runWatcher, type WatcherSetup } from "../src/gateway/watcher/thread.ts";
+import { workerData } from "node:worker_threads";
+import type { WatcherSetup } from "../src/gateway/watcher/protocol.ts";
+import { runWatcher } from "../src/gateway/watcher/thread.ts";
 
-if (parentPort) await runWatcher(workerData as WatcherSetup, parentPort);
+runWatcher(workerData as WatcherSetup);

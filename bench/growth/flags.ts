@@ -6,6 +6,7 @@ export interface GrowthFlags extends CommonFlags {
   readonly kilobytes: number[];
   readonly objects: number[];
   readonly clusterObjects: number;
+  readonly reloadObjects: number;
   readonly changes: number;
   readonly rate: number;
   readonly seconds: number;

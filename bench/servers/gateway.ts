@@ -1,10 +1,10 @@
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Phase } from "../../src/sdk/request.ts";
-import { stringifyJson } from "../../src/kube/json.ts";
 import { startDaemon, unusedPort } from "../../harness/daemon.ts";
 import { projectPath } from "../../harness/tools.ts";
+import { stringifyJson } from "../../src/kube/json.ts";
+import type { Phase } from "../../src/sdk/request.ts";
 
 const PROBE_TIMEOUT_MS = 1000;
 
@@ -34,8 +34,9 @@ export function scratchFolder() {
 export async function startGateway({ config, state = [], kubeconfig, register, workers }: GatewayOptions) {
   const { scratch, write } = scratchFolder();
   const [address, probes] = [`127.0.0.1:${await unusedPort()}`, `127.0.0.1:${await unusedPort()}`];
+  const configFile = typeof config === "string" ? config : write("config.json", { version: 1, ...config });
   const flags = [
-    ["--config", typeof config === "string" ? config : write("config.json", { version: 1, ...config })],
+    ["--config", configFile],
     kubeconfig
       ? ["--kubeconfig", kubeconfig]
       : ["--state", typeof state === "string" ? state : write("state.json", state)],
@@ -66,6 +67,8 @@ export async function startGateway({ config, state = [], kubeconfig, register, w
   return {
     pid: await daemon.pid,
     readyMs,
+    configFile,
+    log: daemon.log,
     target: (path: string) => ({ url: `https://${address}${path}`, ca }),
     probe,
     metrics,

@@ -12,10 +12,9 @@ import type { Route, Step } from "./routes.ts";
 import type { NamespaceLookup } from "./selecting.ts";
 import { skipOf } from "./skipping.ts";
 import type { ChainOptions, Link, Supervisor } from "./supervisor.ts";
-import { timeoutVerdict, type Verdict } from "./verdict.ts";
+import { CROWDED, timeoutVerdict, type Verdict } from "./verdict.ts";
 
 const ALLOWED: Verdict = Object.freeze({ allowed: true });
-const CROWDED = "has too many reviews waiting for it";
 
 /** One call of a policy's hook. */
 interface Call {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { equalJson } from "../kube/json.ts";
 import type { HookSettings, Rule } from "../sdk/plugin.ts";
 import { PHASES, type Phase } from "../sdk/request.ts";
-import { rulesOfPhase, withSettings, type Policy } from "./policy.ts";
+import { rulesOfPhase, type Policy } from "./policy.ts";
 import { rulesOverlap } from "./rules.ts";
 
 /** One webhook of a configuration: the rules of one phase that the API server calls in the same way. */
@@ -76,7 +76,7 @@ export function planHooks(
   const plan = ({ members, ...group }: HookGroup): HookPlan => {
     const owners = [...new Set(members.map(({ owner }) => owner))];
     const narrowedRules = (owner: Policy) =>
-      rulesOfPhase(owner, group.phase, withSettings(narrowed.get(owner.name) ?? [], owner.webhook)).filter((rule) =>
+      rulesOfPhase(owner, group.phase, narrowed.get(owner.name) ?? []).filter((rule) =>
         equalJson(settingsOf(rule, group.phase), group.settings),
       );
     const rules = [

@@ -2,7 +2,7 @@ import { nowMs } from "../base/clock.ts";
 import { setOwn } from "../kube/json.ts";
 import type { Access, Context, Denial } from "../sdk/context.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
-import type { PluginScope, Supervisor } from "./supervisor.ts";
+import type { PluginScope, Timekeeper } from "./scope.ts";
 
 /**
  * The context of one hook's call. Its functions are getters, so that a hook can destructure them and pays only for those
@@ -19,12 +19,12 @@ export class ReviewContext implements Context {
   skipped: string | undefined;
   readonly #scope: PluginScope;
   readonly #request: AdmissionRequest;
-  readonly #supervisor: Supervisor;
+  readonly #supervisor: Timekeeper;
   readonly #writes: boolean;
   #requester: Access | undefined;
   #signal: AbortSignal | undefined;
 
-  constructor(scope: PluginScope, request: AdmissionRequest, supervisor: Supervisor, writes: boolean) {
+  constructor(scope: PluginScope, request: AdmissionRequest, supervisor: Timekeeper, writes: boolean) {
     this.cluster = scope.cluster;
     this.#scope = scope;
     this.#request = request;

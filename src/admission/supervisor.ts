@@ -1,16 +1,8 @@
 // What the chain needs from outside this folder.
-import type { UserInfo } from "../kube/objects.ts";
-import type { Access, ClusterContext } from "../sdk/context.ts";
 import type { Plugin } from "../sdk/plugin.ts";
 import type { Policy } from "./policy.ts";
 import type { PolicyResult } from "./result.ts";
-
-/** One plugin's way to the cluster. */
-export interface PluginScope extends Pick<ClusterContext, "cluster" | "derive" | "waitFor" | "discover" | "report"> {
-  access(user: UserInfo): Access;
-  /** `mayWrite` is asked before each write: it returns false to skip it, or throws to fail it. */
-  readonly writers: (mayWrite: () => boolean) => ClusterContext["write"];
-}
+import type { PluginScope, Timekeeper } from "./scope.ts";
 
 /** A policy with its code, ready to judge on this thread. */
 export interface Link extends Policy {
@@ -21,17 +13,13 @@ export interface Link extends Policy {
 }
 
 /** Whoever runs a review and watches over it. */
-export interface Supervisor {
-  /** On the clock of `nowMs`. */
-  readonly deadlineMs: number;
+export interface Supervisor extends Timekeeper {
   /** The policy is about to run. False fails it unrun, as too many reviews wait for it already. */
   enter(link: Link): boolean;
   /** Hears the one result of each policy whose rules match. */
   record(result: PolicyResult): void;
   /** False once the request has been answered, abandoned or given to another worker. */
   isWanted(): boolean;
-  /** Makes sure that the review is never run again. False if it is no longer wanted. */
-  claimWrite(): boolean;
 }
 
 /** What the offline commands ask of the chain beyond a verdict. */

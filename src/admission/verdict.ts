@@ -5,6 +5,7 @@ export type Fault = "error" | "timeout" | "overloaded";
 
 export const FAULT_CODES: Readonly<Record<Fault, number>> = { error: 500, timeout: 504, overloaded: 429 };
 
+export const CROWDED = "has too many reviews waiting for it";
 export const TOO_LATE = "did not answer before the request's deadline";
 
 export interface Verdict {

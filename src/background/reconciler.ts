@@ -1,6 +1,6 @@
 // One plugin's controller on its queue, for one term as the Lease's holder.
 import { setMaxListeners } from "node:events";
-import type { PluginScope } from "../admission/supervisor.ts";
+import type { PluginScope } from "../admission/scope.ts";
 import { nowMs } from "../base/clock.ts";
 import type { PlannedPolicy } from "../plan/plan.ts";
 import type { ClusterContext } from "../sdk/context.ts";

@@ -1,15 +1,6 @@
 // Parsers of flags' values. Commander puts the flag's name before their messages.
 import { InvalidArgumentError, Option } from "commander";
-
-export interface Address {
-  readonly host: string | undefined;
-  readonly port: number;
-}
-
-export interface ObjectName {
-  readonly namespace: string;
-  readonly name: string;
-}
+import type { Address, ObjectName } from "../gateway/settings.ts";
 
 const LABEL = "[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?";
 

@@ -1,22 +1,9 @@
 import { Command, Option } from "commander";
 import { logWhatIsPrinted } from "../base/printed.ts";
-import type { SourceFlags } from "../services/open-source.ts";
 import { defaultWorkers } from "../gateway/pool/size.ts";
+import type { ServeFlags } from "../gateway/settings.ts";
 import * as flag from "./flags.ts";
 import { holdSignals } from "./signals.ts";
-
-export interface ServeFlags extends SourceFlags {
-  readonly config: string;
-  readonly listen: flag.Address;
-  readonly metricsListen: flag.Address;
-  readonly workers: number;
-  readonly certDir?: string;
-  readonly certSecret?: flag.ObjectName;
-  readonly clientCa?: string;
-  readonly registerUrl?: string;
-  readonly registerService?: flag.ObjectName & { port: number };
-  readonly namespace?: string;
-}
 
 const listenOption = (flags: string, description: string, standard: string) =>
   new Option(flags, description).argParser(flag.address).default(flag.address(standard), standard);

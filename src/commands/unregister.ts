@@ -1,9 +1,10 @@
 import { Command, Option } from "commander";
 import { InputError, messageOf } from "../base/errors.ts";
+import type { ObjectName } from "../gateway/settings.ts";
 import * as flag from "./flags.ts";
 
 interface UnregisterFlags {
-  readonly lease: flag.ObjectName;
+  readonly lease: ObjectName;
   readonly kubeconfig?: string;
 }
 

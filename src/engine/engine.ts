@@ -1,11 +1,12 @@
 // The one assembly of a plan, a snapshot and services into something that judges. Workers and offline commands share it.
 import { planRoutes, type Route } from "../admission/routes.ts";
 import type { NamespaceLookup } from "../admission/selecting.ts";
-import type { Link, PluginScope } from "../admission/supervisor.ts";
+import type { PluginScope } from "../admission/scope.ts";
+import type { Link } from "../admission/supervisor.ts";
 import { equalJson } from "../kube/json.ts";
 import { instantiate, isBuiltIn } from "../plan/code.ts";
 import { declare } from "../plan/declaration.ts";
-import { namespaceLabels, type Plan, type PlannedPolicy } from "../plan/plan.ts";
+import { namespaceLabels, needsOf, type Plan, type PlannedPolicy } from "../plan/plan.ts";
 import type { Plugin } from "../sdk/plugin.ts";
 import { createAccess } from "../services/access.ts";
 import { createViews } from "../services/views.ts";
@@ -38,6 +39,7 @@ async function makeAsPlanned(policy: PlannedPolicy): Promise<Plugin> {
 
 export async function assemble(plan: Plan, { previous, plugins, isLive, ...surroundings }: Parts): Promise<Engine> {
   const { reader, calls } = surroundings;
+  await reader.attach(needsOf(plan));
   const alike = previous?.plan.authorization === plan.authorization ? previous : undefined;
   const access = alike?.access ?? createAccess(reader, calls, isLive && plan.authorization === "api-server");
   const kept = new Map(previous?.links.map((link) => [link.key, link]));

@@ -6,15 +6,16 @@ import { nowMs } from "../base/clock.ts";
 import { InputError } from "../base/errors.ts";
 import type { Logger } from "../base/log.ts";
 import type { ClusterSource } from "../cluster/api.ts";
+import { functionsById, indexFunctionsOf } from "../plan/indexes.ts";
 import { planLocally } from "../plan/local.ts";
 import { needsOf } from "../plan/plan.ts";
 import type { PlanSpec } from "../plan/spec.ts";
+import type { Plugin } from "../sdk/plugin.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
 import { Mirror } from "../services/mirror.ts";
 import { createSnapshotMemory } from "../snapshot/memory.ts";
 import { SnapshotReader } from "../snapshot/reader.ts";
 import { assemble, type Engine } from "./engine.ts";
-import { indexesOf } from "./tables.ts";
 
 const REVIEW_TIMEOUT_MS = 10_000;
 
@@ -59,8 +60,15 @@ async function review(engine: Engine, path: string, request: AdmissionRequest, o
     deadlineMs,
     isWanted,
     claimWrite: isWanted,
-    enter: (link) => (onTurn?.((running = link).name), true),
-    record: (result) => (onTurn?.(undefined), results.push(result)),
+    enter(link) {
+      running = link;
+      onTurn?.(link.name);
+      return true;
+    },
+    record(result) {
+      onTurn?.(undefined);
+      results.push(result);
+    },
   };
   const pending = runChain(route, request, engine.namespace, supervisor, options);
   let timer: NodeJS.Timeout | undefined;
@@ -80,14 +88,14 @@ export async function startLocalEngine(options: LocalEngineOptions): Promise<Loc
   const running = new AbortController();
   const { maxStaleSeconds } = snapshot;
   const mirror = new Mirror(memory, { source, log, maxStaleSeconds, signal: running.signal });
-  mirror.hold(needsOf(plan), indexesOf(plan, plugins));
+  const indexes = plan.policies.flatMap((policy) => indexFunctionsOf(policy, plugins.get(policy.key) as Plugin));
+  mirror.hold(needsOf(plan), functionsById(indexes));
   await mirror.synced().catch((error: unknown) => {
     running.abort();
     throw error;
   });
   if (discardsWrites) mirror.write = (kind, change) => source.write(kind, change);
   const reader = new SnapshotReader(memory, 0);
-  await reader.attach(needsOf(plan));
   const engine = await assemble(plan, {
     reader,
     calls: mirror,

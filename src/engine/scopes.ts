@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { PluginScope } from "../admission/supervisor.ts";
+import type { PluginScope } from "../admission/scope.ts";
 import { nowMs } from "../base/clock.ts";
 import { indexId } from "../plan/indexes.ts";
 import type { PolicyCode } from "../plan/spec.ts";

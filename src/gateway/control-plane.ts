@@ -2,19 +2,22 @@ import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { planHooks } from "../admission/hooks.ts";
+import { messageOf } from "../base/errors.ts";
+import type { Logger } from "../base/log.ts";
+import { failureReporter } from "../base/retry.ts";
 import { watchCertificateDirectory } from "../certs/directory.ts";
 import { shareCertificateSecret } from "../certs/secret.ts";
 import type { ServingCertificate } from "../certs/types.ts";
 import type { ApiClient } from "../cluster/api.ts";
 import { holdLease } from "../cluster/lease.ts";
 import type { Config } from "../plan/config/schema.ts";
-import type { Engine } from "./engine.ts";
-import type { Logger } from "../base/log.ts";
+import type { Plan } from "../plan/plan.ts";
 import { kubermaticHost } from "../registration/kubermatic.ts";
 import { createRegistrar, type Registrar } from "../registration/reconciler.ts";
 import { registrationTrusts } from "../registration/trust.ts";
-import { failureReporter } from "../base/retry.ts";
-import type { ServeFlags } from "../commands/serve.ts";
+import type { Background } from "./background/handle.ts";
+import type { ServeFlags } from "./settings.ts";
 
 function hostsOf({ registerUrl, registerService }: ServeFlags): string[] {
   if (registerUrl) return [new URL(registerUrl).hostname.replace(/^\[|\]$/g, "")];
@@ -32,7 +35,8 @@ export class ControlPlane {
   readonly #running = new AbortController();
   /** Its own connections, so that no list or plugin can starve a renewal. */
   #client: Promise<ApiClient> | undefined;
-  #engine: Engine | undefined;
+  #plan: Plan | undefined;
+  #background: Background | undefined;
   #registrar: Registrar | undefined;
   #campaign: Promise<void> | undefined;
 
@@ -96,41 +100,47 @@ export class ControlPlane {
     await copied;
   }
 
-  /** From now on, this engine's rules are the ones to register, and its controllers the ones to run. */
-  async follow(engine: Engine): Promise<void> {
-    const { registerUrl, registerService, state, certSecret: certificateSecret } = this.#flags;
-    const target = registerUrl ? { url: registerUrl } : registerService && { service: registerService };
-    const { kubermatic } = this.#config.registration;
-    this.#engine = engine.on("report", () => this.#register());
-    engine.setLeading(this.leading);
-    if (!this.#campaign && state === undefined && (target ?? kubermatic ?? engine.outline.hasControllers)) {
-      const client = await this.#connect();
-      const ownNamespace = this.#ownNamespace(client);
-      this.#registrar = createRegistrar({
-        client,
-        target,
-        kubermatic,
-        ownNamespace,
-        certificateSecret,
-        log: this.#log,
-      });
-      this.#campaign = holdLease({
-        ...this.#config.lease,
-        client,
-        namespace: ownNamespace ?? client.namespace ?? "default",
-        identity: `${hostname()}_${randomUUID()}`,
-        lead: (signal) => this.#lead(signal),
-        log: this.#log,
-        signal: this.#running.signal,
-      });
-    }
+  /** From now on, this plan's rules are the ones to register. */
+  follow(plan: Plan): void {
+    this.#plan = plan;
     this.#register();
+    this.#campaignIfNeeded().catch((error: unknown) =>
+      this.#log.error({ cause: messageOf(error) }, "cannot stand for the Lease"),
+    );
+  }
+
+  /** Call it once the replica can judge. */
+  begin(background: Background): Promise<void> {
+    this.#background = background.on("narrowed", () => this.#register());
+    return this.#campaignIfNeeded();
   }
 
   /** Hands the Lease on at once, so that another replica need not wait for it to expire. */
   async resign(): Promise<void> {
     this.#running.abort();
     await this.#campaign;
+  }
+
+  async #campaignIfNeeded(): Promise<void> {
+    const { registerUrl, registerService, state, certSecret: certificateSecret } = this.#flags;
+    const target = registerUrl ? { url: registerUrl } : registerService && { service: registerService };
+    const { kubermatic } = this.#config.registration;
+    const hasWork = target ?? kubermatic ?? this.#plan?.policies.some(({ hasController }) => hasController);
+    if (!this.#background || state !== undefined || !hasWork) return;
+    const client = await this.#connect();
+    if (this.#campaign) return;
+    const ownNamespace = this.#ownNamespace(client);
+    this.#registrar = createRegistrar({ client, target, kubermatic, ownNamespace, certificateSecret, log: this.#log });
+    this.#campaign = holdLease({
+      ...this.#config.lease,
+      client,
+      namespace: ownNamespace ?? client.namespace ?? "default",
+      identity: `${hostname()}_${randomUUID()}`,
+      lead: (signal) => this.#lead(signal),
+      log: this.#log,
+      signal: this.#running.signal,
+    });
+    this.#register();
   }
 
   #connect(): Promise<ApiClient> {
@@ -146,14 +156,17 @@ export class ControlPlane {
   }
 
   async #lead(signal: AbortSignal): Promise<void> {
-    const setLeading = (leading: boolean) => this.#engine?.setLeading((this.leading = leading));
+    const setLeading = (leading: boolean) => this.#background?.setLeading((this.leading = leading));
     setLeading(true);
     const lost = new Promise((resolve) => signal.addEventListener("abort", resolve)).then(() => setLeading(false));
     await Promise.all([this.#registrar?.run(signal), lost]);
   }
 
   #register(): void {
-    const hooks = this.#engine?.report?.hooks;
-    if (hooks && this.certificate) this.#registrar?.update({ hooks, caBundle: this.certificate.caBundle });
+    const { policies } = this.#plan ?? {};
+    const narrowed = this.#background?.narrowed;
+    if (!policies || !narrowed || !this.certificate) return;
+    if (policies.some(({ narrows, name }) => narrows && !narrowed.has(name))) return;
+    this.#registrar?.update({ hooks: planHooks(policies, narrowed), caBundle: this.certificate.caBundle });
   }
 }

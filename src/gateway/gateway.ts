@@ -1,25 +1,26 @@
 import { X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Registry } from "prom-client";
 import { InputError, messageOf } from "../base/errors.ts";
 import { createLogger, type Logger } from "../base/log.ts";
-import type { ServeFlags } from "../commands/serve.ts";
 import { loadConfig, type LoadedConfig } from "../plan/config/load.ts";
 import { watchConfig } from "../plan/config/watch.ts";
-import { registerRecordingMetrics } from "../recording/metrics.ts";
 import { createProbeServer } from "../telemetry/probe-server.ts";
 import { registerProcessMetrics } from "../telemetry/process-metrics.ts";
 import { ReviewMetrics } from "../telemetry/review-metrics.ts";
 import { registerStateMetrics } from "../telemetry/state-metrics.ts";
 import type { Tracing } from "../telemetry/tracing.ts";
+import { BackOffice } from "./back-office.ts";
 import { tuneCollector } from "./collector.ts";
 import { ControlPlane } from "./control-plane.ts";
-import type { Engine } from "./engine.ts";
-import { Engines } from "./engines.ts";
 import { Front } from "./front/front.ts";
 import { listen } from "./listen.ts";
+import { Planner } from "./planner.ts";
+import { LANES } from "./pool/lanes.ts";
+import { Reloads } from "./reloads.ts";
+import type { ServeFlags } from "./settings.ts";
+import { Watcher } from "./watcher/handle.ts";
 
 const MIB = 2 ** 20;
 
@@ -41,13 +42,13 @@ class Gateway {
   readonly #registry = new Registry();
   readonly #front: Front;
   readonly #control: ControlPlane;
-  readonly #engines: Engines;
+  readonly #metrics = new ReviewMetrics(this.#registry);
   readonly #running = new AbortController();
+  #office: BackOffice | undefined;
   #tracing: Tracing | undefined;
 
   constructor(flags: ServeFlags, loaded: LoadedConfig, clientCa: string | undefined) {
     const { limits, logLevel } = loaded.config;
-    const metrics = new ReviewMetrics(this.#registry);
     this.#flags = flags;
     this.#loaded = loaded;
     this.#log = createLogger(logLevel);
@@ -56,49 +57,32 @@ class Gateway {
       maxUploadBytes: limits.maxQueuedMiB * MIB,
       maxConnections: limits.maxConnections,
       clientCa,
-      metrics,
+      metrics: this.#metrics,
     });
-    const { state, kubeconfig, workers } = flags;
-    const engineOptions = {
-      source: { state, kubeconfig },
-      workers,
-      log: this.#log,
-      reviewMetrics: metrics,
-      recordingCounts: registerRecordingMetrics(this.#registry),
-      configFolder: dirname(flags.config),
-    };
-    this.#engines = new Engines(engineOptions, loaded, this.#registry);
     this.#control = new ControlPlane(flags, loaded.config, this.#log, (certificate) =>
       this.#front.setCertificate(certificate),
     );
   }
 
   async start(): Promise<void> {
-    const flags = this.#flags;
-    const log = this.#log;
-    const engine = (this.#front.backend = await this.#engines.start());
-    await this.#startTracing();
-    this.#registerMetrics();
-    const probes = createProbeServer(this.#registry, {
-      unready: () => this.#unready(),
-      dead: () => (this.#engine?.fault ? [this.#engine.fault] : []),
-    });
-    const metrics = await listen(probes, flags.metricsListen, "--metrics-listen");
-    await this.#control.obtainCertificate();
-    await watchConfig({
-      file: flags.config,
-      loaded: this.#loaded,
-      reload: () => this.#reload(),
-      signal: this.#running.signal,
-    });
-    const reviews = await listen(this.#front.server, flags.listen, "--listen");
-    const plugins = engine.outline.plugins.map(({ name }) => name);
-    if (plugins.length === 0) log.warn("the config enables no plugin, so every review is allowed");
-    log.info({ reviews, metrics, workers: flags.workers, plugins }, "listening");
+    const [log, registry] = [this.#log, this.#registry];
+    const { config, spec } = this.#loaded;
+    const { signal } = this.#running;
+    const planner = new Planner();
+    const [plan, office] = await Promise.all([
+      planner.build(spec, config.limits.workerHeapMiB, signal),
+      this.#openOffice(),
+    ]);
+    const firstPlan = office.plans.apply({ plan, config });
+    // A plan that fails at the start ends the process, whatever else is being waited for.
+    await Promise.all([
+      firstPlan,
+      this.#listen(office, new Reloads({ first: config, planner, plans: office.plans, registry, log })),
+    ]);
     // Registering sooner would send the API server to a gateway that cannot judge yet.
-    while (this.#unready().length > 0) await sleep(20);
+    while (this.#unready().length > 0) await sleep(10);
     log.info("ready");
-    if (engine === this.#engine) await this.#control.follow(engine);
+    await this.#control.begin(office.background);
   }
 
   /** `delay`: keep answering first, since the endpoints are withdrawn only after the signal is sent. */
@@ -109,15 +93,43 @@ class Gateway {
     this.#front.draining = true;
     await Promise.all([this.#control.resign(), delay && this.#front.server.listening && sleep(delaySeconds * 1000)]);
     await this.#front.close(drainSeconds * 1000);
-    await Promise.all([this.#engine?.close(0), this.#tracing?.close()]);
+    await Promise.all([this.#office?.close(), this.#tracing?.close()]);
   }
 
-  get #engine(): Engine | undefined {
-    return this.#engines.current;
+  async #openOffice(): Promise<BackOffice> {
+    const [flags, log] = [this.#flags, this.#log];
+    const { config } = this.#loaded;
+    const source = { state: flags.state, kubeconfig: flags.kubeconfig };
+    const watcher = await Watcher.start(source, config, log);
+    return (this.#office = new BackOffice({
+      flags,
+      config,
+      watcher,
+      registry: this.#registry,
+      metrics: this.#metrics,
+      log,
+      onEnacted: ({ plan }, backend) => {
+        this.#front.backend = backend;
+        this.#control.follow(plan);
+        if (plan.policies.length === 0) log.warn("the config enables no plugin, so every review is allowed");
+      },
+    }));
   }
 
-  #reload(): Promise<LoadedConfig | undefined> {
-    return this.#engines.reload(this.#flags.config, (engine) => this.#control.follow((this.#front.backend = engine)));
+  async #listen(office: BackOffice, reloader: Reloads): Promise<void> {
+    const flags = this.#flags;
+    await this.#startTracing();
+    this.#registerMetrics(office);
+    const probes = createProbeServer(this.#registry, {
+      unready: () => this.#unready(),
+      dead: () => office.watcher.dead(),
+    });
+    const metrics = await listen(probes, flags.metricsListen, "--metrics-listen");
+    await this.#control.obtainCertificate();
+    await watchConfig({ file: flags.config, loaded: this.#loaded, reloader, signal: this.#running.signal });
+    const reviews = await listen(this.#front.server, flags.listen, "--listen");
+    const plugins = this.#loaded.spec.policies.map(({ name }) => name);
+    this.#log.info({ reviews, metrics, workers: flags.workers, plugins }, "listening");
   }
 
   async #startTracing(): Promise<void> {
@@ -134,21 +146,22 @@ class Gateway {
     return [
       ...this.#control.unready(),
       ...(server.listening ? [] : ["listener: not open yet"]),
-      ...(this.#engine?.unready() ?? []),
+      ...(this.#office?.unready() ?? []),
     ];
   }
 
-  #registerMetrics(): void {
+  #registerMetrics({ pool, plans, watcher }: BackOffice): void {
     registerProcessMetrics(this.#registry);
     registerStateMetrics(this.#registry, () => ({
       ready: this.#unready().length === 0,
       leading: this.#control.leading,
-      workers: this.#engine?.pool.crew.available ?? 0,
-      queuedRequests: this.#engine?.pool.ledger.size ?? 0,
-      queuedBytes: this.#engine?.pool.ledger.bytes ?? 0,
+      planVersion: plans.inForce?.plan.version,
+      workers: LANES.reduce((sum, lane) => sum + pool.crew.available(lane), 0),
+      queuedRequests: pool.ledger.size,
+      queuedBytes: pool.ledger.bytes,
       connections: this.#front.connections.size,
       certificateExpiry: this.#control.certificate?.notAfter,
-      snapshot: this.#engine?.report?.snapshot,
+      snapshot: watcher.report,
     }));
   }
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { AddressInfo, Server } from "node:net";
 import { InputError, messageOf } from "../base/errors.ts";
-import type { Address } from "../commands/flags.ts";
+import type { Address } from "./settings.ts";
 
 /** A burst of writes opens a connection for each. */
 const BACKLOG = 4096;

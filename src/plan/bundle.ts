@@ -9,6 +9,8 @@ export interface Bundle {
   readonly sourceMap: string;
   /** The files that went into it. */
   readonly inputs: readonly string[];
+  /** When the packages that it imports were installed. */
+  readonly packageTimes: readonly number[];
 }
 
 const nameInStacks = ({ file }: Bundle) => `${pathToFileURL(file).href}?compiled`;

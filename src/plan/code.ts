@@ -15,7 +15,7 @@ const digest = (text: string) => createHash("sha256").update(text).digest("hex")
 
 /** Changes with the code alone, whatever the config. */
 export function sourceKey(source: PolicySource): string {
-  if ("bundle" in source) return digest(source.bundle.code);
+  if ("bundle" in source) return digest(source.bundle.code + source.bundle.packageTimes.join());
   return "profile" in source ? `${source.profile}:${source.decorated}` : "value";
 }
 

@@ -17,7 +17,11 @@ export interface PolicyIndex {
 
 const RBAC_READS = Object.values<Read>(rbacReads);
 
-export const isUsersIndex = (id: string) => id.includes("@");
+/** The key of the policy whose function it is, if that is a user's. */
+export const ownerKeyOf = (id: string) => /@([^@]+)$/.exec(id)?.[1];
+
+/** The id without what changes from one plan to the next. */
+export const indexLabel = (id: string) => id.replace(/@[^@]+$/, "");
 
 /**
  * Sluice's own indexes go by their names, and plugins share them. A user's may rest on the plugin's config, so its id
@@ -32,13 +36,15 @@ export function indexId(code: PolicyCode, plugin: Plugin, alias: string, name: s
 export const indexesOf = ({ apiVersion, kind, resource, indexes = {} }: Read, idOf: (name: string) => string) =>
   Object.entries(indexes).map(([name, keys]) => ({ kind: { apiVersion, kind, resource }, id: idOf(name), keys }));
 
+export const RBAC_INDEXES = RBAC_READS.flatMap((read) => indexesOf(read, (name) => name));
+
 /** The function behind each index that the policy needs, those of its access checks included. */
 export function indexFunctionsOf(code: PolicyCode, plugin: Plugin): PolicyIndex[] {
   return [
     ...Object.entries(plugin.reads ?? {}).flatMap(([alias, read]) =>
       indexesOf(read, (name) => indexId(code, plugin, alias, name)),
     ),
-    ...(plugin.authorizes ? RBAC_READS.flatMap((read) => indexesOf(read, (name) => name)) : []),
+    ...(plugin.authorizes ? RBAC_INDEXES : []),
   ];
 }
 

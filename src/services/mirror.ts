@@ -57,11 +57,6 @@ export class Mirror extends EventEmitter<{ change: [] }> implements ClusterCalls
     signal.addEventListener("abort", () => this.#feeds.forEach((feed) => feed.stop()));
   }
 
-  /** When the API server last showed that any kind is current. */
-  get confirmedMs(): number {
-    return Math.max(...Array.from(this.#feeds.values(), ({ standing }) => standing.confirmedMs ?? -Infinity));
-  }
-
   configure({ maxMiB, maxStaleSeconds }: SnapshotSettings): void {
     const { space } = this.#writer;
     const hasGrown = maxMiB * 2 ** 20 > space.maxBytes;

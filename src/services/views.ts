@@ -58,6 +58,9 @@ export function createViews<R extends Reads>(
   calls: ClusterCalls,
   indexIdOf: IndexIdOf = (_alias, name) => name,
 ): Cluster<R> {
-  const views = Object.entries(reads).map(([alias, read]) => [alias, createView(alias, read, reader, calls, indexIdOf)]);
+  const views = Object.entries(reads).map(([alias, read]) => [
+    alias,
+    createView(alias, read, reader, calls, indexIdOf),
+  ]);
   return Object.fromEntries(views) as Cluster<R>;
 }

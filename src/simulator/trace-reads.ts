@@ -1,5 +1,5 @@
 // A plugin's scope that notes what the plugin asks of the cluster.
-import type { PluginScope } from "../admission/supervisor.ts";
+import type { PluginScope } from "../admission/scope.ts";
 import { isObject } from "../kube/json.ts";
 import { qualifiedName, type KubeObject, type UserInfo } from "../kube/objects.ts";
 import type { Action } from "../kube/rbac.ts";

@@ -20,7 +20,9 @@ export function keysOf(index: IndexFunction, object: StoredObject): Keys {
     if (!Array.isArray(keys)) return { fault: "it returned no list" };
     if (keys.length > MAX_KEYS) return { fault: `it returned more than ${MAX_KEYS} keys` };
     const distinct = [...new Set<unknown>(keys)];
-    return distinct.every((key) => typeof key === "string") ? distinct : { fault: "it returned a key that is no string" };
+    return distinct.every((key) => typeof key === "string")
+      ? distinct
+      : { fault: "it returned a key that is no string" };
   } catch (error) {
     return { fault: `it threw ${error instanceof Error ? error.name : "a value"}` };
   }

@@ -61,7 +61,7 @@ export class LogWriter {
   /** Appends again the live records among the oldest, as far as recent writes have earned. */
   compact(): void {
     const { words, bytes } = this.#space;
-    for (let moved = 0; this.#scanCredit > 0 && moved < MAX_MOVED_BYTES; ) {
+    for (let moved = 0; this.#scanCredit > 0 && moved < MAX_MOVED_BYTES;) {
       const [block, offset] = [this.#blocks[this.#passed]!.start / 4, this.#scanned];
       if (offset === words[block + Block.end]) {
         this.#scanned = words[block + Block.next]! + BLOCK_HEADER_BYTES;

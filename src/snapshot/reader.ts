@@ -154,7 +154,7 @@ export class SnapshotReader {
     do {
       await nextTurn();
       const untilMs = performance.now() + SLICE_MS;
-      for (let it; (it = this.#findBehind()) && performance.now() < untilMs; ) it.log?.replay(RECORDS_PER_STEP);
+      for (let it; (it = this.#findBehind()) && performance.now() < untilMs;) it.log?.replay(RECORDS_PER_STEP);
     } while (this.#findBehind());
     this.#replaying = undefined;
     Atomics.store(this.#words, this.#pin, this.#seen);

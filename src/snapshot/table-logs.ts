@@ -40,7 +40,8 @@ export class TableLogs {
   /** Returns whether that is news, which the next `setLayout` acts on. */
   want(indexes: readonly string[]): boolean {
     const added = indexes.filter((id) => !this.indexes.has(id));
-    for (const id of added) this.indexes.set(id, new IndexReader(saltOf(this.surroundings, this.name, id), this.surroundings));
+    for (const id of added)
+      this.indexes.set(id, new IndexReader(saltOf(this.surroundings, this.name, id), this.surroundings));
     const isNews = !this.isWanted || added.length > 0;
     this.isWanted = true;
     return isNews;

@@ -12,7 +12,16 @@ export interface MeasuredPolicy {
 }
 
 /** The series follow the plan in force. A policy keeps its counts for as long as its name stays in the plan. */
-export function registerPolicyMetrics(registry: Registry, inForce: () => readonly MeasuredPolicy[]): void {
+export function registerPolicyMetrics(
+  registry: Registry,
+  inForce: () => readonly MeasuredPolicy[],
+  waits: SharedArrayBuffer,
+): void {
+  registerTallied(
+    registry,
+    { name: "sluice_queue_wait_seconds", help: "Time until a worker took a review.", buckets: SECONDS_BUCKETS },
+    () => [{ labels: {}, cells: sumRows(waits, TIME_CELLS) }],
+  );
   const hooks = () =>
     inForce().flatMap(({ policy, tally }) => {
       const sums = sumRows(tally, POLICY_CELLS);

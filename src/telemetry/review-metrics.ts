@@ -83,6 +83,14 @@ export class ReviewMetrics {
     add(this.#phases[phase].abandoned, 0);
   }
 
+  /** Drops the series of policies that have left the plan. */
+  forget(policies: readonly string[]): void {
+    for (const plugin of policies) {
+      this.timeouts.remove({ plugin });
+      for (const cause of ["stuck", "exit", "memory"]) this.replacements.remove({ cause, plugin });
+    }
+  }
+
   batched(size: number): void {
     observe(this.#batches, 0, BATCH_BUCKETS, size);
   }

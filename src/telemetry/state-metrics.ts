@@ -1,4 +1,5 @@
 import { Gauge, type Registry } from "prom-client";
+import { indexLabel } from "../plan/indexes.ts";
 import type { SnapshotReport } from "../services/mirror.ts";
 import { isUsable } from "../snapshot/layout.ts";
 
@@ -6,6 +7,7 @@ import { isUsable } from "../snapshot/layout.ts";
 export interface GatewayState {
   readonly ready: boolean;
   readonly leading: boolean;
+  readonly planVersion: number | undefined;
   readonly workers: number;
   readonly queuedRequests: number;
   readonly queuedBytes: number;
@@ -41,8 +43,22 @@ export function registerStateMetrics(registry: Registry, state: () => GatewaySta
       },
     });
 
+  const indexGauge = (name: string, help: string, value: (index: Table["indexes"][number]) => number | boolean) =>
+    new Gauge({
+      name,
+      help,
+      labelNames: ["resource", "index"],
+      registers: [registry],
+      collect() {
+        this.reset();
+        for (const { resource, indexes } of state().snapshot?.tables ?? [])
+          for (const index of indexes) this.set({ resource, index: indexLabel(index.id) }, Number(value(index)));
+      },
+    });
+
   gauge("sluice_ready", "1 while /readyz answers 200.", ({ ready }) => ready);
   gauge("sluice_leader", "1 while this replica holds the Lease.", ({ leading }) => leading);
+  gauge("sluice_plan_version", "Grows with each plan that is put into force.", ({ planVersion }) => planVersion);
   gauge("sluice_workers", "Workers that can take a review.", ({ workers }) => workers);
   gauge("sluice_queued_requests", "Reviews in the pool, waiting or running.", ({ queuedRequests }) => queuedRequests);
   gauge("sluice_queued_bytes", "Memory that their bodies take.", ({ queuedBytes }) => queuedBytes);
@@ -72,4 +88,11 @@ export function registerStateMetrics(registry: Registry, state: () => GatewaySta
     "1 while the cluster does not serve a kind.",
     ({ status }) => status === "absent",
   );
+  tableGauge("sluice_snapshot_oversized_objects", "Objects that are too large to be read.", ({ tooLarge }) => tooLarge);
+  indexGauge(
+    "sluice_snapshot_index_usable",
+    "0 while an index is being built or is broken.",
+    (it) => it.status === "ready",
+  );
+  indexGauge("sluice_snapshot_unindexed_objects", "Objects that an index could not key.", ({ leftOut }) => leftOut);
 }

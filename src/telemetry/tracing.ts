@@ -1,4 +1,5 @@
 // Loaded only when `tracing.endpoint` is set.
+import type { IncomingMessage } from "node:http";
 import { defaultTextMapGetter, ROOT_CONTEXT, SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import { setGlobalErrorHandler, W3CTraceContextPropagator } from "@opentelemetry/core";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
@@ -12,12 +13,18 @@ import {
 import type { Answer } from "../admission/answers.ts";
 import type { Logger } from "../base/log.ts";
 import { failureReporter } from "../base/retry.ts";
-import type { Exchange } from "../gateway/front/exchange.ts";
+import type { Phase } from "../sdk/request.ts";
 
 const EXPORT_TIMEOUT_MS = 3000;
 
+interface TracedReview {
+  readonly request: IncomingMessage;
+  readonly phase: Phase;
+  readonly startedMs: number;
+}
+
 export interface Tracing {
-  readonly onAnswered: (exchange: Exchange, answer: Answer, endedMs: number) => void;
+  readonly onAnswered: (exchange: TracedReview, answer: Answer, endedMs: number) => void;
   /** Sends the spans that are still held. */
   close(): Promise<void>;
 }

@@ -56,7 +56,10 @@ async function agreeWithModel(steps) {
   const { memory, source, mirror, hold, viewOf } = open([read]);
   const start = (id) => {
     const reader = new SnapshotReader(memory, id);
-    return { reader, derive: reader.dependencies.createMemo(viewOf({ ...things, fields: [], indexes: FUNCTIONS }, reader)) };
+    return {
+      reader,
+      derive: reader.dependencies.createMemo(viewOf({ ...things, fields: [], indexes: FUNCTIONS }, reader)),
+    };
   };
   const readers = [0, 1, 2].map(start);
   const model = source.stock(things);
@@ -72,7 +75,13 @@ async function agreeWithModel(steps) {
     else reader.catchUp();
     const view = viewOf(read, reader);
     const shown = (objects) => objects.map((it) => [keyOf(it), ...read.fields.map((field) => it[field])]);
-    const expected = (test) => shown([...model.keys()].sort().map((key) => model.get(key)).filter(test));
+    const expected = (test) =>
+      shown(
+        [...model.keys()]
+          .sort()
+          .map((key) => model.get(key))
+          .filter(test),
+      );
     const isRed = ({ tags }) => tags.includes("red");
     expect(shown(view.list())).toEqual(expected(() => true));
     expect(shown(derive(inX))).toEqual(expected(({ metadata }) => metadata.namespace === "x"));
@@ -88,7 +97,11 @@ async function agreeWithModel(steps) {
       source.put(step.put, others);
     } else if (step.remove) source.remove(step.remove);
     else if (step.list) {
-      if (step.isCut) source.sinkOf().replace().add([thing("never", "x", { tags: ["red"] })]);
+      if (step.isCut)
+        source
+          .sinkOf()
+          .replace()
+          .add([thing("never", "x", { tags: ["red"] })]);
       model.clear();
       for (const object of step.list) model.set(keyOf(object), object);
       source.list();

@@ -36,7 +36,10 @@ export async function readCluster<R extends Reads>(
       signal: running.signal,
     });
     const indexes = declared.flatMap((read) => indexesOf(read, (name) => name));
-    mirror.hold(declared.map((read) => declaredRead(read)), functionsById(indexes));
+    mirror.hold(
+      declared.map((read) => declaredRead(read)),
+      functionsById(indexes),
+    );
     await mirror.synced();
     const reader = new SnapshotReader(memory, 0);
     await use(createViews(reads, reader, mirror), source);

@@ -14,7 +14,7 @@ import { BEAT_MS } from "./protocol.ts";
 const PATIENCE = { stuckMs: 10_000, answerMs: 5000 };
 
 export interface BackgroundOptions
-  extends Pick<LaneOptions, "snapshot" | "connect" | "heapMiB" | "logLevel">, Partial<typeof PATIENCE> {
+  extends Pick<LaneOptions, "snapshot" | "connect" | "logLevel">, Partial<typeof PATIENCE> {
   readonly log: Logger;
   readonly registry: Registry;
 }
@@ -34,7 +34,8 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
 
   constructor({ registry, ...options }: BackgroundOptions) {
     super();
-    this.#options = { ...PATIENCE, ...options, metrics: new BackgroundMetrics(registry) };
+    const heapMiB = new Int32Array(new SharedArrayBuffer(4));
+    this.#options = { ...PATIENCE, ...options, heapMiB, metrics: new BackgroundMetrics(registry) };
   }
 
   /**
@@ -45,7 +46,8 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
     return this.#narrowed;
   }
 
-  follow({ policies }: Plan): void {
+  follow({ policies }: Plan, heapMiB: number): void {
+    Atomics.store(this.#options.heapMiB, 0, heapMiB);
     this.#policies = policies.filter((policy) => policy.narrows || runsController(policy));
     for (const { name } of policies.filter(runsController)) this.#options.metrics.declare(name);
     this.#arrange();

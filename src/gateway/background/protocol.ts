@@ -17,7 +17,8 @@ export interface BackgroundSetup {
   readonly front: MessagePort;
   /** One shared word, which counts the beats. */
   readonly beats: Int32Array;
-  readonly heapMiB: number;
+  /** One shared word, so that a reload changes it for every thread. */
+  readonly heapMiB: Int32Array;
   readonly logLevel: LogLevel;
 }
 

@@ -4,6 +4,7 @@ import { messageOf } from "../../base/errors.ts";
 import { pause } from "../../base/retry.ts";
 import type { PlannedPolicy } from "../../plan/plan.ts";
 import { MAX_READERS, releaseReader } from "../../snapshot/memory.ts";
+import { THREAD_LIMITS } from "../held-memory.ts";
 import { BEAT_MS, type BackgroundSetup, type FrontCalls, type ThreadCalls } from "./protocol.ts";
 
 export type Fault = "stuck" | "memory" | "exit";
@@ -63,8 +64,7 @@ export class Thread {
         beats: this.#beats,
       } satisfies BackgroundSetup,
       transferList: [cluster, front],
-      // V8 aborts the whole process when one large allocation passes the limit, so `heapMiB` is enforced well below it.
-      resourceLimits: { maxOldGenerationSizeMb: 4096 + 4 * heapMiB, maxYoungGenerationSizeMb: 12, stackSizeMb: 16 },
+      resourceLimits: { ...THREAD_LIMITS, maxYoungGenerationSizeMb: 12 },
     });
     readersInUse.add(readerId);
     this.#port = port1;
@@ -95,7 +95,7 @@ export class Thread {
       return;
     }
     this.silentLooks++;
-    const hasGrown = residentBytes - this.#last.residentBytes > this.#options.heapMiB * 2 ** 20;
+    const hasGrown = residentBytes - this.#last.residentBytes > Atomics.load(this.#options.heapMiB, 0) * 2 ** 20;
     if (hasGrown && this.silentLooks >= SILENT_LOOKS_TO_BLAME) this.#fail("memory");
     else if (this.silentLooks * BEAT_MS >= this.#options.stuckMs) this.#fail("stuck");
   }

@@ -21,7 +21,7 @@ const NOT_POST = failureAnswer("invalid", 405, "a review must be sent with POST"
 const BAD_TIMEOUT = failureAnswer("invalid", 400, "the query's timeout must be a positive duration, such as 10s");
 const STARTING = failureAnswer("error", 503, "Sluice is starting");
 
-/** The plugins that are being served, and the pool that runs them. */
+/** The routes of the plan in force, and the pool that runs them. */
 export interface Backend {
   readonly pool: Pool;
   targetOf(url: string): Target | undefined;

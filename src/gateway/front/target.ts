@@ -1,19 +1,14 @@
 import { LRUCache } from "lru-cache";
-import type { Phase } from "../../sdk/request.ts";
 import { parseGoDuration } from "../../kube/duration.ts";
+import type { Phase } from "../../sdk/request.ts";
+import { phaseOfRoute } from "../pool/route-ids.ts";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 /** kube-apiserver asks for at most 30 s. */
 const MAX_TIMEOUT_MS = 60_000;
 
-export interface RouteName {
-  readonly path: string;
-  readonly phase: Phase;
-}
-
 /** What a URL asks for. */
 export interface Target {
-  /** The position in the routes. */
   readonly route: number;
   readonly phase: Phase;
   /** `undefined` if the query's timeout is no positive duration. */
@@ -27,19 +22,18 @@ function budgetOf(timeout: string | null): number | undefined {
 }
 
 /** Callers use a handful of URLs, so each is parsed once. */
-export function createTargets(routes: readonly RouteName[]): (url: string) => Target | undefined {
+export function createTargets(paths: ReadonlyMap<number, string>): (url: string) => Target | undefined {
   const known = new LRUCache<string, Target>({ max: 512 });
-  const find = (path: string) => routes.findIndex((route) => route.path === path);
+  const ids = new Map([...paths].map(([id, path]) => [path, id]));
   return (url) => {
     const cached = known.get(url);
     if (cached) return cached;
     const [path = "", query] = url.split("?", 2);
     // During a roll-out, a webhook that another config registered gets the whole phase: more rules, never fewer.
-    const route = find(
-      find(path) === -1 ? (/^\/(mutate|validate)(?=\/(default|h[0-9a-f]{10})(-\d+)?$)/.exec(path)?.[0] ?? "") : path,
-    );
-    const phase = routes[route]?.phase;
-    if (!phase) return undefined;
+    const route =
+      ids.get(path) ?? ids.get(/^\/(mutate|validate)(?=\/(default|h[0-9a-f]{10})(-\d+)?$)/.exec(path)?.[0] ?? "");
+    if (route === undefined) return undefined;
+    const phase = phaseOfRoute(route);
     const target = { route, phase, budgetMs: budgetOf(new URLSearchParams(query).get("timeout")) };
     known.set(url, target);
     return target;

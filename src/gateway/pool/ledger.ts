@@ -2,7 +2,9 @@
 import { failureAnswer, overloadAnswer, verdictAnswer, type Answer } from "../../admission/answers.ts";
 import { REVIEW_VERSIONS } from "../../admission/response.ts";
 import type { Verdict } from "../../admission/verdict.ts";
+import { nowMs } from "../../base/clock.ts";
 import { Arena } from "./arena.ts";
+import { LARGE_BYTES } from "./lanes.ts";
 import { QueueProducer, type SlotContent } from "./queue-producer.ts";
 import { createQueueMemory, type QueueMemory } from "./shared-queue.ts";
 
@@ -19,9 +21,13 @@ export interface Entry extends SlotContent {
   readonly caller: Caller;
   readonly slot: number;
   generation: number;
+  lane: number;
   /** Workers that ended while running this request, outside any plugin. */
   crashes: number;
 }
+
+/** The rest of the room is kept for small bodies. */
+const LARGE_SHARE = 7 / 8;
 
 const TOO_MANY_REQUESTS = overloadAnswer("its queue is at limits.maxQueuedRequests");
 const TOO_MANY_BYTES = overloadAnswer("its queue is at limits.maxQueuedMiB");
@@ -32,13 +38,16 @@ export class Ledger {
   readonly #arena: Arena;
   readonly #entries: (Entry | undefined)[] = [];
   readonly #freeSlots: number[] = [];
-  readonly #maxRequests: number;
+  maxRequests = 0;
+  largeBytes = 0;
 
-  constructor(maxRequests: number, maxBytes: number) {
-    this.memory = createQueueMemory(maxRequests, maxBytes);
+  constructor(
+    readonly maxBytes: number,
+    private readonly onTimeout: (policy: number) => void,
+  ) {
+    this.memory = createQueueMemory(maxBytes);
     this.queue = new QueueProducer(this.memory);
     this.#arena = new Arena(maxBytes);
-    this.#maxRequests = maxRequests;
   }
 
   get size(): number {
@@ -50,10 +59,13 @@ export class Ledger {
   }
 
   /** Copies the body into shared memory and stages it, or returns the refusal. */
-  add(caller: Caller, route: number, chunks: readonly Buffer[], length: number, queuedMs: number): Answer | undefined {
-    if (this.size >= this.#maxRequests || this.queue.isRingFull) return TOO_MANY_REQUESTS;
+  add(caller: Caller, route: number, chunks: readonly Buffer[], length: number, lane: number): Answer | undefined {
+    if (this.size >= this.maxRequests || this.queue.ring(lane).isFull) return TOO_MANY_REQUESTS;
+    const isLarge = length >= LARGE_BYTES;
+    if (isLarge && this.largeBytes > 0 && this.largeBytes + length > this.maxBytes * LARGE_SHARE) return TOO_MANY_BYTES;
     const offset = this.#arena.allocate(length);
     if (offset === undefined) return TOO_MANY_BYTES;
+    if (isLarge) this.largeBytes += length;
     let end = offset;
     for (const chunk of chunks) {
       // `set` and `copy` write to shared memory a byte at a time unless both ends are aligned. This is one memcpy.
@@ -70,7 +82,8 @@ export class Ledger {
       length,
       route,
       deadlineMs: caller.deadlineMs,
-      queuedMs,
+      lane,
+      queuedMs: nowMs(),
     };
     entry.generation = this.queue.stage(slot, entry);
     this.#entries[slot] = entry;
@@ -91,19 +104,20 @@ export class Ledger {
     return this.all().filter(({ slot }) => this.queue.workerOf(slot) === worker);
   }
 
-  oldestQueued(): Entry | undefined {
-    const slot = this.queue.oldestQueued();
+  oldestQueued(lane: number): Entry | undefined {
+    const slot = this.queue.oldestQueued(lane);
     return slot === undefined ? undefined : this.#entries[slot];
   }
 
   /** False if the review has written to the cluster, and so must not run twice. */
-  requeue(entry: Entry): boolean {
-    const generation = this.queue.requeue(entry.slot);
-    entry.generation = generation ?? entry.generation;
+  requeue(entry: Entry, lane = entry.lane): boolean {
+    const generation = this.queue.requeue(entry.slot, lane);
+    if (generation !== undefined) Object.assign(entry, { generation, lane });
     return generation !== undefined;
   }
 
   answer(entry: Entry, answer: Answer): void {
+    if (answer.outcome === "timeout" && !entry.caller.isGone) this.onTimeout(this.queue.policyOf(entry.slot));
     this.#remove(entry);
     entry.caller.respond(answer);
   }
@@ -123,6 +137,7 @@ export class Ledger {
 
   #remove({ slot, offset, length }: Entry): void {
     this.queue.free(slot);
+    if (length >= LARGE_BYTES) this.largeBytes -= length;
     this.#arena.release(offset, length);
     this.#entries[slot] = undefined;
     this.#freeSlots.push(slot);

@@ -1,47 +1,69 @@
-import { overloadAnswer, OUTCOMES, type Outcome } from "../../admission/answers.ts";
-import { timeoutVerdict } from "../../admission/verdict.ts";
+import { OUTCOMES, overloadAnswer, type Outcome } from "../../admission/answers.ts";
+import { CROWDED, faultVerdict, timeoutVerdict } from "../../admission/verdict.ts";
 import { nowMs } from "../../base/clock.ts";
-import { Crew, LOOK_MS, type CrewOptions } from "./crew.ts";
-import { Ledger, type Caller } from "./ledger.ts";
-import { ANSWER_FIELDS, type AnswerBatch } from "./protocol.ts";
+import type { Config } from "../../plan/config/schema.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { Crew, workerIdsFor, type CrewOptions } from "./crew.ts";
+import { Crowding } from "./crowding.ts";
+import { isApart, LANES, LARGE_BYTES, LARGE_LANE, MAIN_LANE } from "./lanes.ts";
+import { Ledger, type Caller, type Entry } from "./ledger.ts";
+import { ANSWER_FIELDS, HANDED_BACK, type AnswerBatch, type Workplace } from "./protocol.ts";
+import { laneOf, Seats, Standing } from "./seats.ts";
 import { Shedder } from "./shedder.ts";
+import { LOOK_MS } from "./thread.ts";
 
 /** A further worker is woken for each of these in a batch: waking one costs about as much as a small review. */
 const REQUESTS_PER_WAKE = 4;
 const FULL_BATCH = 8;
-
+const LARGE_LANE_LINGERS_MS = 60_000;
 const TOO_SLOW = overloadAnswer("its queue is longer than it can work off in limits.maxQueueWaitMs");
 
-export interface PoolOptions extends CrewOptions {
-  readonly maxRequests: number;
+export interface PoolOptions extends Pick<CrewOptions, "workers" | "connect" | "log" | "onReplaced"> {
+  readonly workplace: Omit<Workplace, "queue">;
   readonly maxBytes: number;
-  readonly maxWaitMs: number;
   readonly onBatch: (size: number) => void;
-  readonly onTimeout: (plugin: string | undefined) => void;
+  readonly onTimeout: (policy: string | undefined) => void;
 }
 
 /** Takes raw bodies and answers each exactly once: with a worker's verdict, or with a refusal by its deadline. */
 export class Pool {
   readonly crew: Crew;
   readonly ledger: Ledger;
+  readonly seats: Seats;
   readonly #options: PoolOptions;
-  readonly #watchdog: NodeJS.Timeout;
+  readonly #crowding: Crowding;
+  readonly #shedders = LANES.map(() => new Shedder());
+  readonly #watchdog = setInterval(() => this.#look(), LOOK_MS);
   #staged = 0;
   #stagedLastTurn = 0;
-  readonly #shedder: Shedder;
+  #largeMs = -Infinity;
 
   constructor(options: PoolOptions) {
+    const { workers, maxBytes, log, onTimeout } = options;
+    const seats = new Seats(workerIdsFor(workers), log);
+    const ledger = new Ledger(maxBytes, (policy) => onTimeout(seats.get(policy)?.policy.name));
+    const workplace = { ...options.workplace, queue: ledger.memory };
     this.#options = options;
-    this.#shedder = new Shedder(options.maxWaitMs);
-    this.ledger = new Ledger(options.maxRequests, options.maxBytes);
-    this.crew = new Crew(this.ledger, options, (batch) => this.#deliver(batch));
-    this.#watchdog = setInterval(() => this.#look(), LOOK_MS);
+    this.seats = seats;
+    this.ledger = ledger;
+    this.#crowding = new Crowding(ledger, seats, log);
+    this.crew = new Crew({ ...options, ledger, seats, workplace, onAnswers: (batch) => this.#deliver(batch) });
+  }
+
+  /** The crew must have been prepared for the plan. Every request that a worker claims from now on is judged by it. */
+  enact(plan: Plan, { maxQueuedRequests, maxQueueWaitMs }: Config["limits"]): void {
+    this.ledger.maxRequests = maxQueuedRequests;
+    for (const shedder of this.#shedders) shedder.maxWaitMs = maxQueueWaitMs;
+    this.seats.enact(plan);
+    this.crew.enact();
+    this.ledger.queue.enact(plan.version);
   }
 
   submit(caller: Caller, route: number, chunks: readonly Buffer[], length: number): void {
-    const isExcess = this.#shedder.isOverloaded && this.ledger.queue.waiting >= this.#shedder.allowance;
-    const refusal = isExcess ? TOO_SLOW : this.ledger.add(caller, route, chunks, length, nowMs());
+    const lane = length < LARGE_BYTES ? MAIN_LANE : this.#laneForLarge();
+    const refusal = this.#isExcess(lane) ? TOO_SLOW : this.ledger.add(caller, route, chunks, length, lane);
     if (refusal) caller.respond(refusal);
+    else if (lane !== MAIN_LANE) this.ledger.queue.ring(lane).publish(1);
     else if (this.#staged++ === 0) setImmediate(this.#publish);
   }
 
@@ -51,6 +73,17 @@ export class Pool {
     await this.crew.close();
   }
 
+  /** A lone large body need not wait for a worker to start, and only one at a time holds up the small ones. */
+  #laneForLarge(): number {
+    this.#largeMs = nowMs();
+    return this.ledger.largeBytes > 0 || this.crew.available(LARGE_LANE) > 0 ? LARGE_LANE : MAIN_LANE;
+  }
+
+  #isExcess(lane: number): boolean {
+    const shedder = this.#shedders[lane] as Shedder;
+    return shedder.isOverloaded && this.ledger.queue.ring(lane).waiting >= shedder.allowance;
+  }
+
   /** A batch ends with the first turn of the event loop that adds nothing to it, so a lone request waits for no timer. */
   readonly #publish = () => {
     if (this.#staged > this.#stagedLastTurn && this.#staged < FULL_BATCH) {
@@ -58,38 +91,56 @@ export class Pool {
       setImmediate(this.#publish);
       return;
     }
-    this.ledger.queue.publish(Math.ceil(this.#staged / REQUESTS_PER_WAKE));
+    this.ledger.queue.ring(MAIN_LANE).publish(Math.ceil(this.#staged / REQUESTS_PER_WAKE));
     this.#options.onBatch(this.#staged);
     this.#staged = this.#stagedLastTurn = 0;
   };
 
   #deliver(batch: AnswerBatch): void {
-    this.#shedder.served(batch.length / ANSWER_FIELDS);
     for (let at = 0; at < batch.length; at += ANSWER_FIELDS) {
       const entry = this.ledger.find(batch[at] as number, batch[at + 1] as number);
       if (!entry) continue;
-      const outcome = OUTCOMES[batch[at + 2] as number] as Outcome;
-      this.ledger.answer(entry, { outcome, status: batch[at + 3] as number, body: batch[at + 4] as string });
+      const [outcome, status] = [batch[at + 2] as number, batch[at + 3] as number];
+      this.#shedders[entry.lane]?.served(1);
+      if (outcome === HANDED_BACK) this.#setApart(entry, status);
+      else this.ledger.answer(entry, { outcome: OUTCOMES[outcome] as Outcome, status, body: batch[at + 4] as string });
     }
   }
 
+  #setApart(entry: Entry, policy: number): void {
+    const seat = this.seats.get(policy);
+    const lane = seat ? laneOf(seat) : MAIN_LANE;
+    const ring = this.ledger.queue.ring(lane);
+    if (seat && (seat.standing[Standing.isCrowded] || ring.isFull || this.#isExcess(lane)))
+      return this.ledger.refuse(entry, faultVerdict("overloaded", seat.policy.name, CROWDED));
+    this.ledger.requeue(entry, lane);
+    ring.publish(1);
+  }
+
   #look(): void {
-    const { ledger, crew } = this;
+    const { ledger, crew, seats } = this;
     const now = nowMs();
     for (const entry of ledger.all()) {
-      if (entry.caller.isGone) {
-        ledger.abandon(entry);
-      } else if (entry.deadlineMs <= now) {
-        const plugin = this.#options.pluginNames[ledger.queue.notes(entry.slot).plugin];
-        ledger.refuse(entry, timeoutVerdict(plugin));
-        this.#options.onTimeout(plugin);
-      }
+      if (entry.caller.isGone) ledger.abandon(entry);
+      else if (entry.deadlineMs <= now)
+        ledger.refuse(entry, timeoutVerdict(seats.get(ledger.queue.policyOf(entry.slot))?.policy.name));
     }
-    crew.look();
-    // Publishes what the crew has queued again, then wakes any worker that sleeps while another is slow.
-    ledger.queue.publish(0);
-    const oldest = ledger.oldestQueued();
-    if (oldest) ledger.queue.publish(Infinity);
-    this.#shedder.look(now, oldest?.queuedMs, crew.available < this.#options.workers);
+    this.#crowding.look();
+    crew.look((lane) => {
+      const ring = ledger.queue.ring(lane);
+      // Publishes what the crew has queued again, then wakes any worker that sleeps while another is slow.
+      ring.publish(0);
+      const queuedMs = ledger.oldestQueued(lane)?.queuedMs;
+      if (queuedMs !== undefined) ring.wake();
+      this.#shedders[lane]?.look(
+        now,
+        queuedMs,
+        crew.available(lane) < (lane === MAIN_LANE ? this.#options.workers : 1),
+      );
+      const isInUse = isApart(lane)
+        ? seats.countIn(lane) > 0
+        : now - this.#largeMs < LARGE_LANE_LINGERS_MS && crew.in(lane).length > 0;
+      return { waitedMs: queuedMs === undefined ? undefined : now - queuedMs, isInUse };
+    });
   }
 }

@@ -1,35 +1,62 @@
 // What the front and a worker say to each other.
 import type { MessagePort } from "node:worker_threads";
+import type { LogLevel } from "../../base/log.ts";
+import type { Plan } from "../../plan/plan.ts";
+import type { TapSetup } from "../../recording/channel.ts";
+import type { SnapshotMemory } from "../../snapshot/memory.ts";
+import type { SharedSeat } from "./seats.ts";
 import type { QueueMemory } from "./shared-queue.ts";
 
 /** Slot, generation, outcome's position, status and body, for each answer: a flat list is the cheapest to clone. */
 export type AnswerBatch = (number | string)[];
-
 export const ANSWER_FIELDS = 5;
 
-export interface LogLine {
-  readonly level: "warn" | "error";
-  readonly message: string;
-  readonly fields: object;
+/** In place of an outcome: the review needs a policy that runs apart. The status is then that policy's seat. */
+export const HANDED_BACK = -1;
+
+/** All that a worker needs to judge by one plan. */
+export interface Briefing {
+  readonly plan: Plan;
+  /** In the order of the plan's policies. */
+  readonly seats: readonly SharedSeat[];
+  /** The path behind each route's id. */
+  readonly paths: ReadonlyMap<number, string>;
+  readonly heapMiB: number;
 }
 
-export type WorkerMessage =
-  | AnswerBatch
-  | { type: "ready" }
-  | { type: "log"; line: LogLine }
-  /** The worker asks to be replaced. */
-  | { type: "bloated" }
-  /** It has been told to retire, and will claim nothing more. */
-  | { type: "retired" };
+export interface WorkerCalls {
+  /** Resolves once the worker can judge by the plan, should it come into force, or else to why it cannot. */
+  prepare(briefing: Briefing): Promise<string | undefined>;
+  moveTo(lane: number): void;
+  /** Without arguments, recording ends. */
+  record(port?: MessagePort, setup?: Omit<TapSetup, "port">): void;
+  /** Once this has returned, the worker claims nothing more. */
+  retire(): void;
+}
 
-export type FrontMessage = { type: "retire" };
+export interface FrontCalls {
+  /** The worker holds more than it may. `suspect` is the seat of the policy that most likely keeps it. */
+  bloated(bytes: number, suspect: number | undefined): void;
+}
+
+/** What every worker of a process shares. */
+export interface Workplace {
+  readonly queue: QueueMemory;
+  readonly snapshot: SnapshotMemory;
+  /** A tally of the time that reviews waited. */
+  readonly waits: SharedArrayBuffer;
+  readonly isLive: boolean;
+  readonly logLevel: LogLevel;
+}
 
 /** The one Piscina task of a worker's life. */
-export interface WorkerTask<Setup> {
+export interface WorkerTask extends Workplace {
   readonly id: number;
-  readonly port: MessagePort;
-  readonly queue: QueueMemory;
+  readonly lane: number;
   readonly activity: SharedArrayBuffer;
-  readonly maxExternalBytes: number;
-  readonly setup: Setup;
+  /** Carries each `AnswerBatch`, and nothing else. */
+  readonly answers: MessagePort;
+  readonly control: MessagePort;
+  /** Leads to the thread that watches the cluster. */
+  readonly cluster: MessagePort;
 }

@@ -2,19 +2,18 @@ import {
   DEADLINE,
   double,
   generationOf,
-  HEAD,
   LENGTH,
   MAX_UID_LENGTH,
   OFFSET,
-  PLUGIN,
+  POLICY,
   QUEUED,
   QUEUED_AT,
   ROUTE,
   RUNNING,
   SharedQueue,
+  type QueueMemory,
   SLOT_BYTES,
   stageOf,
-  TAIL,
   UID_AT,
   UID_LENGTH,
   VERSION,
@@ -37,18 +36,43 @@ export interface Claim {
 export class QueueConsumer extends SharedQueue {
   #emptyAt = 0;
 
+  constructor(
+    memory: QueueMemory,
+    readonly worker: number,
+    public lane: number,
+  ) {
+    super(memory);
+  }
+
+  get planVersion(): number {
+    return Atomics.load(this.plan, 0);
+  }
+
+  async planChanged(from: number): Promise<void> {
+    await Atomics.waitAsync(this.plan, 0, from).value;
+  }
+
+  /** Also ends this worker's wait in its old lane. */
+  moveTo(lane: number): void {
+    this.ring(this.lane).wake();
+    this.lane = lane;
+  }
+
   /** `undefined` once the queue is empty. */
-  claim(worker: number): Claim | undefined {
+  claim(): Claim | undefined {
+    const { worker, lane } = this;
+    const ring = this.ring(lane);
     for (;;) {
-      const head = Atomics.load(this.control, HEAD);
-      this.#emptyAt = Atomics.load(this.control, TAIL);
+      const head = ring.head;
+      this.#emptyAt = ring.tail;
       if (head === this.#emptyAt) return undefined;
-      const slot = this.slotAt(head);
+      const slot = ring.slotAt(head);
       const state = this.stateOf(slot);
       // The slot is claimed before the head moves, so a worker that dies in between loses nothing.
       const won =
-        stageOf(state) === QUEUED && this.exchange(slot, state, state - QUEUED + RUNNING + (worker << WORKER_SHIFT));
-      this.advanceHead(head);
+        this.isQueuedIn(lane, slot, state) &&
+        this.exchange(slot, state, state - QUEUED + RUNNING + (worker << WORKER_SHIFT));
+      ring.advance(head);
       const claim = won && this.#read(slot, generationOf(state));
       // Had the front freed the slot during the copy, the bytes could be another request's.
       if (claim && this.holds(claim)) return claim;
@@ -56,8 +80,8 @@ export class QueueConsumer extends SharedQueue {
   }
 
   /** Resolves when more is published than `claim` last saw. */
-  async published(): Promise<void> {
-    await Atomics.waitAsync(this.control, TAIL, this.#emptyAt).value;
+  published(): Promise<void> {
+    return this.ring(this.lane).moved(this.#emptyAt);
   }
 
   holds({ slot, generation }: Claim): boolean {
@@ -78,8 +102,8 @@ export class QueueConsumer extends SharedQueue {
     Atomics.store(this.words, word(claim.slot, UID_LENGTH), this.bytes.write(uid, claim.slot * SLOT_BYTES + UID_AT));
   }
 
-  notePlugin(claim: Claim, plugin: number): void {
-    if (this.holds(claim)) this.words[word(claim.slot, PLUGIN)] = plugin;
+  notePolicy(claim: Claim, policy: number): void {
+    if (this.holds(claim)) this.words[word(claim.slot, POLICY)] = policy;
   }
 
   #read(slot: number, generation: number): Claim {

@@ -3,24 +3,21 @@ import {
   double,
   GENERATION_SHIFT,
   generationOf,
-  HEAD,
+  LANE,
   LENGTH,
   MAX_WORKER_ID,
   nextState,
-  NO_PLUGIN,
+  NO_POLICY,
   OFFSET,
-  PLUGIN,
+  POLICY,
   QUEUED,
   QUEUED_AT,
-  RING,
-  RING_SIZE,
   ROUTE,
   RUNNING,
   SharedQueue,
   SLOT_BYTES,
   stageOf,
   STATE,
-  TAIL,
   UID_AT,
   UID_LENGTH,
   VERSION,
@@ -32,54 +29,44 @@ export interface SlotContent {
   readonly offset: number;
   readonly length: number;
   readonly route: number;
+  readonly lane: number;
   readonly deadlineMs: number;
   readonly queuedMs: number;
 }
 
 /** The front's end. */
 export class QueueProducer extends SharedQueue {
-  #tail = 0;
-
-  /** Requests that no worker has claimed, with those that have left the queue but are not yet skipped. */
-  get waiting(): number {
-    return (this.#tail - Atomics.load(this.control, HEAD)) | 0;
-  }
-
-  /** Half of the ring is kept for requests that have to run again. */
-  get isRingFull(): boolean {
-    return this.waiting >= RING_SIZE / 2;
+  enact(planVersion: number): void {
+    Atomics.store(this.plan, 0, planVersion);
+    Atomics.notify(this.plan, 0);
   }
 
   /** Returns the slot's generation. */
-  stage(slot: number, { offset, length, route, deadlineMs, queuedMs }: SlotContent): number {
+  stage(slot: number, { offset, length, route, lane, deadlineMs, queuedMs }: SlotContent): number {
     const { words, doubles } = this;
     words[word(slot, OFFSET)] = offset;
     words[word(slot, LENGTH)] = length;
     words[word(slot, ROUTE)] = route;
-    words[word(slot, PLUGIN)] = NO_PLUGIN;
+    words[word(slot, LANE)] = lane;
+    words[word(slot, POLICY)] = NO_POLICY;
     words[word(slot, UID_LENGTH)] = 0;
     doubles[double(slot, DEADLINE)] = deadlineMs;
     doubles[double(slot, QUEUED_AT)] = queuedMs;
     const state = nextState(this.stateOf(slot), QUEUED);
     Atomics.store(words, word(slot, STATE), state);
-    this.#push(slot);
+    this.ring(lane).push(slot);
     return generationOf(state);
   }
 
-  /** Shows the workers all that is staged, and wakes as many of them as asked. */
-  publish(workers: number): void {
-    Atomics.store(this.control, TAIL, this.#tail);
-    Atomics.notify(this.control, TAIL, workers);
-  }
-
-  /** The slot that has waited longest, if any is still unclaimed. */
-  oldestQueued(): number | undefined {
-    for (let head = Atomics.load(this.control, HEAD); ; head = Atomics.load(this.control, HEAD)) {
-      if (head === Atomics.load(this.control, TAIL)) return undefined;
-      const slot = this.slotAt(head);
-      if (stageOf(this.stateOf(slot)) === QUEUED) return slot;
-      this.advanceHead(head);
+  /** The slot that has waited longest in the lane, if any is still unclaimed. */
+  oldestQueued(lane: number): number | undefined {
+    const ring = this.ring(lane);
+    for (let { head } = ring; head !== ring.tail; head = ring.head) {
+      const slot = ring.slotAt(head);
+      if (this.isQueuedIn(lane, slot, this.stateOf(slot))) return slot;
+      ring.advance(head);
     }
+    return undefined;
   }
 
   /** No worker can claim the slot or write on its behalf after this. */
@@ -94,24 +81,26 @@ export class QueueProducer extends SharedQueue {
   }
 
   /** Takes a claimed slot back and queues it again, unless its review has written. Returns its new generation. */
-  requeue(slot: number): number | undefined {
+  requeue(slot: number, lane: number): number | undefined {
     const state = this.stateOf(slot);
     const queued = nextState(state, QUEUED);
-    if (stageOf(state) !== RUNNING || !this.exchange(slot, state, queued)) return undefined;
-    this.#push(slot);
+    if (stageOf(state) !== RUNNING) return undefined;
+    this.words[word(slot, LANE)] = lane;
+    if (!this.exchange(slot, state, queued)) return undefined;
+    this.ring(lane).push(slot);
     return generationOf(queued);
   }
 
+  /** The seat of the policy that has the request, or last had it. */
+  policyOf(slot: number): number {
+    return this.field(slot, POLICY);
+  }
+
   /** What a worker has noted of a request, so that the front can refuse it without parsing it. */
-  notes(slot: number): { plugin: number; version: number; uid: string | undefined } {
+  notes(slot: number): { version: number; uid: string | undefined } {
     const length = Atomics.load(this.words, word(slot, UID_LENGTH));
     const start = slot * SLOT_BYTES + UID_AT;
     const uid = length > 0 ? this.bytes.toString("utf8", start, start + length) : undefined;
-    return { plugin: this.field(slot, PLUGIN), version: this.field(slot, VERSION), uid };
-  }
-
-  #push(slot: number): void {
-    this.control[RING + (this.#tail & (RING_SIZE - 1))] = slot;
-    this.#tail = (this.#tail + 1) | 0;
+    return { version: this.field(slot, VERSION), uid };
   }
 }

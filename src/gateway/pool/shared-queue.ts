@@ -1,21 +1,21 @@
 // The queue between the front and the workers, in shared memory. The front fills slots and publishes them a batch at a
 // time; workers claim them one by one, so a worker that is stuck holds back nothing that it has not begun.
 
-/** A ring entry outlives its request until a worker skips it, so the ring is larger than the slots. */
-export const RING_SIZE = 1 << 16;
-export const HEAD = 0;
-/** On a cache line of its own. */
-export const TAIL = 16;
-export const RING = 32;
+import { LANES } from "./lanes.ts";
+import { createRingMemory, Ring } from "./ring.ts";
+
+/** The most that `limits.maxQueuedRequests` can be. Only slots that have been used are resident. */
+const MAX_SLOTS = 32_768;
 
 /** Words of a slot. */
 export const STATE = 0;
 export const OFFSET = 1;
 export const LENGTH = 2;
 export const ROUTE = 3;
-export const PLUGIN = 4;
+export const POLICY = 4;
 export const VERSION = 5;
 export const UID_LENGTH = 6;
+export const LANE = 7;
 /** Then two doubles, and the uid. */
 export const DEADLINE = 4;
 export const QUEUED_AT = 5;
@@ -33,7 +33,8 @@ export const GENERATION_SHIFT = 12;
 const GENERATIONS = 1 << 19;
 
 export const MAX_WORKER_ID = (1 << (GENERATION_SHIFT - WORKER_SHIFT)) - 1;
-export const NO_PLUGIN = -1;
+/** In place of the id of a policy's seat. */
+export const NO_POLICY = -1;
 
 export const stageOf = (state: number) => state & 3;
 export const generationOf = (state: number) => state >> GENERATION_SHIFT;
@@ -41,15 +42,18 @@ export const nextState = (state: number, stage: number) =>
   (((generationOf(state) + 1) % GENERATIONS) << GENERATION_SHIFT) | stage;
 
 export interface QueueMemory {
-  readonly control: SharedArrayBuffer;
+  /** One word: the version of the plan in force. Every worker so changes to a new one at the same moment. */
+  readonly plan: SharedArrayBuffer;
+  readonly rings: readonly SharedArrayBuffer[];
   readonly slots: SharedArrayBuffer;
   readonly bodies: SharedArrayBuffer;
 }
 
-export function createQueueMemory(maxRequests: number, maxBytes: number): QueueMemory {
+export function createQueueMemory(maxBytes: number): QueueMemory {
   return {
-    control: new SharedArrayBuffer((RING + RING_SIZE) * 4),
-    slots: new SharedArrayBuffer(maxRequests * SLOT_BYTES),
+    plan: new SharedArrayBuffer(4),
+    rings: LANES.map(createRingMemory),
+    slots: new SharedArrayBuffer(MAX_SLOTS * SLOT_BYTES),
     bodies: new SharedArrayBuffer(maxBytes),
   };
 }
@@ -59,17 +63,23 @@ export const double = (slot: number, field: number) => slot * (SLOT_BYTES / 8) +
 
 export class SharedQueue {
   readonly bodies: Buffer;
-  protected readonly control: Int32Array;
+  readonly #rings: readonly Ring[];
+  protected readonly plan: Int32Array;
   protected readonly words: Int32Array;
   protected readonly doubles: Float64Array;
   protected readonly bytes: Buffer;
 
-  constructor({ control, slots, bodies }: QueueMemory) {
+  constructor({ plan, rings, slots, bodies }: QueueMemory) {
     this.bodies = Buffer.from(bodies);
-    this.control = new Int32Array(control);
+    this.plan = new Int32Array(plan);
+    this.#rings = rings.map((ring) => new Ring(ring));
     this.words = new Int32Array(slots);
     this.doubles = new Float64Array(slots);
     this.bytes = Buffer.from(slots);
+  }
+
+  ring(lane: number): Ring {
+    return this.#rings[lane] as Ring;
   }
 
   stateOf(slot: number): number {
@@ -80,15 +90,12 @@ export class SharedQueue {
     return this.words[word(slot, field)] as number;
   }
 
+  /** A ring's entry may be older than its slot's request, which then waits in another lane. */
+  protected isQueuedIn(lane: number, slot: number, state: number): boolean {
+    return stageOf(state) === QUEUED && this.field(slot, LANE) === lane;
+  }
+
   protected exchange(slot: number, expected: number, state: number): boolean {
     return Atomics.compareExchange(this.words, word(slot, STATE), expected, state) === expected;
-  }
-
-  protected slotAt(position: number): number {
-    return this.control[RING + (position & (RING_SIZE - 1))] as number;
-  }
-
-  protected advanceHead(head: number): void {
-    Atomics.compareExchange(this.control, HEAD, head, (head + 1) | 0);
   }
 }

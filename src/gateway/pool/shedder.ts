@@ -7,16 +7,13 @@ const OVERLOADED_WAIT_SHARE = 0.2;
  */
 export class Shedder {
   isOverloaded = false;
-  readonly #maxWaitMs: number;
   /** A sum that decays, and so comes to about the number served in the last `maxWaitMs`. */
   #served = 0;
   #lookedMs = 0;
   /** The backlog that a stall leaves is no overload, so waiting is counted from when the crew was last short. */
   #shortMs = 0;
 
-  constructor(maxWaitMs: number) {
-    this.#maxWaitMs = maxWaitMs;
-  }
+  constructor(public maxWaitMs = Infinity) {}
 
   /** How many requests may wait during an overload. */
   get allowance(): number {
@@ -28,10 +25,10 @@ export class Shedder {
   }
 
   look(nowMs: number, oldestQueuedMs: number | undefined, isCrewShort: boolean): void {
-    this.#served *= Math.exp((this.#lookedMs - nowMs) / this.#maxWaitMs);
+    this.#served *= Math.exp((this.#lookedMs - nowMs) / this.maxWaitMs);
     this.#lookedMs = nowMs;
     if (isCrewShort) this.#shortMs = nowMs;
     if (oldestQueuedMs === undefined) this.isOverloaded = false;
-    else this.isOverloaded ||= nowMs - Math.max(oldestQueuedMs, this.#shortMs) > this.#maxWaitMs;
+    else this.isOverloaded ||= nowMs - Math.max(oldestQueuedMs, this.#shortMs) > this.maxWaitMs;
   }
 }

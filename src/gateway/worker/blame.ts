@@ -23,7 +23,10 @@ export class Blame<T extends Task> {
   /** Promises or ticks keep the event loop from turning. Moving among them is then no progress, and the thread never idle. */
   #starved = false;
 
-  constructor(activity: Activity) {
+  constructor(
+    activity: Activity,
+    private readonly onTurn: (task: T | undefined) => void,
+  ) {
     this.#activity = activity;
     createHook({
       init: (_id, _type, _trigger, resource: Tagged<T>) => {
@@ -37,7 +40,7 @@ export class Blame<T extends Task> {
       after: () => {
         this.#current = this.#outer.pop();
         if (this.#outer.length > 0) this.turnTo(this.#current);
-        else if (!this.#starved) activity.show(IDLE_TASK);
+        else this.#rest();
       },
     }).enable();
   }
@@ -53,7 +56,13 @@ export class Blame<T extends Task> {
 
   turnTo(task: T | undefined): void {
     this.#current = task;
+    this.onTurn(task);
     this.#activity.show(task ?? BACKGROUND_TASK, !this.#starved);
+  }
+
+  #rest(): void {
+    this.onTurn(undefined);
+    if (!this.#starved) this.#activity.show(IDLE_TASK);
   }
 
   #checkLoop(): void {

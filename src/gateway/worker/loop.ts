@@ -1,121 +1,85 @@
 // A worker's side of the pool: claim, judge, answer.
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { getHeapStatistics } from "node:v8";
-import { OUTCOMES, type Answer } from "../../admission/answers.ts";
+import { connectCalls } from "../../base/calls.ts";
 import { nowMs } from "../../base/clock.ts";
-import { Activity, type Task } from "../pool/activity.ts";
-import { type AnswerBatch, type WorkerMessage, type WorkerTask } from "../pool/protocol.ts";
-import { QueueConsumer, type Claim } from "../pool/queue-consumer.ts";
-import { NO_PLUGIN } from "../pool/shared-queue.ts";
+import { createLogger } from "../../base/log.ts";
+import { errorLogger } from "../../engine/error-log.ts";
+import { Tap } from "../../recording/tap.ts";
+import type { ClusterCalls } from "../../services/cluster-calls.ts";
+import { SnapshotReader } from "../../snapshot/reader.ts";
+import { countWait, rowOf, TIME_CELLS } from "../../telemetry/worker-tally.ts";
+import { Activity } from "../pool/activity.ts";
+import type { FrontCalls, WorkerCalls, WorkerTask } from "../pool/protocol.ts";
+import { QueueConsumer } from "../pool/queue-consumer.ts";
 import { Blame } from "./blame.ts";
+import { Briefings } from "./briefings.ts";
+import { Job, type Turn } from "./job.ts";
+import { Judge } from "./judge.ts";
+import { MemoryGuard } from "./memory-guard.ts";
+import { Outbox } from "./outbox.ts";
 
-/** Finished answers leave once the queue is empty, or after this much work: each message wakes the front. */
+/** Finished answers leave once the queue is empty, or after this much work. */
 const FLUSH_MS = 0.6;
 /** After this much, reviews that await something get their turn. */
 const TURN_MS = 3;
-const MEMORY_CHECK_MS = 1000;
-
-export interface Ticket {
-  readonly deadlineMs: number;
-  enter(plugin: number): void;
-  isWanted(): boolean;
-  claimWrite(): boolean;
-  readonly route: number;
-  readonly body: string;
-  readonly plugin: number;
-  /** Lets the front refuse the request in its own name, should this worker never answer. */
-  identify(version: number, uid: string): void;
-}
-
-export interface Judge {
-  /** Never throws or rejects. */
-  readonly judge: (ticket: Ticket, waitedMs: number) => Answer | Promise<Answer>;
-  /** An error that no hook returned: from a timer, say. Returns the refusal, where it belongs to a request. */
-  readonly stray: (error: unknown, ticket: Ticket | undefined) => Answer | undefined;
-}
-
-class Job implements Ticket, Task {
-  readonly slot: number;
-  readonly generation: number;
-  readonly route: number;
-  readonly body: string;
-  readonly deadlineMs: number;
-  plugin = NO_PLUGIN;
-  answered = false;
-
-  constructor(
-    readonly claim: Claim,
-    readonly queue: QueueConsumer,
-    readonly blame: Blame<Job>,
-  ) {
-    this.slot = claim.slot;
-    this.generation = claim.generation;
-    this.route = claim.route;
-    this.body = claim.body;
-    this.deadlineMs = claim.deadlineMs;
-  }
-
-  identify(version: number, uid: string): void {
-    this.queue.noteEnvelope(this.claim, version, uid);
-  }
-
-  enter(plugin: number): void {
-    this.plugin = plugin;
-    this.queue.notePlugin(this.claim, plugin);
-    this.blame.turnTo(this);
-  }
-
-  isWanted(): boolean {
-    return !this.answered && this.queue.holds(this.claim);
-  }
-
-  claimWrite(): boolean {
-    return !this.answered && this.queue.markWritten(this.claim);
-  }
-}
+/** For what a plugin gathers outside the loop. */
+const MEMORY_CHECK_MS = 250;
 
 /** Serves the queue until the front ends the thread. */
-export async function serveQueue(task: WorkerTask<unknown>, { judge, stray }: Judge): Promise<never> {
-  const queue = new QueueConsumer(task.queue);
-  const blame = new Blame<Job>(new Activity(task.activity));
-  const post = (message: WorkerMessage) => task.port.postMessage(message);
-  let batch: AnswerBatch = [];
-  let retiring = false;
+export async function serveQueue(task: WorkerTask): Promise<never> {
+  const { id, isLive } = task;
+  const log = createLogger(task.logLevel);
+  const queue = new QueueConsumer(task.queue, id, task.lane);
+  const activity = new Activity(task.activity);
+  const guard = new MemoryGuard((bytes, suspect) => void front.bloated(bytes, suspect));
+  const blame = new Blame<Turn>(activity, (turn) =>
+    guard.turnTo(turn?.seat?.link.isBuiltIn === false ? turn.policy : undefined, turn?.job.claim.body.length),
+  );
+  const desk = { queue, blame, onError: errorLogger(log) };
+  const reader = new SnapshotReader(task.snapshot, id);
+  const calls = connectCalls<ClusterCalls>(task.cluster, {});
+  const onReport = (plugin: string, message: string) => log.warn({ plugin }, message);
+  const briefings = new Briefings(id, { reader, calls, isLive, onReport }, () => queue.planVersion);
+  const judge = new Judge(desk, reader);
+  const outbox = new Outbox(task.answers);
+  const waits = rowOf(task.waits, TIME_CELLS, id);
+  let isRetired = false;
 
-  const add = (job: Job, { outcome, status, body }: Answer) => {
-    if (!job.answered) batch.push(job.slot, job.generation, OUTCOMES.indexOf(outcome), status, body);
-    job.answered = true;
-  };
-  const flush = () => {
-    if (batch.length > 0) post(batch);
-    batch = [];
-  };
-  const addLater = (job: Job, answer: Answer) => {
-    if (batch.length === 0) process.nextTick(flush);
-    add(job, answer);
-  };
-  const onStray = (error: unknown, job: Job | undefined) => {
-    const answer = stray(error, job);
-    if (job && answer) addLater(job, answer);
-  };
+  const front = connectCalls<FrontCalls, WorkerCalls>(task.control, {
+    prepare: (briefing) => briefings.prepare(briefing).finally(() => (guard.limitBytes = briefing.heapMiB * 2 ** 20)),
+    moveTo: (lane) => queue.moveTo(lane),
+    record: (port, setup) => void (judge.tap = port && setup && new Tap({ ...setup, port })),
+    retire() {
+      isRetired = true;
+      // Asleep in the lane, it would swallow the wake-up that is meant for another.
+      queue.ring(queue.lane).wake();
+    },
+  });
 
-  /** Returns false once the queue is empty. */
+  function onStray(error: unknown, turn: Turn | undefined): void {
+    const answer = judge.stray(error, turn);
+    if (turn && answer) outbox.addLate(turn.job, answer);
+  }
+
+  /** Returns false once there is nothing more to claim. */
   function workOneTurn(): boolean {
     const startedMs = nowMs();
+    guard.check(startedMs);
     for (let now = startedMs, flushedMs = now; now - startedMs < TURN_MS; now = nowMs()) {
       if (now - flushedMs >= FLUSH_MS) {
-        flush();
+        outbox.flush();
         flushedMs = now;
       }
-      const claim = queue.claim(task.id);
+      const prepared = briefings.inForce;
+      const claim = prepared && queue.claim();
       if (!claim) return false;
       // The front answers it; running it would only take time from those that can still make it.
       if (claim.deadlineMs <= now) continue;
-      const job = new Job(claim, queue, blame);
-      blame.turnTo(job);
-      const answer = judge(job, Math.max(0, now - claim.queuedMs));
-      if (answer instanceof Promise) void answer.then((late) => addLater(job, late));
-      else add(job, answer);
+      countWait(waits, Math.max(0, now - claim.queuedMs));
+      const job = new Job(claim, prepared, desk);
+      const ruling = judge.rule(job);
+      if (ruling instanceof Promise) void ruling.then((late) => outbox.addLate(job, late));
+      else outbox.add(job, ruling);
       blame.turnTo(undefined);
     }
     return true;
@@ -123,20 +87,15 @@ export async function serveQueue(task: WorkerTask<unknown>, { judge, stray }: Ju
 
   process.on("uncaughtException", (error) => onStray(error, blame.current));
   process.on("unhandledRejection", (error, promise) => onStray(error, blame.ownerOf(promise)));
-  task.port.once("message", () => {
-    retiring = true;
-    post({ type: "retired" });
-  });
-  // The heap has its own limit, but buffers lie outside it.
-  setInterval(
-    () => getHeapStatistics().external_memory > task.maxExternalBytes && post({ type: "bloated" }),
-    MEMORY_CHECK_MS,
-  );
-  post({ type: "ready" });
+  reader.dependencies.onBuilding = (isBuilding) => (activity.isBuilding = isBuilding);
+  reader.follow();
+  setInterval(() => guard.check(nowMs()), MEMORY_CHECK_MS);
 
-  for (let more = true; ; more = workOneTurn()) {
-    flush();
-    await (more ? nextTurn() : queue.published());
-    if (retiring) return new Promise(() => undefined);
+  for (let more = false; ; more = workOneTurn()) {
+    outbox.flush();
+    const version = queue.planVersion;
+    if (briefings.inForce) await (more ? nextTurn() : queue.published());
+    else await Promise.race([briefings.next(), queue.planChanged(version)]);
+    if (isRetired) return new Promise(() => undefined);
   }
 }

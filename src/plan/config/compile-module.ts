@@ -1,10 +1,10 @@
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { isBuiltin } from "node:module";
 import { dirname, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import type { BuildFailure, Plugin } from "esbuild";
-import type { Bundle } from "../bundle.ts";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { BuildFailure, Metafile, Plugin } from "esbuild";
 import { InputError } from "../../base/errors.ts";
+import type { Bundle } from "../bundle.ts";
 
 const OWN_PACKAGE = "sluice-gateway";
 const RESOLVING = Symbol("resolving");
@@ -44,6 +44,12 @@ const ownLocation: Plugin = {
   },
 };
 
+function packageTimes({ outputs }: Metafile): Promise<number[]> {
+  const imported = Object.values(outputs).flatMap(({ imports }) => imports.map(({ path }) => path));
+  const files = imported.filter((path) => path.includes("node_modules"));
+  return Promise.all(files.map(async (it) => (await stat(it.startsWith("file:") ? fileURLToPath(it) : it)).ctimeMs));
+}
+
 function describeFailure(file: string, error: unknown): string {
   const [first] = (error as Partial<BuildFailure>).errors ?? [];
   if (!first) throw error;
@@ -74,7 +80,7 @@ export async function compileModule(file: string): Promise<Bundle> {
     });
     const output = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
     const inputs = Object.keys(metafile.inputs).map((input) => resolve(folder, input));
-    return { file, code: output(".js"), sourceMap: output(".map"), inputs };
+    return { file, code: output(".js"), sourceMap: output(".map"), inputs, packageTimes: await packageTimes(metafile) };
   } catch (error) {
     throw new InputError(describeFailure(file, error));
   }

@@ -5,6 +5,8 @@ import { equalJson } from "../../kube/json.ts";
 import type { LoadedConfig } from "./load.ts";
 
 const POLL_MS = 500;
+/** Half of a config can be a valid one with fewer plugins, so the files must first hold still. */
+const SETTLE_MS = 250;
 /** What a failed config lacks may be a file that is not watched yet, or a right in the cluster. */
 const FIRST_RETRY_MS = 5000;
 const LAST_RETRY_MS = 300_000;
@@ -21,11 +23,17 @@ async function read(files: readonly string[]): Promise<Contents> {
   return Object.fromEntries(await Promise.all(entries));
 }
 
+export interface Reloader {
+  /** `undefined` if the config cannot be loaded. */
+  load(file: string): Promise<LoadedConfig | undefined>;
+  /** Resolves to false if it should be tried again. A call may come before the last has ended, and then overtakes it. */
+  apply(loaded: LoadedConfig, isSignalled: boolean): Promise<boolean>;
+}
+
 export interface ConfigWatch {
   readonly file: string;
   readonly loaded: LoadedConfig;
-  /** Resolves to the config that now runs, or to `undefined` if the old one still does. */
-  readonly reload: () => Promise<LoadedConfig | undefined>;
+  readonly reloader: Reloader;
   readonly signal: AbortSignal;
 }
 
@@ -33,7 +41,7 @@ export interface ConfigWatch {
  * Reloads when the config or a file of a plugin changes, and on SIGHUP. It polls contents, as a watch on a file is lost
  * when a ConfigMap's links are swapped. Resolves once it is watching.
  */
-export async function watchConfig({ file, loaded, reload, signal }: ConfigWatch): Promise<void> {
+export async function watchConfig({ file, loaded, reloader, signal }: ConfigWatch): Promise<void> {
   let tried = await read(inputsOf(file, loaded));
   // The config was loaded before this first look, so an edit in between would pass for what is running.
   const changedMs = await Promise.all(
@@ -45,27 +53,41 @@ export async function watchConfig({ file, loaded, reload, signal }: ConfigWatch)
     ),
   );
   let dueAt = Math.max(...changedMs) > performance.timeOrigin ? 0 : Infinity;
-  process.on("SIGHUP", () => (dueAt = 0));
+  let isSignalled = false;
+  let retryMs = FIRST_RETRY_MS;
+  process.on("SIGHUP", () => (isSignalled = true));
+
+  function settle(isApplied: boolean): void {
+    if (!isApplied) dueAt = Math.min(dueAt, performance.now() + retryMs);
+    retryMs = isApplied ? FIRST_RETRY_MS : Math.min(retryMs * 2, LAST_RETRY_MS);
+  }
+
+  async function reload(current: Contents): Promise<void> {
+    const wasSignalled = isSignalled;
+    [dueAt, isSignalled] = [Infinity, false];
+    const next = await reloader.load(file);
+    // What was read before the load wins, so that an edit during it counts as a change.
+    const inputs = next ? await read(inputsOf(file, next)) : current;
+    tried = Object.fromEntries(
+      Object.entries(inputs).map(([path, text]) => [path, path in current ? (current[path] ?? null) : text]),
+    );
+    if (next) void reloader.apply(next, wasSignalled).then(settle);
+    else settle(false);
+  }
 
   async function follow(): Promise<void> {
-    let previous = tried;
-    for (let retryMs = FIRST_RETRY_MS; await pause(POLL_MS, signal).then(() => !signal.aborted);) {
+    for (let previous = tried; !signal.aborted;) {
+      await pause(equalJson(previous, tried) ? POLL_MS : SETTLE_MS, signal);
       const current = await read(Object.keys(tried));
-      // Half of a config can be a valid one with fewer plugins, so the files must first hold still.
       const isSettled = equalJson(current, previous);
       const isChanged = !equalJson(current, tried);
       previous = current;
-      if (!isSettled || (!isChanged && performance.now() < dueAt)) continue;
-      dueAt = Infinity;
-      const running = await reload();
-      const inputs = running ? await read(inputsOf(file, running)) : current;
-      // What was read before the reload wins, so that an edit during it counts as a change.
-      previous = tried = Object.fromEntries(
-        Object.entries(inputs).map(([path, text]) => [path, path in current ? (current[path] ?? null) : text]),
-      );
-      retryMs = running || isChanged ? FIRST_RETRY_MS : Math.min(retryMs * 2, LAST_RETRY_MS);
-      if (!running) dueAt = Math.min(dueAt, performance.now() + retryMs);
+      if (isChanged) retryMs = FIRST_RETRY_MS;
+      if (signal.aborted || !isSettled || !(isChanged || isSignalled || performance.now() >= dueAt)) continue;
+      await reload(current);
+      previous = tried;
     }
   }
+
   void follow();
 }

@@ -16,6 +16,8 @@ export interface TableReport {
   readonly status: TableStatus;
   /** The last trouble, while it lasts. */
   readonly cause: string | undefined;
+  /** That trouble is the server's answer, or the snapshot's limit. */
+  readonly isRefused: boolean;
   readonly objects: number;
   /** Those of them that cannot be read. */
   readonly tooLarge: number;
@@ -39,6 +41,7 @@ export function reportOf({ label, standing, store: { table } }: Feed, isLive: bo
     resource: label,
     status: standing.status,
     cause: standing.cause,
+    isRefused: standing.isRefused,
     objects: table.size,
     tooLarge: table.tooLarge.size,
     indexes: Array.from(table.indexes, ([id, { status, leftOut }]) => ({ id, status, leftOut: leftOut.size })),

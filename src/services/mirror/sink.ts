@@ -4,37 +4,42 @@ import type { StoredObject } from "../../kube/objects.ts";
 import type { Intake } from "./intake.ts";
 import type { Standing } from "./standing.ts";
 
-  /** Takes what one watch hears to the table and its standing, until the signal aborts. */
-export function createSink(intake: Intake, standing: Standing, signal: AbortSignal, onListed: (startedMs: number) => void): WatchSink {
-    const { store } = intake;
-    const inTurn = (step: () => void) => intake.inTurn(() => void (signal.aborted || step()));
-    let [listsBegun, listsShown] = [0, 0];
-    const replace = (status: "synced" | "absent") => {
-      const [startedMs, list] = [nowMs(), ++listsBegun];
-      inTurn(() => store.beginList());
-      const show = () => {
-        store.endList();
-        listsShown = list;
-        standing.confirm(status);
-        store.options.onLayout();
-        intake.buildIndexes();
-        onListed(startedMs);
-      };
-      return { add: (page: StoredObject[]) => void (signal.aborted || intake.page(page)), commit: () => inTurn(show) };
+/** Takes what one watch hears to the table and its standing, until the signal aborts. */
+export function createSink(
+  intake: Intake,
+  standing: Standing,
+  signal: AbortSignal,
+  onListed: (startedMs: number) => void,
+): WatchSink {
+  const { store } = intake;
+  const inTurn = (step: () => void) => intake.inTurn(() => void (signal.aborted || step()));
+  let [listsBegun, listsShown] = [0, 0];
+  const replace = (status: "synced" | "absent") => {
+    const [startedMs, list] = [nowMs(), ++listsBegun];
+    inTurn(() => store.beginList());
+    const show = () => {
+      store.endList();
+      listsShown = list;
+      standing.confirm(status);
+      store.options.onLayout();
+      intake.buildIndexes();
+      onListed(startedMs);
     };
-    return {
-      replace: () => replace("synced"),
-      put: (object) => void (signal.aborted || intake.change({ object })),
-      delete: (object) => void (signal.aborted || intake.change({ object, isGone: true })),
-      backlog: () => intake.backlog(),
-      fresh() {
-        if (signal.aborted || listsShown === 0 || listsShown !== listsBegun) return;
-        standing.confirm(standing.status === "absent" ? "absent" : "synced");
-      },
-      trouble(trouble, cause, isRefusal) {
-        if (trouble === "absent") return replace("absent").commit();
-        const isForbidden = trouble === "forbidden";
-        inTurn(() => standing.set(isForbidden ? trouble : standing.status, cause, isForbidden || isRefusal));
-      },
-    };
-  }
+    return { add: (page: StoredObject[]) => void (signal.aborted || intake.page(page)), commit: () => inTurn(show) };
+  };
+  return {
+    replace: () => replace("synced"),
+    put: (object) => void (signal.aborted || intake.change({ object })),
+    delete: (object) => void (signal.aborted || intake.change({ object, isGone: true })),
+    backlog: () => intake.backlog(),
+    fresh() {
+      if (signal.aborted || listsShown === 0 || listsShown !== listsBegun) return;
+      standing.confirm(standing.status === "absent" ? "absent" : "synced");
+    },
+    trouble(trouble, cause, isRefusal) {
+      if (trouble === "absent") return replace("absent").commit();
+      const isForbidden = trouble === "forbidden";
+      inTurn(() => standing.set(isForbidden ? trouble : standing.status, cause, isForbidden || isRefusal));
+    },
+  };
+}

@@ -31,9 +31,11 @@ export class Steps {
   #run(): void {
     this.#isBusy = true;
     this.#running = undefined;
-    for (let step; (step = this.#waiting.shift()); ) {
+    for (let step; (step = this.#waiting.shift());) {
       try {
-        this.#running = step()?.catch(this.onFailure).then(() => this.#run());
+        this.#running = step()
+          ?.catch(this.onFailure)
+          .then(() => this.#run());
         if (this.#running) return;
       } catch (error) {
         this.onFailure(error);

@@ -60,9 +60,7 @@ export async function writeThrough(
     const signal = AbortSignal.timeout(WATCH_WAIT_MS);
     while (!isShown()) {
       await once(progress, "progress", { signal }).catch(() => {
-        throw new Error(
-          `a write to ${feed.label} was stored, but its watch did not show it in ${WATCH_WAIT_MS} ms`,
-        );
+        throw new Error(`a write to ${feed.label} was stored, but its watch did not show it in ${WATCH_WAIT_MS} ms`);
       });
     }
     return stored;

@@ -79,7 +79,7 @@ describe("run levels", () => {
   function run(object, view) {
     const validate = vi.fn();
     const plugin = skipAtRunLevel({ rules: [], validate });
-    const result = plugin.validate(admissionRequest({ object }), { cluster: { runLevelNamespaces: view } });
+    const result = plugin.validate(admissionRequest({ object }), { cluster: { runLevelNamespaces: view }, skip() {} });
     return { result, validate };
   }
 

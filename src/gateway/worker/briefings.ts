@@ -1,0 +1,84 @@
+// The plans that a worker can judge by: the one in force, and one that is coming.
+import { EventEmitter, once } from "node:events";
+import type { Route } from "../../admission/routes.ts";
+import { messageOf } from "../../base/errors.ts";
+import { assemble, type Engine, type Parts, type PlannedLink } from "../../engine/engine.ts";
+import { POLICY_CELLS, rowOf } from "../../telemetry/worker-tally.ts";
+import type { Briefing } from "../pool/protocol.ts";
+import { phaseOfRoute } from "../pool/route-ids.ts";
+import type { SharedSeat } from "../pool/seats.ts";
+
+export interface WorkerSeat extends SharedSeat {
+  readonly link: PlannedLink;
+  /** This worker's row of the tally. */
+  readonly counts: Float64Array;
+}
+
+export class Prepared {
+  readonly heapMiB: number;
+  readonly #seats: ReadonlyMap<string, WorkerSeat>;
+  readonly #routes: ReadonlyMap<number, Route<PlannedLink> | undefined>;
+
+  constructor(
+    readonly engine: Engine,
+    { seats, paths, heapMiB }: Briefing,
+    worker: number,
+  ) {
+    this.heapMiB = heapMiB;
+    this.#routes = new Map([...paths].map(([id, path]) => [id, engine.routes.get(path)]));
+    this.#seats = new Map(
+      engine.links.map((link, at) => {
+        const seat = seats[at] as SharedSeat;
+        return [link.name, { ...seat, link, counts: rowOf(seat.tally, POLICY_CELLS, worker) }];
+      }),
+    );
+  }
+
+  seatOf(policy: string): WorkerSeat {
+    return this.#seats.get(policy) as WorkerSeat;
+  }
+
+  route(id: number): Route<PlannedLink> {
+    return this.#routes.get(id) ?? this.wholePhase(id);
+  }
+
+  wholePhase(route: number): Route<PlannedLink> {
+    return this.engine.routes.get(`/${phaseOfRoute(route)}`) as Route<PlannedLink>;
+  }
+}
+
+export class Briefings {
+  readonly #prepared = new Map<number, Prepared>();
+  readonly #events = new EventEmitter();
+
+  constructor(
+    private readonly worker: number,
+    private readonly parts: Parts,
+    private readonly versionInForce: () => number,
+  ) {}
+
+  /** `undefined` while this worker lacks the plan in force, and so must take no request. */
+  get inForce(): Prepared | undefined {
+    return this.#prepared.get(this.versionInForce());
+  }
+
+  async prepare(briefing: Briefing): Promise<string | undefined> {
+    const { plan } = briefing;
+    const previous = (this.inForce ?? [...this.#prepared.values()].at(-1))?.engine;
+    // The front has settled each earlier plan before it sends the next.
+    for (const version of this.#prepared.keys()) if (version !== this.versionInForce()) this.#prepared.delete(version);
+    if (plan.version < this.versionInForce()) return undefined;
+    try {
+      const engine = await assemble(plan, { ...this.parts, previous });
+      this.#prepared.set(plan.version, new Prepared(engine, briefing, this.worker));
+    } catch (error) {
+      return messageOf(error);
+    }
+    this.#events.emit("prepared");
+    return undefined;
+  }
+
+  next(): Promise<unknown> {
+    return once(this.#events, "prepared");
+  }
+}

@@ -1,0 +1,67 @@
+import type { PolicyResult } from "../../admission/result.ts";
+import type { Link, Supervisor } from "../../admission/supervisor.ts";
+import type { PolicyCode } from "../../plan/spec.ts";
+import { countResult } from "../../telemetry/worker-tally.ts";
+import type { Task } from "../pool/activity.ts";
+import type { Claim, QueueConsumer } from "../pool/queue-consumer.ts";
+import { Standing } from "../pool/seats.ts";
+import { NO_POLICY } from "../pool/shared-queue.ts";
+import type { Blame } from "./blame.ts";
+import type { Prepared, WorkerSeat } from "./briefings.ts";
+
+/** A review in the hands of one policy, or of none. What that starts, such as a timer, stays its own. */
+export interface Turn extends Task {
+  readonly job: Job;
+  readonly seat: WorkerSeat | undefined;
+}
+
+export interface Desk {
+  readonly queue: QueueConsumer;
+  readonly blame: Blame<Turn>;
+  readonly onError: (policy: PolicyCode | undefined, error: unknown) => void;
+}
+
+/** One claimed request, judged by one plan from start to end. */
+export class Job implements Supervisor {
+  readonly deadlineMs: number;
+  /** The policy that ran last. */
+  seat: WorkerSeat | undefined;
+  answered = false;
+
+  constructor(
+    readonly claim: Claim,
+    readonly prepared: Prepared,
+    private readonly desk: Desk,
+  ) {
+    this.deadlineMs = claim.deadlineMs;
+    this.#turnTo(undefined);
+  }
+
+  enter({ name }: Link): boolean {
+    const seat = this.prepared.seatOf(name);
+    if (seat.standing[Standing.isCrowded]) return false;
+    this.desk.queue.notePolicy(this.claim, seat.id);
+    this.#turnTo(seat);
+    return true;
+  }
+
+  record(result: PolicyResult): void {
+    const { counts, link } = this.prepared.seatOf(result.policy.name);
+    countResult(counts, result);
+    if (result.fault === "error") this.desk.onError(link, result.error);
+  }
+
+  isWanted(): boolean {
+    return !this.answered && this.desk.queue.holds(this.claim);
+  }
+
+  claimWrite(): boolean {
+    return !this.answered && this.desk.queue.markWritten(this.claim);
+  }
+
+  #turnTo(seat: WorkerSeat | undefined): void {
+    const { slot, generation } = this.claim;
+    this.seat = seat;
+    this.desk.blame.turnTo({ slot, generation, policy: seat?.id ?? NO_POLICY, job: this, seat });
+  }
+}
