@@ -70,9 +70,14 @@ export class Indexer {
 
   async #keysOf(id: string, jsons: readonly string[]): Promise<Keys[]> {
     if (jsons.length === 0) return [];
+    // No object is to blame for a thread that ended between two calls.
+    if (this.#thread?.remote.$closed) this.#blame(id, "it ended its thread");
     if (this.#end) throw this.#end;
     const { remote, progress, watched, loaded } = (this.#thread ??= startThread(this.code));
-    await loaded;
+    await loaded.catch((error: unknown) => {
+      this.#stop();
+      throw (this.#end ??= new Error(`its plugin cannot be loaded: ${messageOf(error)}`));
+    });
     Atomics.store(progress, 0, 0);
     try {
       return await watched(remote.keysOf(id, jsons, this.heapMiB), STALL_MS);

@@ -128,9 +128,10 @@ export class Feed extends EventEmitter<FeedEvents> {
   }
 
   #empty(cause: string): void {
+    // First, so that no layout lacks the indexes: readers would stop following them.
+    this.standing.set("full", cause, true);
     this.close();
     this.#intake = this.#createIntake();
-    this.standing.set("full", cause, true);
     this.#refillLater(() => this.watch());
     this.hold(this.need, this.functionOf);
   }
