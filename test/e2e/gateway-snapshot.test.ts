@@ -42,18 +42,16 @@ const grant = (name, subject, rules) =>
     },
   ]);
 
-test("a forbidden kind is named and refuses, a failed live read is an error, and both mend once granted", async () => {
+test("a forbidden kind is named and refuses on a ready replica, a failed live read is an error, and both mend once granted", async () => {
   const token = await cluster.tokenFor("default", "limited");
   const plugins = { needs: needing(MAPS, "default") };
   const gateway = await started({
     kubeconfig: cluster.kubeconfigFor(token),
-    ready: false,
     plugins,
     config: { logLevel: "debug" },
   });
-  await expect
-    .poll(() => gateway.probe("/readyz"))
-    .toEqual({ status: 503, text: expect.stringMatching(/^snapshot: configmaps is forbidden/) });
+  expect((await gateway.metrics())("sluice_snapshot_usable", { resource: "configmaps" })).toBe(0);
+  expect(await gateway.judge("other", { operation: "UPDATE" })).toMatchObject({ allowed: true });
   expect(await gateway.judge("any")).toMatchObject({
     allowed: false,
     code: 500,
@@ -62,8 +60,7 @@ test("a forbidden kind is named and refuses, a failed live read is an error, and
 
   const account = { kind: "ServiceAccount", name: "limited", namespace: "default" };
   await grant("watch-maps", account, [{ apiGroups: [""], resources: ["configmaps"], verbs: ["list", "watch"] }]);
-  await expect.poll(async () => (await gateway.probe("/readyz")).status).toBe(200);
-  expect(await gateway.judge("any")).toMatchObject({ code: 403 });
+  await expect.poll(() => gateway.judge("any")).toMatchObject({ code: 403 });
   expect(await gateway.judge("any", { user: "live" })).toMatchObject({
     code: 500,
     message: expect.stringContaining("cannot get"),
@@ -99,6 +96,49 @@ test("a terminating object does not hold up the start, and is read like any othe
   expect(body.metadata.deletionTimestamp).toBeDefined();
   const gateway = await started({ plugins: { needs: needing(MAPS, "default") } });
   expect(await gateway.judge("leaving")).toMatchObject({ allowed: true });
+});
+
+test("an index's faults cost their objects, then its plugin until SIGHUP, and no other plugin", async () => {
+  const byLabel = pluginSource(
+    `reads: { maps: { ...${JSON.stringify(MAPS)}, indexes: { key({ metadata: { name, labels } }) {
+      if (labels?.fault === "throws") throw new Error("s3cret");
+      if (labels?.fault === "exits") process.exit(1);
+      while (labels?.fault === "loops");
+      return [name];
+    } } } },
+    validate({ name }, { cluster, deny }) { if (cluster.maps.byIndex("key", name).length === 0) deny("not indexed"); }`,
+    { operations: ["UPDATE"] },
+  );
+  const gateway = await started({ plugins: { indexing: byLabel, needs: needing(MAPS, "default") } });
+  const lookUp = (name) => gateway.judge(name, { operation: "UPDATE" });
+  const metric = async (name) => (await gateway.metrics())(name, { index: "indexing: maps.key" });
+  const removeAll = () => cluster.request("DELETE", `${MAPS_PATH}?labelSelector=fault`);
+  onTestFinished(async () => void (await removeAll()));
+  async function create(name, fault = name) {
+    await cluster.request("POST", MAPS_PATH, { metadata: { name, labels: { fault } } });
+    await expect.poll(() => gateway.judge(name)).toMatchObject({ allowed: true });
+  }
+
+  for (const fault of ["throws", "loops", "exits"]) {
+    await create(fault);
+    expect(await lookUp(fault)).toMatchObject({ code: 403 });
+    await expect.poll(gateway.logs).toContain(`"object":"default/${fault}"`);
+  }
+  await create("sound");
+  expect(await lookUp("sound")).toMatchObject({ allowed: true });
+  await expect.poll(() => metric("sluice_snapshot_unindexed_objects")).toBe(3);
+  expect(await metric("sluice_snapshot_index_usable")).toBe(1);
+  expect(gateway.logs()).not.toContain("s3cret");
+
+  for (const name of ["third", "fourth", "fifth"]) await create(name, "exits");
+  expect(await lookUp("sound")).toMatchObject({ code: 500, message: expect.stringContaining("broken") });
+  await expect.poll(() => metric("sluice_snapshot_index_usable")).toBe(0);
+  expect((await gateway.probe("/readyz")).status).toBe(200);
+
+  await removeAll();
+  await create("mended");
+  gateway.child.kill("SIGHUP");
+  await expect.poll(() => lookUp("mended")).toMatchObject({ allowed: true });
 });
 
 test("a write is seen by the next review on any worker, and a failed one refuses", async () => {

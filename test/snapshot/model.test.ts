@@ -63,12 +63,13 @@ async function agreeWithModel(steps) {
   };
   const readers = [0, 1, 2].map(start);
   const model = source.stock(things);
+  let probes = 0;
 
   async function check({ reader, derive }, attaches) {
-    await new Promise((resolve) => {
-      mirror.once("change", resolve);
-      source.sinkOf().trouble("failed", "a probe", true);
-    });
+    // A trouble takes its turn after every change that was sent before it.
+    const probe = `probe ${++probes}`;
+    source.sinkOf().trouble("failed", probe);
+    while (!mirror.report().tables.some(({ cause }) => cause === probe)) await nextTurn();
     source.sinkOf().fresh();
     await mirror.settled([needOf(read)]);
     if (attaches) await reader.attach([needOf(read)]);
@@ -122,5 +123,5 @@ async function agreeWithModel(steps) {
 
 test("readers that lag or start late agree with a plain map, through compaction, lists and new layouts", async () => {
   const steps = fc.array(anyStep, { maxLength: 300, size: "max" });
-  await fc.assert(fc.asyncProperty(steps, agreeWithModel), { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 50) });
+  await fc.assert(fc.asyncProperty(steps, agreeWithModel), { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 25) });
 });

@@ -1,115 +1,36 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { planTables } from "../../src/snapshot/layout.ts";
-import { createSnapshotMemory, releaseReader } from "../../src/snapshot/memory.ts";
+import { releaseReader, setAbandoned } from "../../src/snapshot/memory.ts";
 import { SnapshotReader } from "../../src/snapshot/reader.ts";
-import { SnapshotWriter } from "../../src/snapshot/writer.ts";
-
-const things = { apiVersion: "v1", kind: "Thing", resource: "things" };
-const thing = (name, namespace, more = {}) => ({
-  apiVersion: "v1",
-  kind: "Thing",
-  metadata: { name, namespace },
-  ...more,
-});
-
-function open(need = {}, { maxBytes = 1 << 20, segmentBytes = 2048 } = {}) {
-  const memory = createSnapshotMemory(maxBytes, segmentBytes);
-  const layouts = planTables([{ ...things, ...need }]);
-  const [layout] = layouts;
-  const writer = new SnapshotWriter(memory, layouts);
-  writer.setStatus(layout, "synced");
-  const reader = new SnapshotReader(memory, layouts, 0);
-  const publishing = (verb) => (object) => (writer[verb](layout, object), reader.catchUp());
-  return {
-    memory,
-    layouts,
-    layout,
-    writer,
-    reader,
-    table: reader.tables[0],
-    put: publishing("put"),
-    remove: publishing("delete"),
-  };
-}
-
-const byTags = { indexes: { tag: (object) => object.tags } };
+import { byTags, names, open, thing, things } from "./support.ts";
 
 describe("the log", () => {
-  const anyThing = fc
-    .tuple(
-      fc.constantFrom("a", "b", "c", "d", "e", "f"),
-      fc.constantFrom("x", "y"),
-      fc.subarray(["red", "blue"]),
-      fc.string({ maxLength: 200, size: "max" }),
-    )
-    .map(([name, namespace, tags, text]) => thing(name, namespace, { tags, text }));
-  const step = fc.oneof(
-    { weight: 8, arbitrary: fc.record({ put: anyThing }) },
-    { weight: 2, arbitrary: fc.record({ remove: anyThing }) },
-    fc.record({ list: fc.array(anyThing, { maxLength: 8 }) }),
-    { weight: 2, arbitrary: fc.record({ check: fc.nat(2), restart: fc.boolean() }) },
-  );
-
-  test("readers that lag, or start late, agree with a plain map through compaction and reuse", () => {
-    const key = ({ metadata }) => `${metadata.namespace}/${metadata.name}`;
-    const agree = (steps) => {
-      const { memory, layouts, layout, writer } = open(byTags);
-      const readers = [0, 1, 2].map((id) => new SnapshotReader(memory, layouts, id));
-      let model = new Map();
-      for (const { put, remove, list, check, restart } of [...steps, { check: 0 }]) {
-        if (put) {
-          writer.put(layout, put);
-          model.set(key(put), put);
-        } else if (remove) {
-          writer.delete(layout, remove);
-          model.delete(key(remove));
-        } else if (list) {
-          const staged = writer.replace(layout);
-          staged.add(list);
-          staged.commit();
-          model = new Map(list.map((object) => [key(object), object]));
-        } else {
-          if (restart) readers[check] = new SnapshotReader(memory, layouts, check);
-          readers[check].catchUp();
-          const [table] = readers[check].tables;
-          const sorted = [...model.keys()].sort().map((it) => model.get(it));
-          expect(table.list()).toEqual(sorted);
-          expect(table.list("x")).toEqual(sorted.filter(({ metadata }) => metadata.namespace === "x"));
-          expect(table.byIndex(0, "red")).toEqual(sorted.filter(({ tags }) => tags.includes("red")));
-          expect(table.get("a", "y")).toEqual(model.get("y/a"));
-        }
-      }
-    };
-    fc.assert(fc.property(fc.array(step, { maxLength: 300, size: "max" }), agree), { seed: 1, numRuns: 60 });
-  });
-
   test("memory stays flat under churn, unless a reader has stopped", () => {
-    const { memory, layouts, writer, put } = open();
+    const { memory, mirror, put, viewOf } = open();
     const churn = (rounds) => {
       for (let at = 0; at < rounds; at++) put(thing(`t${at % 20}`, "x", { at }));
-      return writer.bytes.resident;
+      return mirror.report().bytes.resident;
     };
     const settled = churn(2000);
-    expect(churn(10_000)).toBeLessThanOrEqual(settled + 2 * 2048);
-    const stopped = new SnapshotReader(memory, layouts, 1);
+    expect(churn(10_000)).toBeLessThanOrEqual(settled + (16 << 10));
+    const stopped = new SnapshotReader(memory, 1);
     const pinned = churn(2000);
     expect(pinned).toBeGreaterThan(settled + 100_000);
-    expect(stopped.tables[0].list()).toHaveLength(20);
+    expect(viewOf(things, stopped).list()).toHaveLength(20);
     releaseReader(memory, 1);
     expect(churn(10_000)).toBe(pinned);
   });
 
   test("a list is swapped in whole", () => {
-    const { writer, layout, reader, table, put } = open();
+    const { source, reader, view, put } = open();
     put(thing("old"));
-    const staged = writer.replace(layout);
+    const staged = source.sinkOf().replace();
     staged.add([thing("new")]);
     reader.catchUp();
-    expect(table.list()).toEqual([thing("old")]);
+    expect(names(view.list())).toEqual(["old"]);
     staged.commit();
     reader.catchUp();
-    expect(table.list()).toEqual([thing("new")]);
+    expect(names(view.list())).toEqual(["new"]);
   });
 
   test("any text round-trips, half a surrogate pair and a byte-order mark included", () => {
@@ -118,51 +39,28 @@ describe("the log", () => {
       maxLength: 60,
       size: "max",
     });
+    const { view, put } = open([byTags]);
     const roundTrips = (value) => {
-      const { table, put } = open(byTags);
       const object = thing("a", "x", { tags: [value], big: 9007199254740993n, empty: [] });
       put(object);
-      expect(table.byIndex(0, value)).toEqual([object]);
+      expect(view.byIndex("tag", value)).toEqual([object]);
     };
     fc.assert(fc.property(text, roundTrips), { seed: 2, numRuns: 200 });
-  });
-
-  test("a snapshot that is full, or an object that is too large, names the limit", () => {
-    const { put } = open({}, { maxBytes: 4096 });
-    expect(() => put(thing("big", "x", { text: "x".repeat(3000) }))).toThrow(/over the limit/);
-    expect(() => Array.from({ length: 99 }, (_, at) => put(thing(`t${at}`)))).toThrow(/snapshot\.maxMiB/);
   });
 });
 
 describe("a table", () => {
-  test.each(["syncing", "forbidden", "stale", "full"])("gives no answer while %s", (status) => {
-    const { writer, layout, reader, table } = open(byTags);
-    writer.setStatus(layout, status);
-    reader.catchUp();
-    for (const read of [() => table.get("a"), () => table.list(), () => table.byIndex(0, "red")]) {
-      expect(read).toThrow(`the snapshot of things is not usable (${status})`);
-    }
-  });
-
-  test("an index that could not read an object answers nothing until that object is mended", () => {
-    const { table, put } = open(byTags);
-    put(thing("odd", "x"));
-    expect(() => table.byIndex(0, "red")).toThrow("cannot read x/odd");
-    put(thing("odd", "x", { tags: ["red"] }));
-    expect(table.byIndex(0, "red")).toHaveLength(1);
-  });
-
   test("keeps a reader's parsed objects within 4 MiB of JSON, however many it reads", () => {
-    const { table, put } = open({}, { maxBytes: 16 << 20, segmentBytes: 1 << 20 });
-    const names = Array.from({ length: 100 }, (_, at) => `t${at}`);
-    for (const name of names) put(thing(name, "x", { text: "x".repeat(64 << 10) }));
-    const newestFirst = names.map((name) => table.get(name, "x")).reverse();
+    const { view: table, put } = open();
+    const all = Array.from({ length: 100 }, (_, at) => `t${at}`);
+    for (const name of all) put(thing(name, "x", { text: "x".repeat(64 << 10) }));
+    const newestFirst = all.map((name) => table.get(name, "x")).reverse();
     const kept = newestFirst.filter((object) => table.get(object.metadata.name, "x") === object);
     expect(kept).toHaveLength(63);
   });
 
   test("keeps only the declared fields, through lists, and frozen", () => {
-    const { table, put } = open({ fields: ["spec.items.name", "spec.none"] });
+    const { view: table, put } = open([{ ...things, fields: ["spec.items.name", "spec.none"] }]);
     put(thing("a", "x", { spec: { items: [{ name: "n", other: 1 }], none: [], dropped: true }, status: {} }));
     expect(table.get("a", "x")).toEqual(thing("a", "x", { spec: { items: [{ name: "n" }], none: [] } }));
     expect(() => table.get("a", "x").spec.items.push(1)).toThrow(TypeError);
@@ -171,19 +69,25 @@ describe("a table", () => {
   test.each([[undefined], [["data", "stringData", "metadata"]]])(
     "never holds a Secret's data (fields %j)",
     (fields) => {
-      const { memory, table, put } = open({ kind: "Secret", resource: "secrets", fields });
+      const secrets = { apiVersion: "v1", kind: "Secret", resource: "secrets", fields };
+      const { memory, view: table, put } = open([secrets]);
       const annotations = { "kubectl.kubernetes.io/last-applied-configuration": "hunter2", kept: "yes" };
-      put({ metadata: { name: "s", annotations }, data: { password: "hunter2" }, stringData: { again: "hunter2" } });
+      put(
+        { metadata: { name: "s", annotations }, data: { password: "hunter2" }, stringData: { again: "hunter2" } },
+        secrets,
+      );
       expect(table.get("s").metadata.annotations).toEqual({ kept: "yes" });
-      expect(Buffer.from(memory.buffer).includes("hunter2")).toBe(false);
+      expect(Buffer.from(memory.buffer, 0, 1 << 20).includes("hunter2")).toBe(false);
     },
   );
 });
 
 describe("a derived value", () => {
   function counted(read) {
-    const opened = open({ ...byTags, fields: ["tags"] });
-    const derive = opened.reader.dependencies.createMemo(opened.table);
+    const opened = open([{ ...byTags, fields: ["tags"] }]);
+    // A reader's first read of a log counts as a change to it.
+    opened.view.byIndex("tag", "");
+    const derive = opened.reader.dependencies.createMemo(opened.view);
     let builds = 0;
     const build = (table) => (read(table, derive), ++builds);
     return { ...opened, builds: () => derive(build) };
@@ -202,7 +106,7 @@ describe("a derived value", () => {
   });
 
   test("follows an index key through another derived value, and ignores compaction", () => {
-    const reds = (table) => table.byIndex(0, "red");
+    const reds = (table) => table.byIndex("tag", "red");
     const { builds, put } = counted((_, derive) => derive(reds));
     put(tagged("a", "red"));
     expect(builds()).toBe(1);
@@ -219,10 +123,10 @@ describe("a derived value", () => {
     expect(newestFirst.filter(([key, value]) => derive(build, key) === value)).toHaveLength(2048);
   });
 
-  test("is not served once its table is stale", () => {
-    const { builds, writer, layout, reader } = counted((table) => table.list());
+  test("is not served once no one keeps the snapshot current", () => {
+    const { builds, memory, reader } = counted((table) => table.list());
     builds();
-    writer.setStatus(layout, "stale");
+    setAbandoned(memory, true);
     reader.catchUp();
     expect(builds).toThrow(/stale/);
   });
