@@ -24,8 +24,12 @@ export const cpuOf = (pid: number) => ({
   mainThreadUs: microsIn(`/proc/${pid}/task/${pid}/stat`),
 });
 
-export const residentMiB = (pid: number) =>
-  Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+const statusMiB = (pid: number, field: string) =>
+  Number(new RegExp(`${field}:\s*(\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+
+export const residentMiB = (pid: number) => statusMiB(pid, "VmRSS");
+/** The most that has been resident since the process began. */
+export const peakMiB = (pid: number) => statusMiB(pid, "VmHWM");
 
 /** The client ports of connections to a port, with those closed in the last minute, which the kernel still lists. */
 export function clientPortsOf(port: number): Set<number> {

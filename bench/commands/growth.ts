@@ -5,6 +5,7 @@ import { growChanges } from "../growth/changes.ts";
 import { growChurn } from "../growth/churn.ts";
 import type { GrowthFlags } from "../growth/flags.ts";
 import { growReload } from "../growth/reload.ts";
+import { growRoleBindings } from "../growth/role-bindings.ts";
 import { growSize } from "../growth/size.ts";
 import { growSnapshot } from "../growth/snapshot.ts";
 import { growWorkers } from "../growth/workers.ts";
@@ -18,6 +19,7 @@ const PARTS = {
   changes: growChanges,
   churn: growChurn,
   reload: growReload,
+  rolebindings: growRoleBindings,
 };
 
 const objectCount = wholeNumber(10, 500_000);
@@ -27,7 +29,7 @@ export const growthCommand = new Command("growth")
   .addArgument(
     new Argument("[parts...]", "which to run")
       .choices(Object.keys(PARTS))
-      .default(["workers", "size", "snapshot", "changes"], "all but churn and reload"),
+      .default(["workers", "size", "snapshot", "changes"], "all but churn, reload and rolebindings"),
   )
   .option("--round-seconds <s>", "workers, size, snapshot: one round of a CPU measurement", flag.seconds, 0.75)
   .option("--worker-counts <list>", "workers", flag.listOf(flag.workerCount), [1, 2, 4])
@@ -35,9 +37,10 @@ export const growthCommand = new Command("growth")
   .option("--objects <list>", "snapshot", flag.listOf(objectCount), [1000, 10_000, 100_000])
   .option("--cluster-objects <n>", "changes, churn: ConfigMaps of 2 KB", objectCount, 10_000)
   .option("--reload-objects <n>", "reload: ConfigMaps of 2 KB", objectCount, 100_000)
+  .option("--role-bindings <n>", "rolebindings", objectCount, 300_000)
   .option("--changes <n>", "changes, churn: each second", wholeNumber(100, 20_000), 1000)
   .option("--rate <n>", "changes, churn, reload: reviews per second", flag.rate, 500)
-  .option("--seconds <s>", "changes: each phase", flag.seconds, 10)
+  .option("--seconds <s>", "changes, rolebindings: each phase", flag.seconds, 10)
   .option("--churn-seconds <s>", "churn", flag.seconds, 600)
   .action(async (parts: (keyof typeof PARTS)[], flags: GrowthFlags) => {
     requireLinux();

@@ -8,9 +8,9 @@ import { startLive, until } from "./live.ts";
 import { auditOfLists, duringRelist } from "./relist.ts";
 
 const MIB = 2 ** 20;
-/** The snapshot's log is compacted once its full segments are half as large again as the live objects. */
-const GARBAGE_SHARE = 0.5;
-const SEGMENT_BYTES = 8 * MIB;
+/** A kind's log is compacted once it is so much larger than its live objects. */
+const GARBAGE_SHARE = 0.3;
+const BLOCK_BYTES = MIB;
 
 interface Row extends Totals, Pick<RunResult, "seconds">, Partial<Pick<RunResult, "generator">> {
   readonly name: string;
@@ -39,7 +39,7 @@ export async function growChanges(report: Report, flags: GrowthFlags): Promise<v
   const rows = [await phase("quiet")];
   changer.setRate(flags.changes);
   rows.push(await phase("changing", () => appendedBytes() > 0.9 * GARBAGE_SHARE * liveBytes));
-  await until("compaction to start", () => appendedBytes() > GARBAGE_SHARE * liveBytes + SEGMENT_BYTES);
+  await until("compaction to start", () => appendedBytes() > GARBAGE_SHARE * liveBytes + BLOCK_BYTES);
   rows.push(await phase("changing and compacting"));
   changer.setRate(0);
   await live.confirmCurrent();

@@ -7,6 +7,7 @@ export interface GrowthFlags extends CommonFlags {
   readonly objects: number[];
   readonly clusterObjects: number;
   readonly reloadObjects: number;
+  readonly roleBindings: number;
   readonly changes: number;
   readonly rate: number;
   readonly seconds: number;
