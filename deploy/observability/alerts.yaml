@@ -76,6 +76,24 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.instance }} cannot use {{ $labels.resource }}, so the plugins that read it fail."
+      - alert: SluiceObjectsOversized
+        expr: sluice_snapshot_oversized_objects > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Some {{ $labels.resource }} are too large for the snapshot, so the reviews that read them fail."
+      - alert: SluiceIndexUnusable
+        expr: sluice_snapshot_index_usable == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} cannot use the index {{ $labels.index }}, so the reviews that need it fail."
+      - alert: SluiceObjectsUnindexed
+        expr: sluice_snapshot_unindexed_objects > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "The index {{ $labels.index }} has left out some {{ $labels.resource }}, so its plugin misses them."
       - alert: SluiceConfigNotInForce
         expr: sluice_config_current == 0
         for: 10m

@@ -80,7 +80,7 @@ export function registerStateMetrics(registry: Registry, state: () => GatewaySta
     "Time since the API server last confirmed a kind.",
     ({ ageSeconds }) => ageSeconds,
   );
-  tableGauge("sluice_snapshot_usable", "0 while a kind is unsynced, forbidden, stale or too large.", ({ status }) =>
+  tableGauge("sluice_snapshot_usable", "0 while a kind is syncing, forbidden, stale or full.", ({ status }) =>
     isUsable(status),
   );
   tableGauge(

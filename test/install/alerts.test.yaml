@@ -47,6 +47,12 @@ tests:
       - { series: 'sluice_snapshot_age_seconds{job="ill"}', values: 0+60x30 }
       - { series: 'sluice_snapshot_usable{job="well"}', values: 1x30 }
       - { series: 'sluice_snapshot_usable{job="ill"}', values: 0x30 }
+      - { series: 'sluice_snapshot_oversized_objects{job="well"}', values: 0x30 }
+      - { series: 'sluice_snapshot_oversized_objects{job="ill"}', values: 1x30 }
+      - { series: 'sluice_snapshot_index_usable{job="well"}', values: 1x30 }
+      - { series: 'sluice_snapshot_index_usable{job="ill"}', values: 0x30 }
+      - { series: 'sluice_snapshot_unindexed_objects{job="well"}', values: 0x30 }
+      - { series: 'sluice_snapshot_unindexed_objects{job="ill"}', values: 1x30 }
       - { series: 'sluice_certificate_expiry_timestamp_seconds{job="well"}', values: 3888000x30 }
       - { series: 'sluice_certificate_expiry_timestamp_seconds{job="ill"}', values: 86400x30 }
       - { series: 'sluice_leader{job="well", instance="a"}', values: 1x30 }
@@ -75,6 +81,9 @@ tests:
           - { labels: '{alertname="SluiceWorkersReplaced", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceSnapshotAging", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceSnapshotUnusable", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluiceObjectsOversized", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluiceIndexUnusable", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluiceObjectsUnindexed", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceCertificateExpiring", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceNoLeader", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceReviewsAbandoned", job="ill"}', value: 1 }

@@ -26,8 +26,8 @@ describe("a running gateway exports", () => {
   let lines;
 
   beforeAll(async () => {
-    const reads = { namespaces: { apiVersion: "v1", kind: "Namespace", resource: "namespaces" } };
-    const faulty = pluginSource(`reads: ${JSON.stringify(reads)},
+    const kind = { apiVersion: "v1", kind: "Namespace", resource: "namespaces" };
+    const faulty = pluginSource(`reads: { namespaces: { ...${JSON.stringify(kind)}, indexes: { none: () => [] } } },
       validate: ({ name }) => (name === "exit" ? process.exit(1) : new Promise(() => {}))`);
     const gateway = await startGateway({ plugins: { faulty } });
     // Some series appear only with their first fault.
