@@ -25,7 +25,7 @@ export const cpuOf = (pid: number) => ({
 });
 
 const statusMiB = (pid: number, field: string) =>
-  Number(new RegExp(`${field}:\s*(\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+  Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
 
 export const residentMiB = (pid: number) => statusMiB(pid, "VmRSS");
 /** The most that has been resident since the process began. */

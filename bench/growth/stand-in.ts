@@ -7,7 +7,7 @@ import { groupOf, type StoredObject } from "../../src/kube/objects.ts";
 const COLLECTION = /^\/(?:api|apis\/([^/]+))\/[^/]+\/([^/]+)$/;
 
 const collectionOf = ({ apiVersion = "", kind = "" }: StoredObject) =>
-  `${groupOf(apiVersion)}/${kind.toLowerCase()}${kind.endsWith("s") ? "es" : "s"}`;
+  `${groupOf(apiVersion)}/${kind.toLowerCase()}${kind.endsWith("s") ? "" : "s"}`;
 
 export async function startStandIn(objects: readonly StoredObject[]) {
   const collections = new Map<string, string[]>();
