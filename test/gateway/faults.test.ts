@@ -118,7 +118,7 @@ test("a review that has written is refused rather than run again", async () => {
   await expect.poll(alone.logs).toContain("has written");
   await alone.review("/validate", { object: pod("exit") });
   expect(await written).toMatchObject({ allowed: false, code: 500, message: expect.stringContaining("after a write") });
-  expect((await alone.stop()).stdout).toBe("has written\n");
+  expect((await alone.stop()).stderr.match(/has written/g)).toHaveLength(1);
 });
 
 test("a worker whose plugin declares other reads than at the start does not serve", async () => {

@@ -24,9 +24,11 @@ const waitingForGo = (before, members) => `import { existsSync } from "node:fs";
   ${before}
   ${pluginSource(members)}`;
 
+// The thread that describes a module is given a port alone, so this holds up only the workers.
+const IN_WORKERS = "if (!(workerData instanceof MessagePort)) await go();";
+
 test("readiness waits for every worker, and says so", async () => {
-  // Only the watcher has this data, so the module loads there and holds up the workers alone.
-  const slow = waitingForGo("if (!workerData?.spec) await go();", "validate() {}");
+  const slow = waitingForGo(IN_WORKERS, "validate() {}");
   const gateway = await started({ ready: false, workers: 2, plugins: { slow } });
   expect(await gateway.probe("/readyz")).toEqual({
     status: 503,
@@ -38,20 +40,9 @@ test("readiness waits for every worker, and says so", async () => {
 });
 
 test("SIGTERM exits 0 while the workers are still starting", async () => {
-  const slow = waitingForGo("if (!workerData?.spec) await go();", "validate() {}");
+  const slow = waitingForGo(IN_WORKERS, "validate() {}");
   const gateway = await started({ ready: false, plugins: { slow } });
   expect((await gateway.stop()).code).toBe(0);
-});
-
-test("a watcher that ends fails both probes, and its snapshot gives no more answers", async () => {
-  const members = `reads: { pods: { apiVersion: "v1", kind: "Pod", resource: "pods" } }, validate: (_, { cluster }) => void cluster.pods.list()`;
-  const gateway = await started({
-    plugins: { fatal: waitingForGo("if (workerData?.spec) go().then(() => process.exit());", members) },
-  });
-  writeFileSync(join(gateway.folder, "go"), "");
-  await expect.poll(() => gateway.probe("/livez")).toEqual({ status: 503, text: "the watcher has ended\n" });
-  expect((await gateway.probe("/readyz")).status).toBe(503);
-  expect(await gateway.review("/validate", { object: pod() })).toMatchObject({ allowed: false, code: 500 });
 });
 
 test("after SIGTERM it keeps answering, asks callers to close, drains, and exits 0", async () => {

@@ -74,7 +74,8 @@ export class Briefings {
     } catch (error) {
       return messageOf(error);
     }
-    this.#events.emit("prepared");
+    // The front must hear of it first: it takes a worker that is still starting for one that cannot stall.
+    setImmediate(() => this.#events.emit("prepared"));
     return undefined;
   }
 
