@@ -7,9 +7,11 @@ import type { Logger } from "../../base/log.ts";
 import { equalJson } from "../../kube/json.ts";
 import type { Plan, PlannedPolicy } from "../../plan/plan.ts";
 import type { Rule } from "../../sdk/plugin.ts";
+import { findHoarder } from "./blame.ts";
 import { Lane, type LaneOptions } from "./lane.ts";
 import { BackgroundMetrics } from "./metrics.ts";
 import { BEAT_MS } from "./protocol.ts";
+import type { Thread } from "./thread.ts";
 
 const PATIENCE = { stuckMs: 10_000, answerMs: 5000 };
 
@@ -30,12 +32,15 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
   #narrowed = new Map<string, readonly Rule[]>();
   #isLeading = false;
   #isClosed = false;
+  #residentMiB: number | undefined;
   #looks: NodeJS.Timeout | undefined;
 
   constructor({ registry, ...options }: BackgroundOptions) {
     super();
     const heapMiB = new Int32Array(new SharedArrayBuffer(4));
-    this.#options = { ...PATIENCE, ...options, heapMiB, metrics: new BackgroundMetrics(registry) };
+    // What the process has gained is then accounted for.
+    const onBloated = () => this.#threads.forEach((thread) => (thread.gainedMiB = 0));
+    this.#options = { ...PATIENCE, ...options, heapMiB, onBloated, metrics: new BackgroundMetrics(registry) };
   }
 
   /**
@@ -49,8 +54,8 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
   follow({ policies }: Plan, heapMiB: number): void {
     Atomics.store(this.#options.heapMiB, 0, heapMiB);
     this.#policies = policies.filter((policy) => policy.narrows || runsController(policy));
-    for (const { name } of policies.filter(runsController)) this.#options.metrics.declare(name);
     this.#arrange();
+    this.#options.metrics.follow(policies);
   }
 
   setLeading(isLeading: boolean): void {
@@ -66,6 +71,10 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
 
   get #active(): readonly PlannedPolicy[] {
     return this.#isLeading && !this.#isClosed ? this.#policies : [];
+  }
+
+  get #threads(): Thread[] {
+    return [...this.#lanes.values()].flatMap(({ thread }) => thread ?? []);
   }
 
   #arrange(): void {
@@ -88,8 +97,10 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
   }
 
   #look(): void {
-    const residentBytes = process.memoryUsage.rss();
-    for (const lane of this.#lanes.values()) lane.look(residentBytes);
+    const residentMiB = process.memoryUsage.rss() / 2 ** 20;
+    for (const lane of this.#lanes.values()) lane.look(residentMiB - (this.#residentMiB ?? residentMiB));
+    this.#residentMiB = residentMiB;
+    findHoarder(this.#threads, Atomics.load(this.#options.heapMiB, 0))?.fail("memory");
     this.#narrow();
   }
 

@@ -1,11 +1,12 @@
+import { runsController } from "../../background/reconciler.ts";
 import { nowMs } from "../../base/clock.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { Logger } from "../../base/log.ts";
 import type { PlannedPolicy } from "../../plan/plan.ts";
 import type { Rule } from "../../sdk/plugin.ts";
 import type { BackgroundMetrics } from "./metrics.ts";
-import { BEAT_MS } from "./protocol.ts";
-import { Thread, type Fault, type ThreadOptions } from "./thread.ts";
+import { BEAT_MS, type Fault, type Progress } from "./protocol.ts";
+import { Thread, type ThreadOptions } from "./thread.ts";
 
 const FIRST_RESTART_MS = 500;
 const LAST_RESTART_MS = 60_000;
@@ -17,6 +18,8 @@ export interface LaneOptions extends ThreadOptions {
   readonly metrics: BackgroundMetrics;
   /** How long a registration waits for `narrowRules`. */
   readonly answerMs: number;
+  /** A thread is being ended for its memory. */
+  readonly onBloated: () => void;
 }
 
 /** `"all"` where `narrowRules` cannot be relied on, and `undefined` while its first answer may still come. */
@@ -37,9 +40,14 @@ export class Lane {
     this.#options = options;
   }
 
+  get thread(): Thread | undefined {
+    return this.#thread;
+  }
+
   follow(policies: readonly PlannedPolicy[]): void {
     const idsOf = (some: typeof policies) => some.map(({ key, mode }) => key + mode).join();
     if (idsOf(policies) === idsOf(this.#policies)) return;
+    this.#empty(this.#policies.filter(({ name }) => !policies.some((it) => it.name === name && runsController(it))));
     this.#policies = policies;
     const dueMs = nowMs() + this.#options.answerMs;
     this.#answers = new Map(
@@ -49,8 +57,8 @@ export class Lane {
     else if (nowMs() >= this.#startAtMs) this.#start();
   }
 
-  look(residentBytes: number): void {
-    if (this.#thread) this.#thread.look(residentBytes);
+  look(changeMiB: number): void {
+    if (this.#thread) this.#thread.look(changeMiB);
     else if (nowMs() >= this.#startAtMs) this.#start();
   }
 
@@ -61,15 +69,28 @@ export class Lane {
   }
 
   async close(): Promise<void> {
+    this.#empty(this.#policies);
+    this.#policies = [];
     await this.#thread?.retire();
-    for (const { name } of this.#policies) this.#options.metrics.emptied(name);
+  }
+
+  #empty(policies: readonly PlannedPolicy[]): void {
+    for (const { name } of policies.filter(runsController)) this.#options.metrics.queued(name, 0);
+  }
+
+  /** The depth of a controller that has been stopped must not replace that of its successor. */
+  #count(progress: Progress): void {
+    const { plugin, depth } = progress;
+    this.#options.metrics.count(progress);
+    if (this.#policies.some((it) => it.name === plugin && runsController(it)))
+      this.#options.metrics.queued(plugin, depth);
   }
 
   #start(): void {
     this.#startedMs = nowMs();
     try {
       this.#thread = new Thread(this.#options, {
-        progress: (progress) => this.#options.metrics.count(progress),
+        progress: (progress) => this.#count(progress),
         narrowed: (key, rules) =>
           this.#answers.has(key) && this.#answers.set(key, { narrowing: rules ?? "all", dueMs: 0 }),
         fault: (fault, detail) => this.#lose(fault, detail),
@@ -92,6 +113,8 @@ export class Lane {
       metrics.replaced(plugin, cause);
       this.#answers.set(key, { narrowing: "all", dueMs: 0 });
     }
+    this.#empty(this.#policies);
+    if (cause === "memory") this.#options.onBloated();
     this.#thread = undefined;
     this.#startAtMs = nowMs() + this.#restartMs;
     this.#restartMs = Math.min(2 * this.#restartMs, LAST_RESTART_MS);

@@ -1,7 +1,7 @@
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
-import { RUN_RESULTS } from "../../background/reconciler.ts";
-import type { Progress } from "./protocol.ts";
-import type { Fault } from "./thread.ts";
+import { RUN_RESULTS, runsController } from "../../background/reconciler.ts";
+import type { PlannedPolicy } from "../../plan/plan.ts";
+import { FAULTS, type Fault, type Progress } from "./protocol.ts";
 
 /** Kept on the front, so that they outlast threads and plans. */
 export class BackgroundMetrics {
@@ -10,6 +10,7 @@ export class BackgroundMetrics {
   readonly #seconds: Histogram<"plugin">;
   readonly #retries: Counter<"plugin">;
   readonly #replacements: Counter<"plugin" | "cause">;
+  #plugins = new Set<string>();
 
   constructor(registry: Registry) {
     const byPlugin = <Label extends string = never>(name: string, help: string, ...more: Label[]) => ({
@@ -32,15 +33,17 @@ export class BackgroundMetrics {
     );
   }
 
-  /** A rate cannot see the first rise of a series that did not exist at zero. */
-  declare(plugin: string): void {
-    for (const result of RUN_RESULTS) this.#runs.inc({ plugin, result }, 0);
-    this.#retries.inc({ plugin }, 0);
-    this.#depth.inc({ plugin }, 0);
+  /** A plugin's series last as long as its name is in the plan. */
+  follow(policies: readonly PlannedPolicy[]): void {
+    const plugins = new Set(policies.map(({ name }) => name));
+    for (const plugin of this.#plugins) if (!plugins.has(plugin)) this.#forget(plugin);
+    this.#plugins = plugins;
+    for (const policy of policies) this.#declare(policy);
   }
 
-  count({ plugin, depth, runs }: Progress): void {
-    this.#depth.set({ plugin }, depth);
+  count({ plugin, runs }: Progress): void {
+    // A thread hands in its last counts after its plugin has left.
+    if (!this.#plugins.has(plugin)) return;
     for (const { result, seconds, isRetry } of runs) {
       this.#runs.inc({ plugin, result });
       this.#seconds.observe({ plugin }, seconds);
@@ -48,12 +51,27 @@ export class BackgroundMetrics {
     }
   }
 
-  emptied(plugin: string): void {
-    this.#depth.set({ plugin }, 0);
+  queued(plugin: string, depth: number): void {
+    this.#depth.set({ plugin }, depth);
   }
 
   replaced(plugin: string, cause: Fault): void {
     this.#replacements.inc({ plugin, cause });
-    this.emptied(plugin);
+  }
+
+  /** A rate cannot see the first rise of a series that did not exist at zero. */
+  #declare(policy: PlannedPolicy): void {
+    const { name: plugin, narrows } = policy;
+    if (narrows || runsController(policy)) for (const cause of FAULTS) this.#replacements.inc({ plugin, cause }, 0);
+    if (!runsController(policy)) return;
+    for (const result of RUN_RESULTS) this.#runs.inc({ plugin, result }, 0);
+    this.#retries.inc({ plugin }, 0);
+    this.#depth.inc({ plugin }, 0);
+  }
+
+  #forget(plugin: string): void {
+    for (const metric of [this.#depth, this.#seconds, this.#retries]) metric.remove({ plugin });
+    for (const result of RUN_RESULTS) this.#runs.remove({ plugin, result });
+    for (const cause of FAULTS) this.#replacements.remove({ plugin, cause });
   }
 }

@@ -9,6 +9,10 @@ import type { SnapshotMemory } from "../../snapshot/memory.ts";
 /** A thread shows this often that it is alive, and the front looks as often. */
 export const BEAT_MS = 100;
 
+export const FAULTS = ["stuck", "memory", "exit"] as const;
+
+export type Fault = (typeof FAULTS)[number];
+
 export interface BackgroundSetup {
   readonly snapshot: SnapshotMemory;
   readonly readerId: number;

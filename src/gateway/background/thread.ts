@@ -5,14 +5,10 @@ import { pause } from "../../base/retry.ts";
 import type { PlannedPolicy } from "../../plan/plan.ts";
 import { MAX_READERS, releaseReader } from "../../snapshot/memory.ts";
 import { THREAD_LIMITS } from "../held-memory.ts";
-import { BEAT_MS, type BackgroundSetup, type FrontCalls, type ThreadCalls } from "./protocol.ts";
-
-export type Fault = "stuck" | "memory" | "exit";
+import { BEAT_MS, type BackgroundSetup, type Fault, type FrontCalls, type ThreadCalls } from "./protocol.ts";
 
 const FIRST_READER = 512;
 const RETIRE_MS = 1000;
-/** A thread that has only missed a beat or two will yet measure itself. */
-const SILENT_LOOKS_TO_BLAME = 3;
 
 export interface ThreadOptions extends Pick<BackgroundSetup, "snapshot" | "heapMiB" | "logLevel"> {
   /** A new port that serves `ClusterCalls`. */
@@ -37,6 +33,8 @@ function freeReaderId(): number {
 export class Thread {
   /** Looks in a row that found no new beat. Looks, not time: the whole process can be paused. */
   silentLooks = 0;
+  /** What the process has gained since the thread last measured itself. */
+  gainedMiB = 0;
   readonly #options: ThreadOptions;
   readonly #listener: ThreadListener;
   readonly #readerId = freeReaderId();
@@ -44,7 +42,7 @@ export class Thread {
   readonly #worker: Worker;
   readonly #port: MessagePort;
   readonly #remote: Remote<ThreadCalls>;
-  #last = { beats: 0, residentBytes: 0 };
+  #seenBeats = 0;
   #isEnding = false;
 
   constructor(options: ThreadOptions, listener: ThreadListener) {
@@ -71,33 +69,29 @@ export class Thread {
     this.#remote = connectCalls<ThreadCalls, FrontCalls>(port1, {
       progress: (progress) => listener.progress(progress),
       narrowed: (key, rules) => this.#isEnding || listener.narrowed(key, rules),
-      bloated: () => this.#fail("memory"),
+      bloated: () => this.fail("memory"),
     });
-    this.#worker.on("error", (error) => this.#fail("exit", messageOf(error)));
+    this.#worker.on("error", (error) => this.fail("exit", messageOf(error)));
     this.#worker.once("exit", (code) => {
-      this.#fail("exit", `exit code ${code}`);
+      this.fail("exit", `exit code ${code}`);
       releaseReader(snapshot, readerId);
       readersInUse.delete(readerId);
     });
   }
 
   follow(policies: readonly PlannedPolicy[]): void {
-    this.#remote.follow(policies).catch((error: unknown) => this.#fail("exit", messageOf(error)));
+    this.#remote.follow(policies).catch((error: unknown) => this.fail("exit", messageOf(error)));
   }
 
-  /** To be called every `BEAT_MS`. A loop cannot measure itself, so what the process gains meanwhile counts as its own. */
-  look(residentBytes: number): void {
+  /** To be called every `BEAT_MS`, with the change in the size of the process since the last call. */
+  look(changeMiB: number): void {
     const beats = Atomics.load(this.#beats, 0);
     // No plugin runs before the first beat.
-    if (beats === 0 || beats !== this.#last.beats) {
-      this.#last = { beats, residentBytes };
-      this.silentLooks = 0;
-      return;
-    }
-    this.silentLooks++;
-    const hasGrown = residentBytes - this.#last.residentBytes > Atomics.load(this.#options.heapMiB, 0) * 2 ** 20;
-    if (hasGrown && this.silentLooks >= SILENT_LOOKS_TO_BLAME) this.#fail("memory");
-    else if (this.silentLooks * BEAT_MS >= this.#options.stuckMs) this.#fail("stuck");
+    const isSilent = beats > 0 && beats === this.#seenBeats;
+    this.#seenBeats = beats;
+    this.silentLooks = isSilent ? this.silentLooks + 1 : 0;
+    this.gainedMiB = Math.max(0, (isSilent ? this.gainedMiB : 0) + changeMiB);
+    if (this.silentLooks * BEAT_MS >= this.#options.stuckMs) this.fail("stuck");
   }
 
   /** Gives the controllers a moment to see their signals abort, and the thread to hand in its counts. */
@@ -111,7 +105,7 @@ export class Thread {
     waiting.abort();
   }
 
-  #fail(fault: Fault, detail?: string): void {
+  fail(fault: Fault, detail?: string): void {
     if (this.#isEnding) return;
     this.#isEnding = true;
     void this.#terminate();
