@@ -65,6 +65,18 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "A worker was replaced: {{ $labels.cause }}, in the plugin {{ $labels.plugin }}."
+      - alert: SluiceControllerFailing
+        expr: |
+          sum by (job, plugin) (rate(sluice_controller_reconciles_total{result=~"error|timeout"}[10m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "The controller of {{ $labels.plugin }} keeps failing."
+      - alert: SluiceBackgroundReplaced
+        expr: increase(sluice_background_replacements_total[15m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "The background thread of {{ $labels.plugin }} was replaced: {{ $labels.cause }}."
       - alert: SluiceSnapshotAging
         expr: sluice_snapshot_age_seconds > 120
         labels: { severity: warning }

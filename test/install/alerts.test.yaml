@@ -67,6 +67,10 @@ tests:
       - { series: 'sluice_plugin_calls_total{job="ill", plugin="b", result="error"}', values: 0+1x30 }
       - { series: 'sluice_timeouts_total{job="well", plugin="a"}', values: 0x20 1x10 }
       - { series: 'sluice_timeouts_total{job="ill", plugin="a"}', values: 0+1x30 }
+      - { series: 'sluice_controller_reconciles_total{job="well", plugin="a", result="error"}', values: 0x20 1x10 }
+      - { series: 'sluice_controller_reconciles_total{job="ill", plugin="a", result="error"}', values: 0+2x30 }
+      - { series: 'sluice_background_replacements_total{job="well", plugin="a", cause="exit"}', values: 1x30 }
+      - { series: 'sluice_background_replacements_total{job="ill", plugin="a", cause="exit"}', values: 0x20 1x10 }
       - { series: 'sluice_config_current{job="well"}', values: 1x20 0x10 }
       - { series: 'sluice_config_current{job="ill"}', values: 0x30 }
       - { series: 'sluice_log_lines_dropped_total{job="well"}', values: 9x30 }
@@ -89,5 +93,7 @@ tests:
           - { labels: '{alertname="SluiceReviewsAbandoned", job="ill"}', value: 1 }
           - { labels: '{alertname="SluicePluginFailing", job="ill"}', value: 1 }
           - { labels: '{alertname="SluicePluginTimingOut", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluiceControllerFailing", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluiceBackgroundReplaced", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceConfigNotInForce", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceLogLinesDropped", job="ill"}', value: 1 }

@@ -28,6 +28,7 @@ describe("a running gateway exports", () => {
   beforeAll(async () => {
     const kind = { apiVersion: "v1", kind: "Namespace", resource: "namespaces" };
     const faulty = pluginSource(`reads: { namespaces: { ...${JSON.stringify(kind)}, indexes: { none: () => [] } } },
+      controller: { reconcile() {} },
       validate: ({ name }) => (name === "exit" ? process.exit(1) : new Promise(() => {}))`);
     const gateway = await startGateway({ plugins: { faulty } });
     // Some series appear only with their first fault.
