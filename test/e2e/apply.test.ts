@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { connect } from "../../src/cluster/connect.ts";
 import { liveSource } from "../../src/cluster/live-source.ts";
 import { startLocalEngine } from "../../src/engine/local.ts";
-import { pluginPermissions } from "../../src/install/permissions.ts";
+import { policyPermissions } from "../../src/install/permissions.ts";
 import { policySpec } from "../../src/plan/code.ts";
 import { planLocally } from "../../src/plan/local.ts";
 import { CONFIG_MAPS, log } from "../cluster/fixtures.ts";
@@ -29,7 +29,7 @@ beforeAll(async () => {
   const spec = { policies, authorization: "snapshot" };
   const [planned] = (await planLocally(spec)).plan.policies;
   const rbac = { apiVersion: "rbac.authorization.k8s.io/v1", metadata: { name: "applier" } };
-  await cluster.apply({ ...rbac, kind: "ClusterRole", rules: pluginPermissions(planned) });
+  await cluster.apply({ ...rbac, kind: "ClusterRole", rules: policyPermissions(planned) });
   await cluster.apply({
     ...rbac,
     kind: "ClusterRoleBinding",
