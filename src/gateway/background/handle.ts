@@ -92,7 +92,10 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
       lane.follow(policies);
     }
     if (wanted.size > 0) this.#looks ??= setInterval(() => this.#look(), BEAT_MS);
-    else this.#looks = void clearInterval(this.#looks);
+    else {
+      clearInterval(this.#looks);
+      this.#looks = this.#residentMiB = undefined;
+    }
     this.#narrow();
   }
 
