@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { messageOf } from "../base/errors.ts";
 import type { Logger } from "../base/log.ts";
 import { placeInBundle } from "../plan/bundle.ts";
 import type { PolicyCode } from "../plan/spec.ts";
@@ -17,6 +18,10 @@ export function errorLogger(log: Logger): (policy: PolicyCode | undefined, error
     recent.set(plugin ?? "", true);
     const frames = error instanceof Error ? (error.stack?.slice(String(error).length) ?? "") : "";
     const at = source && "bundle" in source ? placeInBundle(source.bundle, error) : /file:\S+:\d+/.exec(frames)?.[0];
-    log.error({ plugin, error: error instanceof Error ? error.name : typeof error, at }, "a plugin failed");
+    const name = error instanceof Error ? error.name : typeof error;
+    log.error(
+      { plugin, error: name, cause: name === "Unreadable" ? messageOf(error) : undefined, at },
+      "a plugin failed",
+    );
   };
 }

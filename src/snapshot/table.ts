@@ -5,6 +5,11 @@ import type { LogReader } from "./log-reader.ts";
 import { coversFields, tableName, type Fields } from "./needs.ts";
 import { TableLogs } from "./table-logs.ts";
 
+/** Its message holds nothing of a request, and so may be logged. */
+class Unreadable extends Error {
+  override name = "Unreadable";
+}
+
 const compareText = (left = "", right = "") => (left < right ? -1 : left > right ? 1 : 0);
 
 /** Workers apply deltas from different starting points, so only a sorted list is the same on all of them. */
@@ -28,7 +33,7 @@ export class Table {
     this.#open(this.logs.objects, Part.status);
     if (coversFields(this.logs.layout?.fields, fields)) return;
     this.#surroundings.dependencies.read(this.logs.objects.salt ^ Part.layout);
-    throw new Error(`the snapshot of ${this.#label} is not usable (it has not been listed with these fields)`);
+    throw new Unreadable(`the snapshot of ${this.#label} is not usable (it has not been listed with these fields)`);
   }
 
   get(name: string, namespace = ""): StoredObject | undefined {
@@ -88,7 +93,7 @@ export class Table {
     const log = followed.finish();
     if (log) return log;
     const what = indexId === undefined ? "the snapshot" : `the index ${indexId}`;
-    throw new Error(`${what} of ${this.#label} is not usable (${followed.status})`);
+    throw new Unreadable(`${what} of ${this.#label} is not usable (${followed.status})`);
   }
 
   #objectAt(offset: number): StoredObject {
@@ -107,6 +112,6 @@ export class Table {
 
   #tooLarge(offset: number): never {
     const [namespace, name] = this.#surroundings.records.identityAt(offset);
-    throw new Error(`${qualifiedName(name, namespace)} of ${this.#label} is too large for the snapshot`);
+    throw new Unreadable(`${qualifiedName(name, namespace)} of ${this.#label} is too large for the snapshot`);
   }
 }

@@ -50,6 +50,7 @@ export function reportOf({ label, standing, store: { table } }: Feed, isLive: bo
 }
 
 const because = (cause: string | undefined) => (cause ? `: ${cause}` : "");
+const withCause = (what: string, cause?: string) => (cause?.startsWith(what) ? cause : what + because(cause));
 
 /** Why a need is not met, and whether it is on its way. */
 export function shortfallOf(need: KindNeed, feed: Feed | undefined): { fault: string; isComing: boolean } | undefined {
@@ -57,7 +58,7 @@ export function shortfallOf(need: KindNeed, feed: Feed | undefined): { fault: st
   const { label, store, standing } = feed;
   const { status, cause, isRefused } = standing;
   if (!isUsable(status))
-    return { fault: `${label} is ${status}${because(cause)}`, isComing: status === "syncing" && !isRefused };
+    return { fault: withCause(`${label} is ${status}`, cause), isComing: status === "syncing" && !isRefused };
   if (!coversFields(store.fields, need.fields)) {
     const isComing = !isRefused && coversFields(feed.need.fields, need.fields);
     return { fault: `${label} has not been listed with the fields that are needed${because(cause)}`, isComing };
