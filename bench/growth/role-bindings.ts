@@ -78,13 +78,13 @@ async function measure({ config, path, state, caseOf }: (typeof PROFILES)[number
   }
   const steady = await phase("changing", flags.seconds);
 
-  const version = async () => (await gateway.metrics())("sluice_plan_version");
-  const [old, reloaded] = [await version(), new AbortController()];
+  const reloaded = new AbortController();
   const reloading = phase("reloading too", MAX_SECONDS, reloaded.signal);
   // A new module, with an index of its own on the RoleBindings.
   const plugins = [benchPlugin("holders")];
   writeFileSync(gateway.configFile, JSON.stringify({ version: 1, ...config, plugins }));
-  await until("the reload", async () => (await version()) > old);
+  // Scraping the metrics this often would itself hold up the front.
+  await until("the reload", () => gateway.log().includes("reloaded the config"));
   setTimeout(() => reloaded.abort(), 2000);
   const rows = [steady, await reloading];
   clearInterval(changing);
