@@ -113,7 +113,7 @@ test("an index's faults cost their objects, then its plugin until SIGHUP, and no
   const lookUp = (name) => gateway.judge(name, { operation: "UPDATE" });
   const metric = async (name) => (await gateway.metrics())(name, { index: "indexing: maps.key" });
   const removeAll = () => cluster.request("DELETE", `${MAPS_PATH}?labelSelector=fault`);
-  onTestFinished(async () => void (await removeAll()));
+  onTestFinished(removeAll);
   async function create(name, fault = name) {
     await cluster.request("POST", MAPS_PATH, { metadata: { name, labels: { fault } } });
     await expect.poll(() => gateway.judge(name)).toMatchObject({ allowed: true });

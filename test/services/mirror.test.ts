@@ -11,7 +11,12 @@ describe("an object that is too large", () => {
     const { view, put, mirror, lines } = open([byTags]);
     put(huge);
     put(tagged("small", "y", "blue"));
-    const reads = [() => view.get("huge", "x"), () => view.list("x"), view.list, () => view.byIndex("tag", "red")];
+    const reads = [
+      () => view.get("huge", "x"),
+      () => view.list("x"),
+      () => view.list(),
+      () => view.byIndex("tag", "red"),
+    ];
     for (const read of reads) expect(read).toThrow("x/huge of things is too large");
     expect(names([view.get("small", "y"), ...view.list("y"), ...view.byIndex("tag", "blue")])).toEqual(
       Array(3).fill("small"),

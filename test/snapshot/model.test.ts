@@ -31,7 +31,12 @@ const FUNCTIONS = {
 };
 
 const anyThing = fc
-  .tuple(fc.constantFrom(..."abcdef"), fc.constantFrom("x", "y"), fc.subarray(["red", "blue"]), fc.nat(3000))
+  .tuple(
+    fc.constantFrom("a", "b", "c", "d", "e", "f"),
+    fc.constantFrom("x", "y"),
+    fc.subarray(["red", "blue"]),
+    fc.nat(3000),
+  )
   .map(([name, namespace, tags, size]) => thing(name, namespace, { tags, text: "x".repeat(size), wide: size }));
 const anyLayout = fc.record({
   isWide: fc.boolean(),

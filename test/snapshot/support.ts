@@ -54,9 +54,8 @@ function handFedSource() {
 }
 
 /** A mirror that holds these reads, and one reader. */
-export function open(reads = [things], { maxMiB = 32, seed = undefined } = {}) {
-  const created = createSnapshotMemory(maxMiB * 2 ** 20, 128 << 20);
-  const memory = { ...created, seed: seed ?? created.seed };
+export function open(reads = [things]) {
+  const memory = createSnapshotMemory(32 << 20, 128 << 20);
   const [source, lines, running] = [handFedSource(), [], new AbortController()];
   const log = pino({ level: "warn" }, { write: (line) => lines.push(JSON.parse(line)) });
   const mirror = new Mirror(memory, { source, log, maxStaleSeconds: 60, signal: running.signal });
@@ -68,12 +67,18 @@ export function open(reads = [things], { maxMiB = 32, seed = undefined } = {}) {
   }
   hold(...reads);
   const viewOf = (read, through = reader) => createViews({ read }, through, mirror).read;
-  const caughtUp = (change) => (object, kind?) => (change(object, kind), reader.catchUp());
+  const caughtUp = (verb) => (object, kind?) => (source[verb](object, kind), reader.catchUp());
   return {
-    ...{ memory, source, lines, mirror, reader, hold, viewOf },
+    memory,
+    source,
+    lines,
+    mirror,
+    reader,
+    hold,
+    viewOf,
     view: viewOf(reads[0] ?? things),
-    put: caughtUp(source.put),
-    remove: caughtUp(source.remove),
+    put: caughtUp("put"),
+    remove: caughtUp("remove"),
     settled: async (...wanted) => (await mirror.settled(wanted.map(needOf)), reader.attach(wanted.map(needOf))),
   };
 }

@@ -29,7 +29,7 @@ export class Intake {
     readonly store: Store,
     private readonly options: IntakeOptions,
   ) {
-    this.#steps = new Steps((error) => void (store.isClosed || options.onFailure(error)));
+    this.#steps = new Steps((error) => (store.isClosed ? undefined : options.onFailure(error)));
   }
 
   backlog(): Promise<void> | undefined {
@@ -46,7 +46,7 @@ export class Intake {
     if (batch && batch.step === this.#steps.last && batch.changes.length < SLICE_OBJECTS)
       return void batch.changes.push(change);
     const changes = [change];
-    const shown = () => void (this.store.isClosed || this.store.isRelisting || this.options.onShown(changes));
+    const shown = () => (this.store.isClosed || this.store.isRelisting ? undefined : this.options.onShown(changes));
     const step = () => (this.store.isClosed ? undefined : (this.store.apply(changes)?.then(shown) ?? shown()));
     this.#batch = { step, changes };
     this.#steps.add(step);

@@ -11,7 +11,10 @@ export function createNotice(log: Logger): Notice {
   let [sinceMs, lines, unlogged] = [-Infinity, 0, 0];
   return (fields, message) => {
     if (nowMs() - sinceMs > PERIOD_MS) [sinceMs, lines] = [nowMs(), 0];
-    if (++lines > LINES_PER_PERIOD) return void unlogged++;
+    if (++lines > LINES_PER_PERIOD) {
+      unlogged++;
+      return;
+    }
     log.warn({ ...fields, unlogged: unlogged || undefined }, message);
     unlogged = 0;
   };

@@ -12,7 +12,8 @@ export function createSink(
   onListed: (startedMs: number) => void,
 ): WatchSink {
   const { store } = intake;
-  const inTurn = (step: () => void) => intake.inTurn(() => void (signal.aborted || step()));
+  const unlessAborted = (act: () => void) => (signal.aborted ? undefined : act());
+  const inTurn = (step: () => void) => intake.inTurn(() => unlessAborted(step));
   let [listsBegun, listsShown] = [0, 0];
   const replace = (status: "synced" | "absent") => {
     const [startedMs, list] = [nowMs(), ++listsBegun];
@@ -25,12 +26,12 @@ export function createSink(
       intake.buildIndexes();
       onListed(startedMs);
     };
-    return { add: (page: StoredObject[]) => void (signal.aborted || intake.page(page)), commit: () => inTurn(show) };
+    return { add: (page: StoredObject[]) => unlessAborted(() => intake.page(page)), commit: () => inTurn(show) };
   };
   return {
     replace: () => replace("synced"),
-    put: (object) => void (signal.aborted || intake.change({ object })),
-    delete: (object) => void (signal.aborted || intake.change({ object, isGone: true })),
+    put: (object) => unlessAborted(() => intake.change({ object })),
+    delete: (object) => unlessAborted(() => intake.change({ object, isGone: true })),
     backlog: () => intake.backlog(),
     fresh() {
       if (signal.aborted || listsShown === 0 || listsShown !== listsBegun) return;

@@ -108,8 +108,9 @@ export class Store {
     const changed = news.filter((it) => it !== undefined);
     const keys = indexes.map((index) => index.keysOf(changed));
     const write = (known: Keys[][]) => this.#write(changes, news, indexes, known);
-    if (keys.every((it) => Array.isArray(it))) return void write(keys);
-    return Promise.all(keys.map(async (it) => it)).then(write);
+    if (!keys.every((it) => Array.isArray(it))) return Promise.all(keys.map(async (it) => it)).then(write);
+    write(keys);
+    return undefined;
   }
 
   /** The next layout must no longer name it. */
