@@ -100,7 +100,7 @@ const keys = z.strictObject({
       .number()
       .min(4)
       .default(180)
-      .describe("After this long with no word from the API server, the replica is unready"),
+      .describe("After this long with no word of a kind from the API server, reads of it fail"),
   }),
   certificates: section({
     keyType: z.enum(["ecdsa", "rsa"]).default(certificates.keyType).describe("The type of new keys"),
