@@ -1,115 +1,119 @@
-import { nowMs } from "../base/clock.ts";
-import { cloneJson, isObject } from "../kube/json.ts";
-import type { KubeObject } from "../kube/objects.ts";
-import { isThenable } from "../sdk/decorator.ts";
 import type { AdmissionRequest, Phase } from "../sdk/request.ts";
+import type { Baseline } from "./baseline.ts";
+import { Call, type Occasion } from "./call.ts";
 import { Edits } from "./edits.ts";
-import { diff } from "./patch.ts";
+import { guardFor, type Guard } from "./immutable.ts";
+import { Labelled, type Lookups } from "./labelled.ts";
+import type { PatchOperation } from "./patch.ts";
 import { Remarks } from "./remarks.ts";
-import { faultResult, hookResult, thrownResult, type PolicyResult } from "./result.ts";
-import { ReviewContext } from "./review-context.ts";
+import { faultResult, thrownResult, type PolicyResult } from "./result.ts";
 import type { Route, Step } from "./routes.ts";
-import type { NamespaceLookup } from "./selecting.ts";
 import { skipOf } from "./skipping.ts";
 import type { ChainOptions, Link, Supervisor } from "./supervisor.ts";
 import { CROWDED, timeoutVerdict, type Verdict } from "./verdict.ts";
 
 const ALLOWED: Verdict = Object.freeze({ allowed: true });
 
-/** One call of a policy's hook. */
-interface Call {
-  readonly link: Link;
-  readonly context: ReviewContext;
-  /** What the hook was given: a copy, for a policy on trial. */
-  readonly request: AdmissionRequest;
-  /** The object before a mutator, where its changes are told apart. */
-  readonly before: KubeObject | null;
-  readonly startedMs: number;
-}
+type Judged = PolicyResult | Promise<PolicyResult>;
 
-/** One request on its way through the policies of one phase. It stays synchronous until a hook returns a promise. */
-class Run {
+/**
+ * One request on its way through the policies of one phase: those that enforce, then again the mutators among them that
+ * have not seen a later one's change, then those on trial. It stays synchronous until a hook returns a promise.
+ */
+class Run implements Occasion {
+  readonly guard: Guard | undefined;
+  readonly tracksChanges: boolean;
+  readonly goesOn: boolean;
+  unedited: Baseline | undefined;
   readonly #remarks = new Remarks();
+  #labelled: Labelled | undefined;
   #edits: Edits | undefined;
+  #patch: PatchOperation[] | undefined;
+  #round: "first" | "again" | "trials" = "first";
+  #at = 0;
+  #hasFallback = false;
 
   constructor(
     readonly phase: Phase,
     readonly steps: readonly Step<Link>[],
     readonly request: AdmissionRequest,
-    readonly lookup: NamespaceLookup,
+    readonly lookups: Lookups,
     readonly supervisor: Supervisor,
     readonly options: ChainOptions | undefined,
-  ) {}
+  ) {
+    this.guard = phase === "mutate" ? guardFor(request) : undefined;
+    this.goesOn = options?.pastRefusals ?? false;
+    this.tracksChanges = this.goesOn || (options?.tracksChanges ?? false);
+  }
 
-  from(first: number): Verdict | Promise<Verdict> {
-    const remarks = this.#remarks;
-    for (let at = first; at < this.steps.length && (!remarks.refusal || this.options?.pastRefusals); at++) {
-      const step = this.steps[at] as Step<Link>;
+  go(): Verdict | Promise<Verdict> {
+    for (let step; (!this.#remarks.refusal || this.goesOn) && (step = this.#next());) {
       const link = this.options?.substitute ? this.options.substitute(step.owner) : step.owner;
       if (!link) continue;
       const result = this.#judge(step, link);
-      if (result instanceof Promise) return result.then((late) => this.#resume(late, at + 1));
-      this.#record(result);
+      if (result instanceof Promise) {
+        this.#shieldFrom(link);
+        return result.then((late) => this.#resume(step, late));
+      }
+      this.#record(step, result);
     }
-    return remarks.verdict(remarks.refusal ? undefined : this.#edits?.patch());
+    return this.#verdict();
   }
 
-  #resume(result: PolicyResult, next: number): Verdict | Promise<Verdict> {
-    this.#record(result);
-    return this.#remarks.refusal || this.supervisor.isWanted() ? this.from(next) : timeoutVerdict(result.policy.name);
+  #next(): Step<Link> | undefined {
+    const step = this.steps[this.#at];
+    if (this.#round !== "trials" && step?.owner.mode !== "enforce") {
+      const isRepeating = this.#round === "first" && this.#edits?.hasOutdated;
+      this.#round = isRepeating ? "again" : "trials";
+      if (isRepeating) this.#at = 0;
+      return this.#next();
+    }
+    this.#at++;
+    return step && this.#round === "again" && !this.#edits?.isOutdated(step) ? this.#next() : step;
   }
 
-  #record(result: PolicyResult): void {
+  #verdict(): Verdict {
+    return this.#remarks.verdict(this.#remarks.refusal ? undefined : (this.#patch ??= this.#edits?.patch()));
+  }
+
+  /** A policy on trial that stalls or ends its thread must not cost the verdict. */
+  #shieldFrom({ mode }: Link): void {
+    if (mode === "enforce" || this.#hasFallback) return;
+    this.#hasFallback = true;
+    this.supervisor.fallBackOn(this.#verdict());
+  }
+
+  #resume(step: Step<Link>, result: PolicyResult): Verdict | Promise<Verdict> {
+    this.#record(step, result);
+    const mayGoOn = this.#remarks.refusal || this.#hasFallback || this.supervisor.isWanted();
+    return mayGoOn ? this.go() : timeoutVerdict(result.policy.name);
+  }
+
+  #record(step: Step<Link>, result: PolicyResult): void {
+    if (result.ms !== undefined && result.code === undefined && this.#round !== "trials") this.#edits?.takeBack(step);
     this.#remarks.add(result);
-    this.supervisor.record(result);
+    if (this.#round !== "again" || result.outcome === "changed" || result.code !== undefined)
+      this.supervisor.record(result);
   }
 
-  #judge(step: Step<Link>, link: Link): PolicyResult | Promise<PolicyResult> {
-    const { phase } = this;
-    let call: Call | undefined;
+  #judge(step: Step<Link>, link: Link): Judged {
+    const { phase, request } = this;
     try {
-      const skip = skipOf(step, phase, this.request, this.lookup);
-      if (skip) return skip;
+      if (step.selecting || link.exemptions.length > 0) {
+        const labelled = (this.#labelled ??= new Labelled(request, this.lookups));
+        const fetching = labelled.fetchFor(step);
+        if (fetching) return fetching.then(() => this.#judge(step, link));
+        const skip = skipOf(step, phase, request, labelled.namespace, labelled.parent);
+        if (skip) return skip;
+      }
+      if (link.origin === "module") this.#shieldFrom(link);
       if (!this.supervisor.enter(link)) return faultResult(link, phase, "overloaded", CROWDED);
-      const begun = (call = this.#begin(link));
-      const returned = link.plugin[phase]?.(call.request, call.context);
-      if (!isThenable(returned)) return this.#end(call);
-      return Promise.resolve(returned).then(
-        () => this.#end(begun),
-        (error: unknown) => this.#end(begun, { error }),
-      );
+      if (phase === "mutate" && request.object && link.mode === "enforce")
+        (this.#edits ??= new Edits(request, this.steps)).handTo(link);
+      return new Call(link, this).run();
     } catch (error) {
-      return call ? this.#end(call, { error }) : thrownResult(link, phase, error);
+      return thrownResult(link, phase, error);
     }
-  }
-
-  #begin(link: Link): Call {
-    const enforces = link.mode === "enforce";
-    const request = enforces ? this.request : cloneJson(this.request);
-    let before: KubeObject | null = null;
-    if (this.phase === "mutate" && request.object) {
-      if (enforces) (this.#edits ??= new Edits(request, this.steps)).handTo(link);
-      if (!enforces) before = this.request.object;
-      else if (this.options?.tracksChanges || this.options?.pastRefusals) before = cloneJson(request.object);
-    }
-    const context = new ReviewContext(link.scope, request, this.supervisor, enforces);
-    return { link, context, request, before, startedMs: nowMs() };
-  }
-
-  #end({ link, context, request, before, startedMs }: Call, thrown?: { error: unknown }): PolicyResult {
-    const ms = nowMs() - startedMs;
-    const lostObject = (before ?? this.#edits) && !thrown && !context.denials && !isObject(request.object);
-    const error = lostObject ? { error: new Error("it replaced request.object with no object") } : thrown;
-    const result = hookResult(link, this.phase, context, error);
-    result.ms = ms;
-    if (before && result.code !== undefined) {
-      // Those that follow must not see half of its work.
-      request.object = before;
-    } else if (before) {
-      result.changes = cloneJson(diff(before, request.object as KubeObject));
-      if (result.changes.length > 0) result.outcome = link.mode === "enforce" ? "changed" : "would-change";
-    }
-    return result;
   }
 }
 
@@ -117,10 +121,10 @@ class Run {
 export function runChain(
   route: Route<Link>,
   request: AdmissionRequest,
-  lookup: NamespaceLookup,
+  lookups: Lookups,
   supervisor: Supervisor,
   options?: ChainOptions,
 ): Verdict | Promise<Verdict> {
   const steps = route.stepsFor(request);
-  return steps.length === 0 ? ALLOWED : new Run(route.phase, steps, request, lookup, supervisor, options).from(0);
+  return steps.length === 0 ? ALLOWED : new Run(route.phase, steps, request, lookups, supervisor, options).go();
 }

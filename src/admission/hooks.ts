@@ -2,17 +2,33 @@ import { createHash } from "node:crypto";
 import { equalJson } from "../kube/json.ts";
 import type { HookSettings, Rule } from "../sdk/plugin.ts";
 import { PHASES, type Phase } from "../sdk/request.ts";
+import type { Exemption } from "./exemptions.ts";
 import { rulesOfPhase, type Policy } from "./policy.ts";
 import { rulesOverlap } from "./rules.ts";
+import { clashInVersions } from "./versions.ts";
+
+/** A write waits for a trial too, and gains nothing by it. */
+const TRIAL_TIMEOUT_SECONDS = 3;
+
+/** How the API server calls the rules of one webhook. */
+interface Calling {
+  readonly settings: HookSettings;
+  /** Its policies are in `warn` or `audit` mode. */
+  readonly isTrial: boolean;
+  /** Those that all of its policies have, and that must hold while Sluice is down. */
+  readonly exemptions: readonly Omit<Exemption, "reason">[];
+}
+
+interface Hook extends Calling {
+  readonly phase: Phase;
+  /** Stable while it is called in the same way, and a DNS label. */
+  readonly id: string;
+  /** The route that runs its rules. */
+  readonly path: string;
+}
 
 /** One webhook of a configuration: the rules of one phase that the API server calls in the same way. */
-export interface HookPlan {
-  readonly phase: Phase;
-  /** Stable for equal settings, and a DNS label. */
-  readonly id: string;
-  /** The URL path that runs these rules. */
-  readonly path: string;
-  readonly settings: HookSettings;
+export interface HookPlan extends Hook {
   readonly rules: readonly Pick<Rule, "apiGroups" | "apiVersions" | "resources" | "operations" | "scope">[];
   /** Some plugin behind it writes to the cluster. */
   readonly writes: boolean;
@@ -23,48 +39,81 @@ export interface OwnedRule<P extends Policy> {
   readonly rule: Rule;
 }
 
-export interface HookGroup<P extends Policy = Policy> extends Pick<HookPlan, "phase" | "id" | "path" | "settings"> {
+export interface HookGroup<P extends Policy = Policy> extends Hook {
   readonly members: readonly OwnedRule<P>[];
 }
 
-/** Spelled one way, with defaults left out, so that equal settings give equal JSON. */
-function settingsOf(rule: Rule, phase: Phase): HookSettings {
+/** Spelled one way, with defaults left out, so that equal callings give equal JSON. */
+function callingOf({ owner, rule }: OwnedRule<Policy>, phase: Phase): Calling {
   const unless = <T>(value: T | undefined, standard: T) => (equalJson(value, standard) ? undefined : value);
+  const isTrial = owner.mode !== "enforce";
+  const failurePolicy = isTrial ? "Ignore" : unless(rule.failurePolicy, "Fail");
+  const reinvocationPolicy = isTrial ? "Never" : unless(rule.reinvocationPolicy, "IfNeeded");
   const settings: HookSettings = {
-    failurePolicy: unless(rule.failurePolicy, "Fail"),
-    timeoutSeconds: unless(rule.timeoutSeconds, 10),
+    failurePolicy,
+    timeoutSeconds: unless(rule.timeoutSeconds ?? (isTrial ? TRIAL_TIMEOUT_SECONDS : undefined), 10),
     namespaceSelector: unless(rule.namespaceSelector, {}),
     objectSelector: unless(rule.objectSelector, {}),
     matchConditions: unless(rule.matchConditions, []),
     matchPolicy: unless(rule.matchPolicy, "Equivalent"),
-    reinvocationPolicy: phase === "mutate" ? unless(rule.reinvocationPolicy, "IfNeeded") : undefined,
+    reinvocationPolicy: phase === "mutate" ? reinvocationPolicy : undefined,
   };
-  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+  return {
+    settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
+    isTrial,
+    exemptions: failurePolicy ? [] : owner.exemptions.map(({ reason: _, ...conditions }) => conditions),
+  };
 }
 
+/** Those of enforcing policies come first, so that no trial stands between a request and its verdict. */
 export function ownedRules<P extends Policy>(policies: readonly P[], phase: Phase): OwnedRule<P>[] {
-  return policies.flatMap((owner) => rulesOfPhase(owner, phase).map((rule) => ({ owner, rule })));
+  return policies
+    .toSorted((left, right) => Number(left.mode !== "enforce") - Number(right.mode !== "enforce"))
+    .flatMap((owner) => rulesOfPhase(owner, phase).map((rule) => ({ owner, rule })));
 }
+
+interface Gathering<P extends Policy> {
+  readonly calling: Calling;
+  readonly key: string;
+  readonly members: OwnedRule<P>[];
+  /** One member for each distinct set of resources, so that many like policies cost no more to place than one. */
+  readonly distinct: Map<string, OwnedRule<P>>;
+}
+
+const PLAIN = JSON.stringify({ settings: {}, isTrial: false, exemptions: [] } satisfies Calling);
+
+const trafficOf = ({ apiGroups, apiVersions, resources, operations, scope = "*" }: Rule) => ({
+  apiGroups,
+  apiVersions,
+  resources,
+  operations,
+  scope,
+});
 
 /** Sorts a phase's rules into as few webhooks as their settings allow, in an order that keeps the mutators' own. */
 export function groupHooks<P extends Policy>(policies: readonly P[], phase: Phase): HookGroup<P>[] {
-  const groups: { key: string; settings: HookSettings; members: OwnedRule<P>[] }[] = [];
+  const groups: Gathering<P>[] = [];
   for (const member of ownedRules(policies, phase)) {
-    const settings = settingsOf(member.rule, phase);
-    const key = JSON.stringify(settings);
-    const at = groups.findLastIndex((group) => group.key === key);
-    const wouldOvertake =
-      phase === "mutate" &&
-      groups.slice(at + 1).some(({ members }) => members.some(({ rule }) => rulesOverlap(rule, member.rule)));
-    if (at === -1 || wouldOvertake) groups.push({ key, settings, members: [member] });
-    else groups[at]?.members.push(member);
+    const calling = callingOf(member, phase);
+    const key = JSON.stringify(calling);
+    const holds = ({ distinct }: Gathering<P>, test: (rule: Rule, other: Rule) => boolean) =>
+      [...distinct.values()].some(({ rule }) => test(rule, member.rule));
+    const isOwnAlone = ({ members }: Gathering<P>) => members.every(({ owner }) => owner === member.owner);
+    const first = phase === "mutate" ? groups.findLastIndex((group) => holds(group, rulesOverlap)) : 0;
+    let group = groups.find(
+      (it, at) => at >= first && it.key === key && (isOwnAlone(it) || !holds(it, clashInVersions)),
+    );
+    if (!group) groups.push((group = { calling, key, members: [], distinct: new Map() }));
+    group.members.push(member);
+    group.distinct.set(JSON.stringify(trafficOf(member.rule)), member);
   }
-  return groups.map(({ key, settings, members }, at) => {
-    const repeats = groups.slice(0, at).filter((group) => group.key === key).length;
-    const base = key === "{}" ? "default" : `h${createHash("sha256").update(key).digest("hex").slice(0, 10)}`;
-    const id = repeats === 0 ? base : `${base}-${repeats + 1}`;
-    const wholePhase = groups.length === 1 && !settings.namespaceSelector && !settings.objectSelector;
-    return { phase, id, path: wholePhase ? `/${phase}` : `/${phase}/${id}`, settings, members };
+  const counts = new Map<string, number>();
+  return groups.map(({ calling, key, members }) => {
+    const repeats = counts.get(key) ?? 0;
+    counts.set(key, repeats + 1);
+    const digest = createHash("sha256").update(`${key}${repeats}`).digest("hex").slice(0, 10);
+    const id = key === PLAIN && repeats === 0 ? "default" : `h${digest}`;
+    return { ...calling, phase, id, path: `/${phase}/${id}`, members };
   });
 }
 
@@ -73,26 +122,22 @@ export function planHooks(
   policies: readonly Policy[],
   narrowed: ReadonlyMap<string, readonly Rule[]> = new Map(),
 ): HookPlan[] {
-  const plan = ({ members, ...group }: HookGroup): HookPlan => {
+  const plan = ({ members, ...hook }: HookGroup): HookPlan => {
     const owners = [...new Set(members.map(({ owner }) => owner))];
     const narrowedRules = (owner: Policy) =>
-      rulesOfPhase(owner, group.phase, narrowed.get(owner.name) ?? []).filter((rule) =>
-        equalJson(settingsOf(rule, group.phase), group.settings),
+      rulesOfPhase(owner, hook.phase, narrowed.get(owner.name) ?? []).filter(
+        (rule) =>
+          equalJson(callingOf({ owner, rule }, hook.phase).settings, hook.settings) &&
+          members.some((member) => member.owner === owner && rulesOverlap(member.rule, rule)),
       );
     const rules = [
       ...members.flatMap(({ owner, rule }) => (narrowed.has(owner.name) ? [] : [rule])),
       ...owners.flatMap(narrowedRules),
-    ].map(({ apiGroups, apiVersions, resources, operations, scope = "*" }) => ({
-      apiGroups,
-      apiVersions,
-      resources,
-      operations,
-      scope,
-    }));
+    ].map(trafficOf);
     return {
-      ...group,
+      ...hook,
       rules: [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()],
-      writes: owners.some(({ writes }) => writes.length > 0),
+      writes: !hook.isTrial && owners.some(({ writes }) => writes.length > 0),
     };
   };
   return PHASES.flatMap((phase) => groupHooks(policies, phase).map(plan)).filter(({ rules }) => rules.length > 0);

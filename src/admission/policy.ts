@@ -18,6 +18,8 @@ export interface Policy {
   /** The hooks that it has. */
   readonly phases: readonly Phase[];
   readonly writes: readonly Write[];
+  /** It comes from an object of the cluster, which every replica sees at about the same time. */
+  readonly isClusterObject?: boolean;
 }
 
 export function withSettings(rules: readonly Rule[], webhook: HookSettings): Rule[] {

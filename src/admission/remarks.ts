@@ -49,7 +49,8 @@ export class Remarks {
   }
 
   #warn(warning: string): void {
-    (this.#warnings ??= []).push(warning.replace(CONTROL_CHARACTERS, " "));
+    const line = warning.replace(CONTROL_CHARACTERS, " ");
+    if (!this.#warnings?.includes(line)) (this.#warnings ??= []).push(line);
   }
 
   #audit(key: string, value: string): void {

@@ -81,10 +81,9 @@ export function hookResult(
   thrown?: { error: unknown },
 ): PolicyResult {
   let result: PolicyResult | undefined;
-  if (thrown && isRefusal(thrown.error)) context.deny(thrown.error.message, { code: thrown.error.code });
+  if (thrown && isRefusal(thrown.error)) context.addDenial(thrown.error.message, { code: thrown.error.code });
   else if (thrown && context.remainingMs < 1) result = faultResult(policy, phase, "timeout", TOO_LATE);
   else if (thrown) result = thrownResult(policy, phase, thrown.error);
-  context.hasEnded = true;
   result ??= judgementOf(policy, phase, context);
   result.warnings = context.warnings ?? NONE;
   result.auditAnnotations = context.auditAnnotations;

@@ -9,15 +9,13 @@ import type { PluginScope, Timekeeper } from "./scope.ts";
  * that it uses.
  */
 export class ReviewContext implements Context {
-  readonly cluster: Context["cluster"];
   denials: string[] | undefined;
   code = 403;
-  hasEnded = false;
   warnings: string[] | undefined;
   auditAnnotations: Record<string, string> | undefined;
   /** Why the plugin left the request unjudged. */
   skipped: string | undefined;
-  readonly #scope: PluginScope;
+  protected readonly scope: PluginScope;
   readonly #request: AdmissionRequest;
   readonly #supervisor: Timekeeper;
   readonly #writes: boolean;
@@ -25,20 +23,23 @@ export class ReviewContext implements Context {
   #signal: AbortSignal | undefined;
 
   constructor(scope: PluginScope, request: AdmissionRequest, supervisor: Timekeeper, writes: boolean) {
-    this.cluster = scope.cluster;
-    this.#scope = scope;
+    this.scope = scope;
     this.#request = request;
     this.#supervisor = supervisor;
     this.#writes = writes && !request.dryRun;
   }
 
-  get deny() {
-    return (message: string, { code = 403, field }: Denial = {}) => {
-      if (this.hasEnded)
-        this.report("deny was called after the hook had ended, and refused nothing: await all of its work");
-      if (!this.denials) this.code = code;
-      (this.denials ??= []).push(field ? `${field}: ${message}` : message);
-    };
+  get cluster(): Context["cluster"] {
+    return this.scope.cluster;
+  }
+
+  get deny(): Context["deny"] {
+    return (message, denial) => this.addDenial(message, denial);
+  }
+
+  addDenial(message: string, { code = 403, field }: Denial = {}): void {
+    if (!this.denials) this.code = code;
+    (this.denials ??= []).push(field ? `${field}: ${message}` : message);
   }
 
   get warn() {
@@ -59,7 +60,7 @@ export class ReviewContext implements Context {
 
   get access(): Context["access"] {
     return (user = this.#request.userInfo) =>
-      user === this.#request.userInfo ? (this.#requester ??= this.#scope.access(user)) : this.#scope.access(user);
+      user === this.#request.userInfo ? (this.#requester ??= this.scope.access(user)) : this.scope.access(user);
   }
 
   get can(): Context["can"] {
@@ -67,7 +68,7 @@ export class ReviewContext implements Context {
   }
 
   get write() {
-    return this.#scope.writers(() => {
+    return this.scope.writers(() => {
       if (this.#writes && !this.#supervisor.claimWrite()) throw new Error("the review has ended, so it may not write");
       return this.#writes;
     });
@@ -82,18 +83,18 @@ export class ReviewContext implements Context {
   }
 
   get waitFor(): Context["waitFor"] {
-    return (probe, timeoutMs?: number) => this.#scope.waitFor(probe, Math.min(timeoutMs ?? Infinity, this.remainingMs));
+    return (probe, timeoutMs?: number) => this.scope.waitFor(probe, Math.min(timeoutMs ?? Infinity, this.remainingMs));
   }
 
   get derive() {
-    return this.#scope.derive;
+    return this.scope.derive;
   }
 
   get discover() {
-    return this.#scope.discover;
+    return this.scope.discover;
   }
 
   get report() {
-    return this.#scope.report;
+    return this.scope.report;
   }
 }

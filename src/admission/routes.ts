@@ -12,6 +12,8 @@ export interface Step<P extends Policy> {
   readonly owner: P;
   /** Set where the policy runs only if the selectors of one of these rules match too. */
   readonly selecting: readonly Rule[] | undefined;
+  /** As a mutator, it is called again if a later one changes the object. */
+  readonly isReinvoked?: boolean;
 }
 
 interface Remembered<P extends Policy> {
@@ -64,20 +66,23 @@ export class Route<P extends Policy = Policy> {
   }
 
   #match(request: AdmissionRequest): Step<P>[] {
-    const matching = this.#members.filter(({ rule }) => ruleMatches(rule, request));
-    return [...new Set(matching.map(({ owner }) => owner))].map((owner) => {
-      const rules = matching.filter((member) => member.owner === owner).map(({ rule }) => rule);
-      return { owner, selecting: !this.#preselected && rules.every(hasSelectors) ? rules : undefined };
-    });
+    const matching = new Map<P, Rule[]>();
+    for (const { owner, rule } of this.#members)
+      if (ruleMatches(rule, request)) matching.set(owner, [...(matching.get(owner) ?? []), rule]);
+    return Array.from(matching, ([owner, rules]) => ({
+      owner,
+      selecting: !this.#preselected && rules.every(hasSelectors) ? rules : undefined,
+      isReinvoked: rules.some(({ reinvocationPolicy }) => reinvocationPolicy !== "Never"),
+    }));
   }
 }
 
 /** `/mutate` and `/validate` come first, then a path for each webhook, then the rules' own. */
 export function planRoutes<P extends Policy>(policies: readonly P[]): Route<P>[] {
   const whole = PHASES.map((phase) => new Route(`/${phase}`, phase, ownedRules(policies, phase)));
-  const hooks = PHASES.flatMap((phase) => groupHooks(policies, phase))
-    .filter(({ path, phase }) => path !== `/${phase}`)
-    .map(({ path, phase, members }) => new Route(path, phase, members, true));
+  const hooks = PHASES.flatMap((phase) => groupHooks(policies, phase)).map(
+    ({ path, phase, members }) => new Route(path, phase, members, true),
+  );
   const own = PHASES.flatMap((phase) => {
     const members = ownedRules(policies, phase);
     const paths = new Set(members.flatMap(({ rule }) => rule.path ?? []));

@@ -1,21 +1,28 @@
 import type { StoredObject } from "../kube/objects.ts";
-import { matchesSelector } from "../kube/selectors.ts";
+import { matchesSelector, type LabelSelector } from "../kube/selectors.ts";
 import type { Rule } from "../sdk/plugin.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
 import { isNamespaceObject } from "./rules.ts";
 
 export type NamespaceLookup = (name: string) => StoredObject | undefined;
 
-function selectsNamespace({ namespaceSelector }: Rule, request: AdmissionRequest, lookup: NamespaceLookup): boolean {
-  if (!namespaceSelector) return true;
+/** `undefined` for a cluster-scoped object, and in a namespace that is not known. */
+export function selectsNamespaceOf(
+  selector: LabelSelector,
+  request: AdmissionRequest,
+  lookup: NamespaceLookup,
+): boolean | undefined {
   const namespace = isNamespaceObject(request)
     ? (request.object ?? request.oldObject)
     : request.namespace && lookup(request.namespace);
-  // A cluster-scoped object is always selected. So is one in an unknown namespace: a miss must not skip a rule.
-  if (!namespace) return true;
+  if (!namespace) return undefined;
   const name = namespace.metadata?.name ?? "";
-  return matchesSelector(namespaceSelector, { ...namespace.metadata?.labels, "kubernetes.io/metadata.name": name });
+  return matchesSelector(selector, { ...namespace.metadata?.labels, "kubernetes.io/metadata.name": name });
 }
+
+/** A cluster-scoped object is always selected. So is one in an unknown namespace: a miss must not skip a rule. */
+const selectsNamespace = ({ namespaceSelector }: Rule, request: AdmissionRequest, lookup: NamespaceLookup) =>
+  !namespaceSelector || (selectsNamespaceOf(namespaceSelector, request, lookup) ?? true);
 
 export function selectsObject({ objectSelector }: Rule, { object, oldObject }: AdmissionRequest): boolean {
   if (

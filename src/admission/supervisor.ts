@@ -3,13 +3,14 @@ import type { Plugin } from "../sdk/plugin.ts";
 import type { Policy } from "./policy.ts";
 import type { PolicyResult } from "./result.ts";
 import type { PluginScope, Timekeeper } from "./scope.ts";
+import type { Verdict } from "./verdict.ts";
 
 /** A policy with its code, ready to judge on this thread. */
 export interface Link extends Policy {
   readonly plugin: Plugin;
   readonly scope: PluginScope;
-  /** Built-in mutators add only fresh values to an object. */
-  readonly isBuiltIn: boolean;
+  /** A module's code is a user's, and so is checked for slips and may stall. */
+  readonly origin: "built-in" | "module" | "cel";
 }
 
 /** Whoever runs a review and watches over it. */
@@ -18,6 +19,8 @@ export interface Supervisor extends Timekeeper {
   enter(link: Link): boolean;
   /** Hears the one result of each policy whose rules match. */
   record(result: PolicyResult): void;
+  /** Only policies on trial are left. This is the answer, should they not end in time. */
+  fallBackOn(verdict: Verdict): void;
   /** False once the request has been answered, abandoned or given to another worker. */
   isWanted(): boolean;
 }

@@ -44,7 +44,19 @@ export async function claimLease(
     spec.acquireTime = renewTime;
     spec.leaseTransitions = (spec.leaseTransitions ?? -1) + 1;
   }
-  const body = { apiVersion: LEASES.apiVersion, kind: "Lease", metadata: { name: ref.name }, ...lease, spec };
+  return storeLease(ref, lease, { spec }, options);
+}
+
+/** `false` if somebody else wrote first. */
+export const annotateLease = (
+  ref: LeaseRef,
+  lease: Lease | undefined,
+  annotations: Record<string, string>,
+  options?: CallOptions,
+) => storeLease(ref, lease, { metadata: { name: ref.name, ...lease?.metadata, annotations } }, options);
+
+async function storeLease(ref: LeaseRef, lease: Lease | undefined, changes: Partial<Lease>, options?: CallOptions) {
+  const body = { apiVersion: LEASES.apiVersion, kind: "Lease", metadata: { name: ref.name }, ...lease, ...changes };
   try {
     if (lease) await ref.client.call("PUT", resourcePath(LEASES, ref), { ...options, body });
     else await ref.client.call("POST", resourcePath(LEASES, { namespace: ref.namespace }), { ...options, body });

@@ -18,6 +18,7 @@ const DEFAULT_LEASE_SECONDS = 15;
 const RETRY_SHARE = 2 / 15;
 const RENEW_DEADLINE_SHARE = 2 / 3;
 
+const MAX_TRIES = 3;
 const RELEASE_TIMEOUT_MS = 2000;
 const SUSPENDED = "sluice-suspended";
 
@@ -57,12 +58,16 @@ export async function holdLease(options: LeaseOptions): Promise<void> {
     const startedAt = performance.now();
     const call = { signal, timeoutMs: Math.ceil(renewDeadlineMs / 2) };
     try {
-      const lease = await readLease(options, call);
-      if (lease?.spec && lease.spec.holderIdentity !== identity && !isVacant(lease.spec)) return "taken";
-      mayHold = true;
-      if (!(await claimLease(options, lease, identity, durationSeconds, call))) return "unknown";
-      renewedAt = startedAt;
-      return "held";
+      // Every replica annotates the Lease, so a lost write need not mean a rival.
+      for (let tries = 0; tries < MAX_TRIES; tries++) {
+        const lease = await readLease(options, call);
+        if (lease?.spec && lease.spec.holderIdentity !== identity && !isVacant(lease.spec)) return "taken";
+        mayHold = true;
+        if (!(await claimLease(options, lease, identity, durationSeconds, call))) continue;
+        renewedAt = startedAt;
+        return "held";
+      }
+      return "unknown";
     } catch (error) {
       if (!signal.aborted) report(error);
       return "unknown";

@@ -1,6 +1,6 @@
 // The one assembly of a plan, a snapshot and services into something that judges. Workers and offline commands share it.
+import type { Lookups } from "../admission/labelled.ts";
 import { planRoutes, type Route } from "../admission/routes.ts";
-import type { NamespaceLookup } from "../admission/selecting.ts";
 import type { PluginScope } from "../admission/scope.ts";
 import type { Link } from "../admission/supervisor.ts";
 import { equalJson } from "../kube/json.ts";
@@ -14,11 +14,10 @@ import { scopeOf, type Surroundings } from "./scopes.ts";
 
 export type PlannedLink = Link & PlannedPolicy;
 
-export interface Engine {
+export interface Engine extends Lookups {
   readonly plan: Plan;
   readonly links: readonly PlannedLink[];
   readonly routes: ReadonlyMap<string, Route<PlannedLink>>;
-  readonly namespace: NamespaceLookup;
   readonly access: PluginScope["access"];
 }
 
@@ -48,7 +47,7 @@ export async function assemble(plan: Plan, { previous, plugins, isLive, ...surro
     const old = kept.get(policy.key);
     const plugin = old?.plugin ?? plugins?.get(policy.key) ?? (await makeAsPlanned(policy));
     const scope = (alike && old?.scope) ?? scopeOf(policy, plugin, surroundings, access);
-    links.push({ ...policy, plugin, scope, isBuiltIn: isBuiltIn(policy) });
+    links.push({ ...policy, plugin, scope, origin: isBuiltIn(policy) ? "built-in" : "module" });
   }
   const { namespaces } = createViews({ namespaces: namespaceLabels }, reader, calls);
   return {
@@ -56,6 +55,8 @@ export async function assemble(plan: Plan, { previous, plugins, isLive, ...surro
     links,
     routes: new Map(planRoutes(links).map((route) => [route.path, route])),
     namespace: (name) => namespaces.get(name),
+    isLive,
+    fetch: (kind, name, namespace) => calls.get(kind, name, namespace),
     access,
   };
 }

@@ -56,10 +56,12 @@ async function review(engine: Engine, path: string, request: AdmissionRequest, o
   const isWanted = () => nowMs() < deadlineMs;
   const results: PolicyResult[] = [];
   let running: Link | undefined;
+  let fallback: Verdict | undefined;
   const supervisor: Supervisor = {
     deadlineMs,
     isWanted,
     claimWrite: isWanted,
+    fallBackOn: (verdict) => (fallback = verdict),
     enter(link) {
       running = link;
       onTurn?.(link.name);
@@ -70,14 +72,17 @@ async function review(engine: Engine, path: string, request: AdmissionRequest, o
       results.push(result);
     },
   };
-  const pending = runChain(route, request, engine.namespace, supervisor, options);
+  const pending = runChain(route, request, engine, supervisor, options);
   let timer: NodeJS.Timeout | undefined;
   const expiry = () => new Promise<undefined>((resolve) => (timer = setTimeout(resolve, timeoutMs, undefined)));
   const verdict = pending instanceof Promise ? await Promise.race([pending, expiry()]) : pending;
   clearTimeout(timer);
   if (verdict && isWanted()) return { ...verdict, results };
   const late = running ? [faultResult(running, route.phase, "timeout", TOO_LATE)] : [];
-  return { ...timeoutVerdict(running?.name), results: [...results.filter((it) => it.policy !== running), ...late] };
+  return {
+    ...(fallback ?? timeoutVerdict(running?.name)),
+    results: [...results.filter((it) => it.policy !== running), ...late],
+  };
 }
 
 /** The snapshot and the chain of `serve`, on the caller's thread and with no front. */

@@ -4,6 +4,7 @@ import type { Registry } from "prom-client";
 import type { Logger } from "../base/log.ts";
 import type { Config } from "../plan/config/schema.ts";
 import { registerRecordingMetrics } from "../recording/metrics.ts";
+import type { Layout } from "../registration/layout.ts";
 import { registerPolicyMetrics } from "../telemetry/policy-metrics.ts";
 import type { ReviewMetrics } from "../telemetry/review-metrics.ts";
 import { createTally, TIME_CELLS } from "../telemetry/worker-tally.ts";
@@ -15,6 +16,7 @@ import { workerIdsFor } from "./pool/crew.ts";
 import { MAIN_LANE } from "./pool/lanes.ts";
 import { Pool } from "./pool/pool.ts";
 import { Recording } from "./recording.ts";
+import type { Routing } from "./routing.ts";
 import type { ServeFlags } from "./settings.ts";
 import type { Watcher } from "./watcher/handle.ts";
 
@@ -22,11 +24,12 @@ export interface BackOfficeOptions {
   readonly flags: ServeFlags;
   readonly config: Config;
   readonly watcher: Watcher;
+  readonly routing: Routing;
   readonly registry: Registry;
   readonly metrics: ReviewMetrics;
   readonly log: Logger;
   /** New reviews must go to this backend from now on. */
-  readonly onEnacted: (revision: Revision, backend: Backend) => void;
+  readonly onEnacted: (revision: Revision, backend: Backend, layout: Layout) => void;
 }
 
 export class BackOffice {
@@ -37,7 +40,7 @@ export class BackOffice {
   readonly #recording: Recording;
   readonly #workers: number;
 
-  constructor({ flags, config, watcher, registry, metrics, log, onEnacted }: BackOfficeOptions) {
+  constructor({ flags, config, watcher, routing, registry, metrics, log, onEnacted }: BackOfficeOptions) {
     const { workers } = flags;
     const { logLevel, limits } = config;
     const shared = { snapshot: watcher.memory, logLevel };
@@ -63,10 +66,11 @@ export class BackOffice {
     this.plans = new Plans({
       pool,
       watcher,
-      onEnacted: (revision, paths) => {
+      routing,
+      onEnacted: (revision, table) => {
         this.#recording.follow(revision.config);
         this.background.follow(revision.plan, revision.config.limits.workerHeapMiB);
-        onEnacted(revision, { pool, targetOf: createTargets(paths) });
+        onEnacted(revision, { pool, targetOf: createTargets(table) }, table.layout);
       },
       onForgotten: (names) => metrics.forget(names),
     });

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { planHooks } from "../admission/hooks.ts";
+import { planHooks, type HookPlan } from "../admission/hooks.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Logger } from "../base/log.ts";
 import { failureReporter } from "../base/retry.ts";
@@ -10,13 +10,17 @@ import { watchCertificateDirectory } from "../certs/directory.ts";
 import { shareCertificateSecret } from "../certs/secret.ts";
 import type { ServingCertificate } from "../certs/types.ts";
 import type { ApiClient } from "../cluster/api.ts";
+import type { LeaseRef } from "../cluster/lease-record.ts";
 import { holdLease } from "../cluster/lease.ts";
 import type { Config } from "../plan/config/schema.ts";
 import type { Plan } from "../plan/plan.ts";
 import { kubermaticHost } from "../registration/kubermatic.ts";
+import type { Layout } from "../registration/layout.ts";
 import { createRegistrar, type Registrar } from "../registration/reconciler.ts";
 import { registrationTrusts } from "../registration/trust.ts";
 import type { Background } from "./background/handle.ts";
+import { Membership } from "./membership.ts";
+import type { Routing } from "./routing.ts";
 import type { ServeFlags } from "./settings.ts";
 
 function hostsOf({ registerUrl, registerService }: ServeFlags): string[] {
@@ -28,6 +32,8 @@ function hostsOf({ registerUrl, registerService }: ServeFlags): string[] {
 export class ControlPlane {
   certificate: ServingCertificate | undefined;
   leading = false;
+  /** Only where Sluice registers itself. */
+  membership: Membership | undefined;
   readonly #flags: ServeFlags;
   readonly #config: Config;
   readonly #log: Logger;
@@ -36,7 +42,9 @@ export class ControlPlane {
   /** Its own connections, so that no list or plugin can starve a renewal. */
   #client: Promise<ApiClient> | undefined;
   #plan: Plan | undefined;
+  #layout: Layout | undefined;
   #background: Background | undefined;
+  #hooks: { policies: unknown; narrowed: unknown; hooks: HookPlan[] } | undefined;
   #registrar: Registrar | undefined;
   #campaign: Promise<void> | undefined;
 
@@ -55,6 +63,7 @@ export class ControlPlane {
   unready(): string[] {
     const { certificate } = this;
     const secret = this.#flags.certSecret;
+    if (this.membership?.hasJoined === false && this.#plan) return ["registration: not read yet"];
     if (!certificate)
       return [`certificate: none yet${secret ? ` from the Secret ${secret.namespace}/${secret.name}` : ""}`];
     return certificate.notAfter.getTime() < Date.now()
@@ -100,9 +109,20 @@ export class ControlPlane {
     await copied;
   }
 
+  /** Call it before the first plan. */
+  async join(routing: Routing): Promise<void> {
+    const { registerUrl, registerService, state } = this.#flags;
+    if (state !== undefined || !(registerUrl ?? registerService)) return;
+    const { durationSeconds } = this.#config.lease;
+    const lease = this.#leaseOf(await this.#connect());
+    this.membership = new Membership(lease, durationSeconds, routing, this.#log, () => this.#register());
+    await this.membership.readRegistered();
+  }
+
   /** From now on, this plan's rules are the ones to register. */
-  follow(plan: Plan): void {
-    this.#plan = plan;
+  follow(plan: Plan, layout: Layout): void {
+    [this.#plan, this.#layout] = [plan, layout];
+    void this.membership?.follow(layout);
     this.#register();
     this.#campaignIfNeeded().catch((error: unknown) =>
       this.#log.error({ cause: messageOf(error) }, "cannot stand for the Lease"),
@@ -133,14 +153,18 @@ export class ControlPlane {
     this.#registrar = createRegistrar({ client, target, kubermatic, ownNamespace, certificateSecret, log: this.#log });
     this.#campaign = holdLease({
       ...this.#config.lease,
-      client,
-      namespace: ownNamespace ?? client.namespace ?? "default",
+      ...this.#leaseOf(client),
       identity: `${hostname()}_${randomUUID()}`,
       lead: (signal) => this.#lead(signal),
       log: this.#log,
       signal: this.#running.signal,
     });
     this.#register();
+  }
+
+  #leaseOf(client: ApiClient): LeaseRef {
+    const namespace = this.#ownNamespace(client) ?? client.namespace ?? "default";
+    return { client, namespace, name: this.#config.lease.name };
   }
 
   #connect(): Promise<ApiClient> {
@@ -163,10 +187,12 @@ export class ControlPlane {
   }
 
   #register(): void {
-    const { policies } = this.#plan ?? {};
-    const narrowed = this.#background?.narrowed;
-    if (!policies || !narrowed || !this.certificate) return;
-    if (policies.some(({ narrows, name }) => narrows && !narrowed.has(name))) return;
-    this.#registrar?.update({ hooks: planHooks(policies, narrowed), caBundle: this.certificate.caBundle });
+    const [{ policies } = {}, layout, narrowed] = [this.#plan, this.#layout, this.#background?.narrowed];
+    if (!policies || !layout || !narrowed || !this.certificate) return;
+    if (policies.some(({ narrows, name }) => narrows && !narrowed.has(name))) return this.#registrar?.update(undefined);
+    if (this.#hooks?.policies !== policies || this.#hooks.narrowed !== narrowed)
+      this.#hooks = { policies, narrowed, hooks: planHooks(policies, narrowed) };
+    const isShared = this.membership?.roster.isShared ?? true;
+    this.#registrar?.update({ hooks: this.#hooks.hooks, layout, isShared, caBundle: this.certificate.caBundle });
   }
 }

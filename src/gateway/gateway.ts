@@ -19,6 +19,7 @@ import { listen } from "./listen.ts";
 import { Planner } from "./planner.ts";
 import { LANES } from "./pool/lanes.ts";
 import { Reloads } from "./reloads.ts";
+import { Routing } from "./routing.ts";
 import type { ServeFlags } from "./settings.ts";
 import { Watcher } from "./watcher/handle.ts";
 
@@ -43,6 +44,7 @@ class Gateway {
   readonly #front: Front;
   readonly #control: ControlPlane;
   readonly #metrics = new ReviewMetrics(this.#registry);
+  readonly #routing = new Routing();
   readonly #running = new AbortController();
   #office: BackOffice | undefined;
   #tracing: Tracing | undefined;
@@ -57,6 +59,9 @@ class Gateway {
       maxUploadBytes: limits.maxQueuedMiB * MIB,
       maxConnections: limits.maxConnections,
       clientCa,
+      // On files no write is made, and a verdict must be that of a real call.
+      trustsAll: clientCa !== undefined || flags.state !== undefined,
+      verify: (secret) => this.#control.membership?.callers.verify(secret) ?? false,
       metrics: this.#metrics,
     });
     this.#control = new ControlPlane(flags, loaded.config, this.#log, (certificate) =>
@@ -72,6 +77,7 @@ class Gateway {
     const [plan, office] = await Promise.all([
       planner.build(spec, config.limits.workerHeapMiB, signal),
       this.#openOffice(),
+      this.#control.join(this.#routing),
     ]);
     const firstPlan = office.plans.apply({ plan, config });
     // A plan that fails at the start ends the process, whatever else is being waited for.
@@ -93,7 +99,7 @@ class Gateway {
     this.#front.draining = true;
     await Promise.all([this.#control.resign(), delay && this.#front.server.listening && sleep(delaySeconds * 1000)]);
     await this.#front.close(drainSeconds * 1000);
-    await Promise.all([this.#office?.close(), this.#tracing?.close()]);
+    await Promise.all([this.#office?.close(), this.#tracing?.close(), this.#control.membership?.leave()]);
   }
 
   async #openOffice(): Promise<BackOffice> {
@@ -105,12 +111,13 @@ class Gateway {
       flags,
       config,
       watcher,
+      routing: this.#routing,
       registry: this.#registry,
       metrics: this.#metrics,
       log,
-      onEnacted: ({ plan }, backend) => {
+      onEnacted: ({ plan }, backend, layout) => {
         this.#front.backend = backend;
-        this.#control.follow(plan);
+        this.#control.follow(plan, layout);
         if (plan.policies.length === 0) log.warn("the config enables no plugin, so every review is allowed");
       },
     }));
@@ -155,6 +162,7 @@ class Gateway {
     registerStateMetrics(this.#registry, () => ({
       ready: this.#unready().length === 0,
       leading: this.#control.leading,
+      isPlanShared: this.#control.membership?.roster.isShared,
       planVersion: plans.inForce?.plan.version,
       workers: LANES.reduce((sum, lane) => sum + pool.crew.available(lane), 0),
       queuedRequests: pool.ledger.size,

@@ -1,11 +1,10 @@
 // Puts plans into force, each as its difference from the last: first its data, then its code, then all workers at once.
-import { planRoutes } from "../admission/routes.ts";
 import { nowMs } from "../base/clock.ts";
 import type { Config } from "../plan/config/schema.ts";
 import { changesModuleCode, newNeeds, outgoingPolicies } from "../plan/difference.ts";
 import type { Plan, PlannedPolicy } from "../plan/plan.ts";
 import type { Pool } from "./pool/pool.ts";
-import { RouteIds } from "./pool/route-ids.ts";
+import type { RouteTable, Routing } from "./routing.ts";
 import type { Watcher } from "./watcher/handle.ts";
 
 const READY_SECONDS = 120;
@@ -21,8 +20,9 @@ export interface Revision {
 export interface PlansOptions {
   readonly pool: Pool;
   readonly watcher: Watcher;
-  /** Called in the same turn in which the workers change over. `paths` has the path behind each route's id. */
-  readonly onEnacted: (revision: Revision, paths: ReadonlyMap<number, string>) => void;
+  readonly routing: Routing;
+  /** Called in the same turn in which the workers change over. */
+  readonly onEnacted: (revision: Revision, table: RouteTable) => void;
   /** No review can need these policies any more. */
   readonly onForgotten: (names: readonly string[]) => void;
 }
@@ -34,7 +34,6 @@ export class Plans {
   #briefed: Plan | undefined;
   /** Policies that have left the plan, while reviews that began before may still read their data. */
   readonly #draining = new Set<readonly PlannedPolicy[]>();
-  readonly #routes = new RouteIds();
   #attempt = new AbortController();
   #last: Promise<unknown> = Promise.resolve();
 
@@ -67,7 +66,7 @@ export class Plans {
   }
 
   async #enact(revision: Revision, signal: AbortSignal): Promise<void> {
-    const { pool, watcher, onEnacted } = this.options;
+    const { pool, watcher, routing, onEnacted } = this.options;
     const { plan, config } = revision;
     const old = this.inForce?.plan;
     const needs = newNeeds(old, plan);
@@ -76,15 +75,20 @@ export class Plans {
     const faults = old ? await watcher.settled(needs.enforced, signal) : [];
     if (faults.length > 0) throw new Error(`its policies' data cannot be read: ${faults.join("; ")}`);
 
-    const paths = this.#routes.assign(planRoutes(plan.policies));
+    const table = routing.tableFor(plan);
     const seats = pool.seats.reserve(plan).map(({ id, standing, tally }) => ({ id, standing, tally }));
     const needsNewWorkers = changesModuleCode(this.#briefed, plan);
     this.#briefed = plan;
-    await pool.crew.prepare({ plan, seats, paths, heapMiB: config.limits.workerHeapMiB }, needsNewWorkers, signal);
+    await pool.crew.prepare(
+      { plan, seats, routes: table.names, heapMiB: config.limits.workerHeapMiB },
+      needsNewWorkers,
+      signal,
+    );
 
     this.inForce = revision;
     pool.enact(plan, config.limits);
-    onEnacted(revision, paths);
+    routing.remember(table.layout);
+    onEnacted(revision, table);
     this.#drain(outgoingPolicies(old, plan));
   }
 

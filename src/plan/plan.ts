@@ -6,6 +6,7 @@ import { namespaces, rbacReads } from "../sdk/common-reads.ts";
 import type { Read } from "../sdk/reads.ts";
 import type { KindNeed } from "../snapshot/needs.ts";
 import { declaredRead, type Declaration, type DeclaredRead } from "./declaration.ts";
+import { parentReads } from "./parents.ts";
 import type { PlanSpec, PolicyCode, PolicySpec } from "./spec.ts";
 
 export interface PlannedPolicy extends Policy, PolicyCode, Declaration {
@@ -32,6 +33,7 @@ function planPolicy(spec: PolicySpec, declaration: Declaration): PlannedPolicy {
   const implied = [
     ...(declaration.authorizes ? Object.values<Read>(rbacReads) : []),
     ...(selectsNamespaces ? [namespaceLabels] : []),
+    ...(spec.exemptions.some(({ objectSelector }) => objectSelector) ? rules.flatMap(parentReads) : []),
   ];
   const reads = [...declaration.reads, ...implied.map((read) => declaredRead(read))];
   const needs = reads.filter(({ watch }) => watch !== false);

@@ -2,6 +2,8 @@ import type { HookPlan } from "../admission/hooks.ts";
 import { CONFIGURATION_NAME } from "../base/names.ts";
 import type { HookSettings, Permission } from "../sdk/plugin.ts";
 import type { Phase } from "../sdk/request.ts";
+import type { ApiClient } from "../cluster/api.ts";
+import { ifPresent } from "../cluster/if-present.ts";
 import { resourcePath } from "../cluster/paths.ts";
 import type { KindRef, StoredObject } from "../kube/objects.ts";
 import type { LabelSelector } from "../kube/selectors.ts";
@@ -45,6 +47,15 @@ export const CONFIGURATION_KINDS: Record<Phase, KindRef> = {
 
 export function configurationPath(phase: Phase, name = CONFIGURATION_NAME): string {
   return resourcePath(CONFIGURATION_KINDS[phase], { name });
+}
+
+const READ_TIMEOUT_MS = 3000;
+
+/** Those of Sluice's own two that exist. */
+export async function readConfigurations(client: ApiClient): Promise<WebhookConfiguration[]> {
+  const read = (phase: Phase) =>
+    ifPresent(client.call<WebhookConfiguration>("GET", configurationPath(phase), { timeoutMs: READ_TIMEOUT_MS }));
+  return (await Promise.all(PHASES.map(read))).filter((it) => it !== undefined);
 }
 
 const configurations = { apiGroups: [GROUP], resources: PHASES.map((phase) => CONFIGURATION_KINDS[phase].resource) };

@@ -4,11 +4,17 @@ import { ifPresent } from "../cluster/if-present.ts";
 import { resourcePath } from "../cluster/paths.ts";
 import { equalJson } from "../kube/json.ts";
 import type { KindRef, StoredObject } from "../kube/objects.ts";
+import type { Layout } from "./layout.ts";
 
 export type Outcome = "created" | "updated" | "settled";
 
 export interface Desired {
   hooks: readonly HookPlan[];
+  layout: Layout;
+  /** Every live replica holds this layout. Until then, another that is registered stays. */
+  isShared: boolean;
+  /** For the paths of the webhooks that write. */
+  secret: string;
   /** `undefined` leaves the field to an injector. */
   caBundle: string | undefined;
 }

@@ -1,16 +1,16 @@
-import type { Phase } from "../sdk/request.ts";
 import type { ApiClient } from "../cluster/api.ts";
 import { isApiError } from "../kube/api-error.ts";
 import { equalJson } from "../kube/json.ts";
 import type { Logger } from "../base/log.ts";
 import { failureReporter, pause } from "../base/retry.ts";
-import { CONFIGURATION_NAME } from "../base/names.ts";
-import { CONFIGURATION_KINDS, PHASES } from "./configurations.ts";
+import { SECRET_LIFE_MS } from "./callers.ts";
+import { PHASES } from "./configurations.ts";
 import { keepObject, type Desired, type Kept } from "./keeper.ts";
 import { kubermaticObjects, type KubermaticSettings } from "./kubermatic.ts";
 import type { OwnObjects } from "./lifelines.ts";
-import { withWebhooks } from "./merge.ts";
-import { buildWebhook, type Target } from "./webhooks.ts";
+import { ownConfiguration } from "./own-configuration.ts";
+import { ageMsOf, newSecret } from "./paths.ts";
+import type { Target } from "./webhooks.ts";
 
 export interface RegistrarOptions extends OwnObjects {
   client: ApiClient;
@@ -21,8 +21,8 @@ export interface RegistrarOptions extends OwnObjects {
 }
 
 export interface Registrar {
-  /** Nothing is registered before the first call. */
-  update(this: void, desired: Desired): void;
+  /** Nothing is registered before the first call, or while the rules are not known. */
+  update(this: void, wanted: Omit<Desired, "secret"> | undefined): void;
   /** Keeps the objects in step until the signal aborts. */
   run(this: void, signal: AbortSignal): Promise<void>;
 }
@@ -32,18 +32,6 @@ const CHECK_INTERVAL_MS = 1000;
 const MAX_INTERVAL_MS = 10_000;
 /** So many passes in a row may write or fail before the interval starts to double. */
 const FREE_PASSES = 3;
-
-function ownConfiguration(phase: Phase, target: Target, own: OwnObjects): Kept {
-  return {
-    kind: CONFIGURATION_KINDS[phase],
-    name: CONFIGURATION_NAME,
-    edit: (live, { hooks, caBundle }) =>
-      withWebhooks(
-        live,
-        hooks.filter((hook) => hook.phase === phase).map((hook) => buildWebhook(hook, { ...own, target, caBundle })),
-      ),
-  };
-}
 
 /** The function returned makes one pass over the object, and tells whether it was settled. */
 function passOver(kept: Kept, options: RegistrarOptions) {
@@ -69,6 +57,7 @@ export function createRegistrar(options: RegistrarOptions): Registrar {
     ...(kubermatic ? kubermaticObjects(kubermatic) : []),
   ];
   let desired: Desired | undefined;
+  let secret = newSecret();
 
   async function keepInStep(sequence: readonly Kept[], signal: AbortSignal): Promise<void> {
     const passes = sequence.map((kept) => passOver(kept, options));
@@ -76,6 +65,7 @@ export function createRegistrar(options: RegistrarOptions): Registrar {
     let unsettledPasses = 0;
     let dueAt = 0;
     for (; !signal.aborted; await pause(TICK_MS, signal)) {
+      if (desired && ageMsOf(secret) > SECRET_LIFE_MS) desired = { ...desired, secret: (secret = newSecret()) };
       if (!desired || (desired === applied && performance.now() < dueAt)) continue;
       applied = desired;
       let settled = true;
@@ -87,10 +77,14 @@ export function createRegistrar(options: RegistrarOptions): Registrar {
   }
 
   return {
-    update(next) {
+    update(wanted) {
+      const next = wanted && { ...wanted, secret };
       if (!equalJson(next, desired)) desired = next;
     },
     async run(signal) {
+      // A term often begins after an outage, whose failed calls have shown the old one.
+      secret = newSecret();
+      desired &&= { ...desired, secret };
       await Promise.all(sequences.map((sequence) => keepInStep(sequence, signal)));
     },
   };

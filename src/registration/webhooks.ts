@@ -1,5 +1,6 @@
 import type { HookPlan } from "../admission/hooks.ts";
 import type { Webhook } from "./configurations.ts";
+import { partsOf, type Part } from "./exempting.ts";
 import { lifelineConditions, lifelineTerms, type OwnObjects } from "./lifelines.ts";
 import { normalizeRule } from "./rules.ts";
 import { normalizeSelector } from "./selector-terms.ts";
@@ -22,14 +23,19 @@ function clientConfig(path: string, { target, caBundle }: WebhookOptions): Webho
 }
 
 /** With every default spelled out, so that it equals what the API server stores. `undefined` clears a field. */
-export function buildWebhook({ phase, id, path, settings, rules, writes }: HookPlan, options: WebhookOptions): Webhook {
-  const conditions = [...lifelineConditions(rules, options), ...(settings.matchConditions ?? [])];
-  const terms = [...(settings.namespaceSelector?.matchExpressions ?? []), ...lifelineTerms(rules, options)];
+function buildWebhook(hook: HookPlan, part: Part, path: string, options: WebhookOptions): Webhook {
+  const { phase, id, settings, rules, writes } = hook;
+  const conditions = [...lifelineConditions(rules, options), ...part.conditions, ...(settings.matchConditions ?? [])];
+  const terms = [
+    ...(settings.namespaceSelector?.matchExpressions ?? []),
+    ...part.terms,
+    ...lifelineTerms(rules, options),
+  ];
   return {
-    name: `${id}.${phase}.sluice.internal`,
+    name: `${id}${part.suffix}.${phase}.sluice.internal`,
     clientConfig: clientConfig(path, options),
     rules: rules.length > 0 ? rules.map(normalizeRule) : undefined,
-    failurePolicy: settings.failurePolicy ?? "Fail",
+    failurePolicy: part.isExempt ? "Ignore" : (settings.failurePolicy ?? "Fail"),
     timeoutSeconds: settings.timeoutSeconds ?? 10,
     matchPolicy: settings.matchPolicy ?? "Equivalent",
     namespaceSelector: normalizeSelector({ ...settings.namespaceSelector, matchExpressions: terms }),
@@ -40,3 +46,6 @@ export function buildWebhook({ phase, id, path, settings, rules, writes }: HookP
     reinvocationPolicy: phase === "mutate" ? (settings.reinvocationPolicy ?? "IfNeeded") : undefined,
   };
 }
+
+export const buildWebhooks = (hook: HookPlan, path: string, options: WebhookOptions): Webhook[] =>
+  partsOf(hook).map((part) => buildWebhook(hook, part, path, options));

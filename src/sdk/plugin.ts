@@ -41,10 +41,7 @@ export interface Plugin<R extends Reads = Reads, W extends Writes = Writes> {
   readonly authorizes?: boolean;
   /** RBAC rules that the plugin's writes need beyond their own verbs, such as `escalate` and `bind`. */
   readonly permissions?: readonly Permission[];
-  /**
-   * Dotted paths, through lists, that hold all that `mutate` edits. Only these are then compared to derive the patch, which
-   * is quicker, and an edit elsewhere may be lost. By default the whole object is.
-   */
+  /** Dotted paths, through lists, that hold all that a built-in `mutate` edits. Of a user's, every edit is found. */
   readonly changes?: readonly string[];
   /** Edits `request.object`; Sluice derives the patch. */
   mutate?(request: AdmissionRequest, context: Context<R, W>): void | Promise<void>;

@@ -8,6 +8,7 @@ export interface GatewayState {
   readonly ready: boolean;
   readonly leading: boolean;
   readonly planVersion: number | undefined;
+  readonly isPlanShared: boolean | undefined;
   readonly workers: number;
   readonly queuedRequests: number;
   readonly queuedBytes: number;
@@ -59,6 +60,7 @@ export function registerStateMetrics(registry: Registry, state: () => GatewaySta
   gauge("sluice_ready", "1 while /readyz answers 200.", ({ ready }) => ready);
   gauge("sluice_leader", "1 while this replica holds the Lease.", ({ leading }) => leading);
   gauge("sluice_plan_version", "Grows with each plan that is put into force.", ({ planVersion }) => planVersion);
+  gauge("sluice_plan_shared", "0 while another replica holds other policies.", ({ isPlanShared }) => isPlanShared);
   gauge("sluice_workers", "Workers that can take a review.", ({ workers }) => workers);
   gauge("sluice_queued_requests", "Reviews in the pool, waiting or running.", ({ queuedRequests }) => queuedRequests);
   gauge("sluice_queued_bytes", "Memory that their bodies take.", ({ queuedBytes }) => queuedBytes);

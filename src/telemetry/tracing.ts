@@ -16,6 +16,8 @@ import { failureReporter } from "../base/retry.ts";
 import type { Phase } from "../sdk/request.ts";
 
 const EXPORT_TIMEOUT_MS = 3000;
+/** They may hold the secret by which the API server is known. */
+const REGISTERED_DIGITS = /-\d{13,}$/;
 
 interface TracedReview {
   readonly request: IncomingMessage;
@@ -52,7 +54,7 @@ export function startTracing(endpoint: string, sampleRatio: number, log: Logger)
       );
       span.setAttributes({
         "http.request.method": "POST",
-        "url.path": request.url?.split("?")[0],
+        "url.path": request.url?.split("?")[0]?.replace(REGISTERED_DIGITS, ""),
         "http.response.status_code": status,
         "sluice.phase": phase,
         "sluice.verdict": outcome,

@@ -31,25 +31,15 @@ describe("the chain", () => {
 
   test("a constant that one mutator adds is not edited by the next for later requests", async () => {
     const judge = await judgeOf([
-      `const sidecar = { name: "sidecar", env: [] }; ${pluginSource("mutate: ({ object }) => void object.spec.containers.push(sidecar)")}`,
-      pluginSource("mutate({ object, name }) { for (const { env } of object.spec.containers) env?.push(name); }"),
+      `const sidecar = { name: "sidecar", env: [] }; ${pluginSource("mutate: ({ object }) => void object.spec.containers.push(sidecar)", { reinvocationPolicy: "Never" })}`,
+      pluginSource(
+        "mutate({ object, name }) { for (const { env } of object.spec.containers) env?.includes(name) || env?.push(name); }",
+      ),
     ]);
     await judge.mutate({ object: pod("first") });
     expect((await judge.mutate({ object: pod("second") })).patch).toEqual([
       { op: "add", path: "/spec/containers/1", value: { name: "sidecar", env: ["second"] } },
     ]);
-  });
-
-  test("the fields that mutators declare are compared, and all if one declares none", async () => {
-    const pinning = pluginSource(
-      `changes: ["spec.containers.image"], mutate({ object }) { object.spec.containers[0].image = "pinned"; }`,
-    );
-    const naming = (changes) =>
-      pluginSource(`changes: ${changes}, mutate({ object }) { object.metadata.name = "named"; }`);
-    for (const changes of ['["metadata"]', "undefined"]) {
-      const { patch } = await (await judgeOf([pinning, naming(changes)])).mutate({ object: pod() });
-      expect(patch.map(({ path }) => path)).toEqual(["/metadata/name", "/spec/containers/0/image"]);
-    }
   });
 
   test("the first refusal ends it, with all of that plugin's messages and the warnings so far", async () => {
@@ -196,16 +186,23 @@ describe("routing", () => {
     expect(await judge.review("/mine", { object: pod() })).toMatchObject({ allowed: true, warnings: ["mine"] });
   });
 
-  const mutator = (name, rule) => ({ name, rules: [{ ...POD_RULE, ...rule }], phases: ["mutate"], writes: [] });
+  const mutator = (name, rule) => ({
+    name,
+    rules: [{ ...POD_RULE, ...rule }],
+    phases: ["mutate"],
+    writes: [],
+    mode: "enforce",
+    exemptions: [],
+  });
 
-  test("rules that are called alike share one webhook, at the phase's own path", () => {
+  test("rules that are called alike share one webhook", () => {
     const hooks = planHooks([
       mutator("a"),
       mutator("b", { failurePolicy: "Fail" }),
       mutator("c", { resources: ["services"] }),
     ]);
     expect(hooks).toMatchObject([
-      { path: "/mutate", writes: false, rules: [{ resources: ["pods"] }, { resources: ["services"] }] },
+      { id: "default", writes: false, rules: [{ resources: ["pods"] }, { resources: ["services"] }] },
     ]);
   });
 

@@ -48,15 +48,15 @@ test("each policy has one result, and the chain goes on past a refusal where its
   expect(results.map(lineOf)).toEqual([
     "passes|passed|timed",
     "changes|changed|/first|timed",
-    "tries|would-change|/tried|timed",
-    "doubts|would-refuse|unsure|timed",
-    "stumbles|failed|failed: slipped|timed",
     "skips|skipped|not mine|timed",
     "unselected|skipped|its objectSelector does not match|unrun",
     "exempt|exempted|ticket 7|unrun",
     "refuses|refused|one|two|timed",
     "fails|failed|failed: broken|timed",
     "last|changed|/saw|timed",
+    "tries|would-change|/tried|timed",
+    "doubts|would-refuse|unsure|timed",
+    "stumbles|failed|failed: slipped|timed",
   ]);
   expect(results.at(-1).changes[0].value).toEqual(["first"]);
   expect(refusal).toEqual({ code: 422, message: "one; two", plugin: "refuses" });

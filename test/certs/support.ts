@@ -48,9 +48,19 @@ export function counting(client) {
 export const hook = (resources, more = {}) => ({
   phase: "validate",
   id: "default",
-  path: "/validate",
+  path: "/validate/default",
+  isTrial: false,
+  exemptions: [],
   settings: {},
   writes: false,
   rules: [{ apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources }],
   ...more,
+});
+
+/** What a registrar is told by a replica that is alone. */
+export const wanted = (hooks, caBundle?) => ({
+  hooks,
+  caBundle,
+  layout: { digest: "0".repeat(12), hooks: {} },
+  isShared: true,
 });

@@ -7,7 +7,7 @@ import { DEFAULT_CERTIFICATE_SETTINGS as defaults } from "../../src/plan/config/
 import { REGISTRAR_PERMISSIONS } from "../../src/registration/configurations.ts";
 import { createRegistrar } from "../../src/registration/reconciler.ts";
 import { registrationTrusts } from "../../src/registration/trust.ts";
-import { clientWith, counting, hook, log, startWebhook, testController } from "../certs/support.ts";
+import { clientWith, counting, hook, log, startWebhook, testController, wanted } from "../certs/support.ts";
 import { startCluster } from "../support/cluster.ts";
 
 const SECRETS = "/api/v1/namespaces/default/secrets";
@@ -93,7 +93,7 @@ test("no write fails across renewals of the leaf and the CA", async () => {
   function onChange(certificate) {
     served.push(certificate);
     webhook.serve(certificate);
-    registrar.update({ hooks: [hook(["configmaps"])], caBundle: certificate.caBundle });
+    registrar.update(wanted([hook(["configmaps"])], certificate.caBundle));
   }
   const settings = { ...defaults, leafLifetimeSeconds: 14, caLifetimeSeconds: 24, propagationSeconds: 3 };
   const shared = { settings, isTrusted: (root) => registrationTrusts(client, root) };

@@ -6,7 +6,7 @@ import { createRegistrar } from "../../src/registration/reconciler.ts";
 import { registrationTrusts } from "../../src/registration/trust.ts";
 import { issueAuthority } from "../../src/certs/issue.ts";
 import { DEFAULT_CERTIFICATE_SETTINGS } from "../../src/plan/config/certificates.ts";
-import { clientWith, counting, log, testController } from "../certs/support.ts";
+import { clientWith, counting, log, testController, wanted } from "../certs/support.ts";
 import { plant, project } from "../plugins/gardener/objects.ts";
 import { machineDeployment, osConfig, osProfile, PROFILE_ANNOTATION } from "../plugins/kubermatic/objects.ts";
 import { startCluster } from "../support/cluster.ts";
@@ -163,7 +163,7 @@ describe("Kubermatic's objects", () => {
   test("see no write on a second pass", async () => {
     const [counted, controller] = [counting(client), testController()];
     const registrar = createRegistrar({ client: counted, target: undefined, kubermatic, ownNamespace: undefined, log });
-    registrar.update({ hooks: [], caBundle: atob(settled[0].webhooks[0].clientConfig.caBundle) });
+    registrar.update(wanted([], atob(settled[0].webhooks[0].clientConfig.caBundle)));
     const running = registrar.run(controller.signal);
     await expect.poll(() => counted.reads).toBeGreaterThanOrEqual(2 * PATHS.length);
     controller.abort();

@@ -7,7 +7,7 @@ import {
 } from "../../src/registration/configurations.ts";
 import { createRegistrar } from "../../src/registration/reconciler.ts";
 import { removeRegistration } from "../../src/registration/remove.ts";
-import { clientWith, counting, hook, log, testController } from "../certs/support.ts";
+import { clientWith, counting, hook, log, testController, wanted } from "../certs/support.ts";
 import { startCluster } from "../support/cluster.ts";
 import { unusedPort } from "../support/daemon.ts";
 
@@ -29,7 +29,7 @@ const edit = (patch) => cluster.request("PATCH", PATH, patch, { contentType: "ap
 function registrarFor(hooks, target = { url }) {
   const counted = counting(client);
   const registrar = createRegistrar({ client: counted, target, ownNamespace: "own", log });
-  registrar.update({ hooks, caBundle: undefined });
+  registrar.update(wanted(hooks));
   return { ...registrar, counted };
 }
 
@@ -78,7 +78,7 @@ test("a provider's terms and an injected bundle stay, while our own former terms
     { op: "add", path: "/webhooks/0/namespaceSelector/matchExpressions/0", value: provider },
     { op: "add", path: "/webhooks/0/clientConfig/caBundle", value: btoa("injected") },
   ]);
-  registrar.update({ hooks: [hook(["pods"])], caBundle: undefined });
+  registrar.update(wanted([hook(["pods"])]));
   const own = { key: "kubernetes.io/metadata.name", operator: "NotIn", values: ["own"] };
   await expect.poll(async () => (await first()).namespaceSelector).toEqual({ matchExpressions: [provider, own] });
   expect((await first()).clientConfig.caBundle).toBe(btoa("injected"));

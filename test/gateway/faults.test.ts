@@ -140,5 +140,22 @@ test("a denial that comes after its hook has ended is logged", async () => {
   });
   onTestFinished(() => alone.stop());
   await alone.review("/validate", { object: pod() });
-  await expect.poll(alone.logs).toMatch(/"plugin":"late".*after the hook had ended/);
+  await expect.poll(alone.logs).toMatch(/"plugin":"late".*after its hook had ended/);
 });
+
+test.each(["spin", "hang", "exit", "throw-in-timer"])(
+  "a trial that does %s leaves the verdict to the others",
+  async (fault) => {
+    const alone = await startGateway({
+      files: { "trial.mjs": FAULTY.replace("validate(", "mutate(") },
+      config: { plugins: [{ name: "trial", module: "trial.mjs", mode: "warn" }] },
+      plugins: { stamp: pluginSource("mutate({ object }) { object.stamp = 1; }") },
+    });
+    onTestFinished(() => alone.stop("SIGKILL"));
+    // The second time, a plugin that has stalled or exited runs apart.
+    for (let round = 0; round < 2; round++) {
+      const verdict = await alone.review("/mutate?timeout=2s", { object: pod(fault) });
+      expect(verdict).toMatchObject({ allowed: true, patch: [{ path: "/stamp" }] });
+    }
+  },
+);

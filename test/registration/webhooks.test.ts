@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { buildWebhook } from "../../src/registration/webhooks.ts";
+import { buildWebhooks } from "../../src/registration/webhooks.ts";
 import { hook } from "../certs/support.ts";
 
 const options = { target: { url: "https://sluice.example/" }, ownNamespace: "own", caBundle: undefined };
 
 function build(resources, scope, more) {
   const rules = [{ ...hook(resources).rules[0], scope }];
-  return buildWebhook(hook(resources, { rules }), { ...options, ...more });
+  return buildWebhooks(hook(resources, { rules }), "/", { ...options, ...more })[0];
 }
 
 const skipped = ({ matchConditions = [] }) => matchConditions.map(({ name }) => name.split("/skip-")[1]);

@@ -7,6 +7,7 @@ import { nowMs } from "../../base/clock.ts";
 import type { ServingCertificate } from "../../certs/types.ts";
 import type { ReviewMetrics } from "../../telemetry/review-metrics.ts";
 import type { Pool } from "../pool/pool.ts";
+import { RouteBit } from "../pool/route-ids.ts";
 import { Connections } from "./connections.ts";
 import { Exchange, type ExchangeHost } from "./exchange.ts";
 import { ReviewMessage } from "./review-message.ts";
@@ -19,6 +20,8 @@ const HANDSHAKE_MS = 10_000;
 const NOT_FOUND = failureAnswer("invalid", 404, "no such path: reviews go to /mutate and /validate");
 const NOT_POST = failureAnswer("invalid", 405, "a review must be sent with POST");
 const BAD_TIMEOUT = failureAnswer("invalid", 400, "the query's timeout must be a positive duration, such as 10s");
+const NOT_HELD = failureAnswer("error", 503, "this replica does not hold the policies that the webhook stands for");
+const UNVERIFIED = failureAnswer("error", 503, "Sluice cannot read its registration, to tell who calls");
 const STARTING = failureAnswer("error", 503, "Sluice is starting");
 
 /** The routes of the plan in force, and the pool that runs them. */
@@ -33,6 +36,9 @@ export interface FrontOptions {
   readonly maxConnections: number;
   /** Callers must show a certificate from this CA. */
   readonly clientCa: string | undefined;
+  /** Every caller counts as the API server. Otherwise only one whose path has a secret that `verify` knows. */
+  readonly trustsAll: boolean;
+  readonly verify: (secret: string) => boolean | Promise<boolean>;
   readonly metrics: ReviewMetrics;
 }
 
@@ -79,7 +85,9 @@ export class Front implements ExchangeHost {
 
   /** New connections get it at once, and open ones are left alone. */
   setCertificate({ cert, key }: ServingCertificate): void {
-    this.server.setSecureContext({ cert, key, ca: this.#options.clientCa, minVersion: "TLSv1.2" });
+    // The operator may name an intermediate CA, in order not to trust all else under its root.
+    const trust = { ca: this.#options.clientCa, allowPartialTrustChain: true };
+    this.server.setSecureContext({ cert, key, ...trust, minVersion: "TLSv1.2" });
   }
 
   refusalOf(length: number): Answer | undefined {
@@ -87,11 +95,18 @@ export class Front implements ExchangeHost {
   }
 
   submit(exchange: Exchange, chunks: Buffer[]): void {
-    // A reload may have swapped the backend, and with it the routes, while the body arrived.
-    const { backend } = this;
-    const target = backend?.targetOf(exchange.request.url ?? "");
-    if (backend && target) backend.pool.submit(exchange, target.route, chunks, exchange.length);
-    else exchange.respond(NOT_FOUND);
+    const { trustsAll, verify } = this.#options;
+    const { secret } = this.backend?.targetOf(exchange.request.url ?? "") ?? {};
+    const isVerified = trustsAll || (secret !== undefined && verify(secret));
+    if (typeof isVerified === "boolean") return this.#enqueue(exchange, chunks, isVerified);
+    // The body stays within the bound on uploads while it waits.
+    this.uploads.grow(exchange.length);
+    isVerified
+      .finally(() => this.uploads.shrink(exchange.length))
+      .then(
+        (late) => this.#enqueue(exchange, chunks, late),
+        () => exchange.respond(UNVERIFIED),
+      );
   }
 
   ended(exchange: Exchange, answer: Answer | undefined, endedMs: number): void {
@@ -111,6 +126,14 @@ export class Front implements ExchangeHost {
     await Promise.race([closed, sleep(250)]);
     this.uploads.close();
     this.server.closeAllConnections();
+  }
+
+  #enqueue(exchange: Exchange, chunks: Buffer[], isVerified: boolean): void {
+    // A reload may have swapped the backend, and with it the routes, while the body arrived.
+    const { backend } = this;
+    const target = backend?.targetOf(exchange.request.url ?? "");
+    if (!backend || target?.route === undefined) return exchange.respond(target ? NOT_HELD : NOT_FOUND);
+    backend.pool.submit(exchange, target.route | (isVerified ? 0 : RouteBit.isUnverified), chunks, exchange.length);
   }
 
   #accept(request: ReviewMessage, response: ServerResponse): void {

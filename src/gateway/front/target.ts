@@ -2,14 +2,14 @@ import { LRUCache } from "lru-cache";
 import { parseGoDuration } from "../../kube/duration.ts";
 import type { Phase } from "../../sdk/request.ts";
 import { phaseOfRoute } from "../pool/route-ids.ts";
+import type { Destination, RouteTable } from "../routing.ts";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 /** kube-apiserver asks for at most 30 s. */
 const MAX_TIMEOUT_MS = 60_000;
 
 /** What a URL asks for. */
-export interface Target {
-  readonly route: number;
+export interface Target extends Destination {
   readonly phase: Phase;
   /** `undefined` if the query's timeout is no positive duration. */
   readonly budgetMs: number | undefined;
@@ -22,20 +22,17 @@ function budgetOf(timeout: string | null): number | undefined {
 }
 
 /** Callers use a handful of URLs, so each is parsed once. */
-export function createTargets(paths: ReadonlyMap<number, string>): (url: string) => Target | undefined {
+export function createTargets({ find }: RouteTable): (url: string) => Target | undefined {
   const known = new LRUCache<string, Target>({ max: 512 });
-  const ids = new Map([...paths].map(([id, path]) => [path, id]));
   return (url) => {
     const cached = known.get(url);
     if (cached) return cached;
     const [path = "", query] = url.split("?", 2);
-    // During a roll-out, a webhook that another config registered gets the whole phase: more rules, never fewer.
-    const route =
-      ids.get(path) ?? ids.get(/^\/(mutate|validate)(?=\/(default|h[0-9a-f]{10})(-\d+)?$)/.exec(path)?.[0] ?? "");
-    if (route === undefined) return undefined;
-    const phase = phaseOfRoute(route);
-    const target = { route, phase, budgetMs: budgetOf(new URLSearchParams(query).get("timeout")) };
-    known.set(url, target);
+    const { route, secret } = find(path) ?? { route: null };
+    if (route === null) return undefined;
+    const phase = route === undefined ? (path.startsWith("/mutate") ? "mutate" : "validate") : phaseOfRoute(route);
+    const target = { route, secret, phase, budgetMs: budgetOf(new URLSearchParams(query).get("timeout")) };
+    if (route !== undefined) known.set(url, target);
     return target;
   };
 }

@@ -6,6 +6,7 @@ import { nowMs } from "../../base/clock.ts";
 import { Arena } from "./arena.ts";
 import { LARGE_BYTES } from "./lanes.ts";
 import { QueueProducer, type SlotContent } from "./queue-producer.ts";
+import { RouteBit } from "./route-ids.ts";
 import { createQueueMemory, type QueueMemory } from "./shared-queue.ts";
 
 /** A request that is waiting for its answer. */
@@ -24,6 +25,8 @@ export interface Entry extends SlotContent {
   lane: number;
   /** Workers that ended while running this request, outside any plugin. */
   crashes: number;
+  /** The enforcing policies have admitted it with this. */
+  fallback: Answer | undefined;
 }
 
 /** The rest of the room is kept for small bodies. */
@@ -78,6 +81,7 @@ export class Ledger {
       slot,
       generation: 0,
       crashes: 0,
+      fallback: undefined,
       offset,
       length,
       route,
@@ -122,11 +126,16 @@ export class Ledger {
     entry.caller.respond(answer);
   }
 
-  /** As an AdmissionReview wherever the uid is known, since a failure policy of Ignore would admit on an HTTP error. */
+  /**
+   * As an AdmissionReview wherever the uid is known, since a failure policy of Ignore would admit on an HTTP error.
+   * That is what a trial's webhook should do.
+   */
   refuse(entry: Entry, verdict: Verdict): void {
     const { version, uid } = this.queue.notes(entry.slot);
     const { fault = "error", code = 500, message = "" } = verdict.refusal ?? {};
-    const known = REVIEW_VERSIONS[version];
+    if (entry.fallback && fault === "timeout") this.onTimeout(this.queue.policyOf(entry.slot));
+    if (entry.fallback) return this.answer(entry, entry.fallback);
+    const known = entry.route & RouteBit.isTrial ? undefined : REVIEW_VERSIONS[version];
     this.answer(entry, uid && known ? verdictAnswer(known, uid, verdict) : failureAnswer(fault, code, message));
   }
 

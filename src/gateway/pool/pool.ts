@@ -7,7 +7,7 @@ import { Crew, workerIdsFor, type CrewOptions } from "./crew.ts";
 import { Crowding } from "./crowding.ts";
 import { isApart, LANES, LARGE_BYTES, LARGE_LANE, MAIN_LANE } from "./lanes.ts";
 import { Ledger, type Caller, type Entry } from "./ledger.ts";
-import { ANSWER_FIELDS, HANDED_BACK, type AnswerBatch, type Workplace } from "./protocol.ts";
+import { ANSWER_FIELDS, FALLBACK, HANDED_BACK, type AnswerBatch, type Workplace } from "./protocol.ts";
 import { laneOf, Seats, Standing } from "./seats.ts";
 import { Shedder } from "./shedder.ts";
 import { LOOK_MS } from "./thread.ts";
@@ -101,6 +101,10 @@ export class Pool {
       const entry = this.ledger.find(batch[at] as number, batch[at + 1] as number);
       if (!entry) continue;
       const [outcome, status] = [batch[at + 2] as number, batch[at + 3] as number];
+      if (outcome === FALLBACK) {
+        entry.fallback = { outcome: "allowed", status, body: batch[at + 4] as string };
+        continue;
+      }
       this.#shedders[entry.lane]?.served(1);
       if (outcome === HANDED_BACK) this.#setApart(entry, status);
       else this.ledger.answer(entry, { outcome: OUTCOMES[outcome] as Outcome, status, body: batch[at + 4] as string });
@@ -113,8 +117,8 @@ export class Pool {
     const ring = this.ledger.queue.ring(lane);
     if (seat && (seat.standing[Standing.isCrowded] || ring.isFull || this.#isExcess(lane)))
       return this.ledger.refuse(entry, faultVerdict("overloaded", seat.policy.name, CROWDED));
-    this.ledger.requeue(entry, lane);
-    ring.publish(1);
+    if (this.ledger.requeue(entry, lane)) ring.publish(1);
+    else this.ledger.refuse(entry, faultVerdict("error", undefined, "cannot run a review again after a write"));
   }
 
   #look(): void {

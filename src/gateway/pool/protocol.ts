@@ -4,6 +4,7 @@ import type { LogLevel } from "../../base/log.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { TapSetup } from "../../recording/channel.ts";
 import type { SnapshotMemory } from "../../snapshot/memory.ts";
+import type { RouteName } from "./route-ids.ts";
 import type { SharedSeat } from "./seats.ts";
 import type { QueueMemory } from "./shared-queue.ts";
 
@@ -13,14 +14,16 @@ export const ANSWER_FIELDS = 5;
 
 /** In place of an outcome: the review needs a policy that runs apart. The status is then that policy's seat. */
 export const HANDED_BACK = -1;
+/** In place of an outcome: an admission to send if the policies on trial, which are all that is left, do not end. */
+export const FALLBACK = -2;
 
 /** All that a worker needs to judge by one plan. */
 export interface Briefing {
   readonly plan: Plan;
   /** In the order of the plan's policies. */
   readonly seats: readonly SharedSeat[];
-  /** The path behind each route's id. */
-  readonly paths: ReadonlyMap<number, string>;
+  /** By id. */
+  readonly routes: ReadonlyMap<number, RouteName>;
   readonly heapMiB: number;
 }
 

@@ -1,25 +1,39 @@
-// A request waits under the id of its URL path. Ids outlast plans, since a request may wait while the plan changes.
+// A request waits under the id of its route. Ids outlast plans, since a request may wait while the plan changes.
 import type { Phase } from "../../sdk/request.ts";
 
 export interface RouteName {
   readonly path: string;
   readonly phase: Phase;
+  /** For a webhook that another plan registered: the policies that answer it. */
+  readonly policies?: readonly string[];
 }
 
-/** The lowest bit is the phase, so a request whose path has left the plan can still be given the whole phase. */
-export const phaseOfRoute = (id: number): Phase => (id & 1 ? "validate" : "mutate");
+/** The lowest bits of the number that a request waits under. With the phase there, one whose route is gone gets the whole. */
+export const RouteBit = { validates: 1, isTrial: 2, isUnverified: 4 } as const;
+const ID_STEP = 8;
+
+export const phaseOfRoute = (route: number): Phase => (route & RouteBit.validates ? "validate" : "mutate");
+export const idOfRoute = (route: number) => route & ~(RouteBit.isTrial | RouteBit.isUnverified);
+
+export interface NumberedRoutes {
+  readonly ids: ReadonlyMap<string, number>;
+  readonly names: ReadonlyMap<number, RouteName>;
+}
 
 export class RouteIds {
   #known = new Map<string, number>();
   #count = 0;
 
-  /** The path behind each id. */
-  assign(routes: readonly RouteName[]): Map<number, string> {
-    const keyed = routes.map(({ path, phase }) => {
-      const key = phase + path;
-      return { key, path, id: this.#known.get(key) ?? ++this.#count * 2 + Number(phase === "validate") };
+  /** A key keeps its id for as long as it is in each call. */
+  assign(routes: ReadonlyMap<string, RouteName>): NumberedRoutes {
+    const numbered = [...routes].map(([key, name]) => {
+      const id = this.#known.get(name.phase + key) ?? ++this.#count * ID_STEP + Number(name.phase === "validate");
+      return { key, name, id };
     });
-    this.#known = new Map(keyed.map(({ key, id }) => [key, id]));
-    return new Map(keyed.map(({ id, path }) => [id, path]));
+    this.#known = new Map(numbered.map(({ key, name, id }) => [name.phase + key, id]));
+    return {
+      ids: new Map(numbered.map(({ key, id }) => [key, id])),
+      names: new Map(numbered.map(({ id, name }) => [id, name])),
+    };
   }
 }

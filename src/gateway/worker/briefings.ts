@@ -1,11 +1,12 @@
 // The plans that a worker can judge by: the one in force, and one that is coming.
 import { EventEmitter, once } from "node:events";
-import type { Route } from "../../admission/routes.ts";
+import { ownedRules } from "../../admission/hooks.ts";
+import { Route } from "../../admission/routes.ts";
 import { messageOf } from "../../base/errors.ts";
 import { assemble, type Engine, type Parts, type PlannedLink } from "../../engine/engine.ts";
 import { POLICY_CELLS, rowOf } from "../../telemetry/worker-tally.ts";
 import type { Briefing } from "../pool/protocol.ts";
-import { phaseOfRoute } from "../pool/route-ids.ts";
+import { idOfRoute, phaseOfRoute } from "../pool/route-ids.ts";
 import type { SharedSeat } from "../pool/seats.ts";
 
 export interface WorkerSeat extends SharedSeat {
@@ -17,15 +18,16 @@ export interface WorkerSeat extends SharedSeat {
 export class Prepared {
   readonly heapMiB: number;
   readonly #seats: ReadonlyMap<string, WorkerSeat>;
-  readonly #routes: ReadonlyMap<number, Route<PlannedLink> | undefined>;
+  readonly #names: Briefing["routes"];
+  readonly #routes = new Map<number, Route<PlannedLink>>();
 
   constructor(
     readonly engine: Engine,
-    { seats, paths, heapMiB }: Briefing,
+    { seats, routes, heapMiB }: Briefing,
     worker: number,
   ) {
     this.heapMiB = heapMiB;
-    this.#routes = new Map([...paths].map(([id, path]) => [id, engine.routes.get(path)]));
+    this.#names = routes;
     this.#seats = new Map(
       engine.links.map((link, at) => {
         const seat = seats[at] as SharedSeat;
@@ -38,12 +40,22 @@ export class Prepared {
     return this.#seats.get(policy) as WorkerSeat;
   }
 
-  route(id: number): Route<PlannedLink> {
-    return this.#routes.get(id) ?? this.wholePhase(id);
+  route(number: number): Route<PlannedLink> {
+    let route = this.#routes.get(number);
+    if (!route) this.#routes.set(number, (route = this.#build(idOfRoute(number))));
+    return route;
   }
 
   wholePhase(route: number): Route<PlannedLink> {
     return this.engine.routes.get(`/${phaseOfRoute(route)}`) as Route<PlannedLink>;
+  }
+
+  #build(id: number): Route<PlannedLink> {
+    const name = this.#names.get(id);
+    if (!name?.policies) return this.engine.routes.get(name?.path ?? "") ?? this.wholePhase(id);
+    const wanted = new Set(name.policies);
+    const links = this.engine.links.filter((link) => wanted.has(link.name));
+    return new Route(name.path, name.phase, ownedRules(links, name.phase));
   }
 }
 

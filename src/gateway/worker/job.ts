@@ -1,5 +1,8 @@
+import { verdictAnswer } from "../../admission/answers.ts";
+import type { ReviewVersion } from "../../admission/response.ts";
 import type { PolicyResult } from "../../admission/result.ts";
 import type { Link, Supervisor } from "../../admission/supervisor.ts";
+import type { Verdict } from "../../admission/verdict.ts";
 import type { PolicyCode } from "../../plan/spec.ts";
 import { countResult } from "../../telemetry/worker-tally.ts";
 import type { Task } from "../pool/activity.ts";
@@ -8,6 +11,7 @@ import { Standing } from "../pool/seats.ts";
 import { NO_POLICY } from "../pool/shared-queue.ts";
 import type { Blame } from "./blame.ts";
 import type { Prepared, WorkerSeat } from "./briefings.ts";
+import type { Outbox } from "./outbox.ts";
 
 /** A review in the hands of one policy, or of none. What that starts, such as a timer, stays its own. */
 export interface Turn extends Task {
@@ -18,6 +22,7 @@ export interface Turn extends Task {
 export interface Desk {
   readonly queue: QueueConsumer;
   readonly blame: Blame<Turn>;
+  readonly outbox: Outbox;
   readonly onError: (policy: PolicyCode | undefined, error: unknown) => void;
 }
 
@@ -27,6 +32,9 @@ export class Job implements Supervisor {
   /** The policy that ran last. */
   seat: WorkerSeat | undefined;
   answered = false;
+  /** Set once the body has been parsed. */
+  envelope: { readonly version: ReviewVersion; readonly uid: string } | undefined;
+  fallback: Verdict | undefined;
 
   constructor(
     readonly claim: Claim,
@@ -49,6 +57,12 @@ export class Job implements Supervisor {
     const { counts, link } = this.prepared.seatOf(result.policy.name);
     countResult(counts, result);
     if (result.fault === "error") this.desk.onError(link, result.error);
+  }
+
+  fallBackOn(verdict: Verdict): void {
+    this.fallback = verdict;
+    if (this.envelope)
+      this.desk.outbox.addFallback(this, verdictAnswer(this.envelope.version, this.envelope.uid, verdict));
   }
 
   isWanted(): boolean {

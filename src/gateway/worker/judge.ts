@@ -3,7 +3,9 @@ import { failureAnswer, verdictAnswer, type Answer } from "../../admission/answe
 import { runChain } from "../../admission/chain.ts";
 import { InvalidReview, parseReview, type Review } from "../../admission/parse-review.ts";
 import { REVIEW_VERSIONS } from "../../admission/response.ts";
+import type { Route } from "../../admission/routes.ts";
 import { skipOf } from "../../admission/skipping.ts";
+import type { ChainOptions, Link } from "../../admission/supervisor.ts";
 import { faultVerdict, timeoutVerdict, type Verdict } from "../../admission/verdict.ts";
 import { nowMs } from "../../base/clock.ts";
 import { messageOf } from "../../base/errors.ts";
@@ -11,12 +13,14 @@ import type { Tap } from "../../recording/tap.ts";
 import type { AdmissionRequest } from "../../sdk/request.ts";
 import type { SnapshotReader } from "../../snapshot/reader.ts";
 import { isApart } from "../pool/lanes.ts";
+import { RouteBit } from "../pool/route-ids.ts";
 import { laneOf } from "../pool/seats.ts";
 import type { WorkerSeat } from "./briefings.ts";
 import type { Desk, Job, Turn } from "./job.ts";
+import type { Ruling } from "./outbox.ts";
 
-/** A number is the seat of a policy that the review needs, and that runs in another lane. */
-export type Ruling = Answer | number;
+const WITHOUT_TRIALS: ChainOptions = { substitute: (link) => (link.mode === "enforce" ? link : undefined) };
+const UNVERIFIED = "a caller that is not known to be the API server got a dry run: see --client-ca";
 
 export class Judge {
   tap: Tap | undefined;
@@ -27,7 +31,7 @@ export class Judge {
   ) {}
 
   /** Never throws or rejects. */
-  rule(job: Job): Ruling | Promise<Answer> {
+  rule(job: Job): Ruling | Promise<Ruling> {
     const { claim, prepared } = job;
     const { queue } = this.desk;
     let review: Review;
@@ -38,16 +42,23 @@ export class Judge {
     }
     const { version, request } = review;
     const { uid } = request;
-    const encode = (verdict: Verdict) => this.#answer(job, review, uid, verdict);
+    job.envelope = { version, uid };
     queue.noteEnvelope(claim, REVIEW_VERSIONS.indexOf(version), uid);
     try {
       this.reader.catchUp();
+      const route = prepared.route(claim.route);
       const apart = isApart(queue.lane) ? undefined : this.#neededApart(job, request);
-      if (apart) return (queue.notePolicy(claim, apart.id), apart.id);
-      const verdict = runChain(prepared.route(claim.route), request, prepared.engine.namespace, job);
+      if (apart?.link.mode === "enforce") return this.#handBack(job, apart);
+      if (claim.route & RouteBit.isUnverified) this.#keepFromWriting(route, request);
+      const conclude = (verdict: Verdict): Ruling => {
+        if (!apart || !verdict.allowed) return this.#answer(job, review, uid, verdict);
+        job.fallBackOn(verdict);
+        return this.#handBack(job, apart);
+      };
+      const verdict = runChain(route, request, prepared.engine, job, apart && WITHOUT_TRIALS);
       return verdict instanceof Promise
-        ? verdict.then(encode).catch((error) => this.#failure(error, review, job, job.seat))
-        : encode(verdict);
+        ? verdict.then(conclude).catch((error) => this.#failure(error, review, job, job.seat))
+        : conclude(verdict);
     } catch (error) {
       return this.#failure(error, review, job, job.seat);
     }
@@ -58,6 +69,18 @@ export class Judge {
     if (turn?.job.isWanted()) return this.#failure(error, parseReview(turn.job.claim.body), turn.job, turn.seat);
     this.desk.onError(turn?.seat?.link, error);
     return undefined;
+  }
+
+  #handBack({ claim }: Job, { id }: WorkerSeat): Ruling {
+    this.desk.queue.notePolicy(claim, id);
+    return id;
+  }
+
+  #keepFromWriting(route: Route<Link>, request: AdmissionRequest): void {
+    const writer = route.stepsFor(request).find(({ owner }) => owner.mode === "enforce" && owner.writes.length > 0);
+    if (!writer || request.dryRun) return;
+    request.dryRun = true;
+    writer.owner.scope.report(UNVERIFIED);
   }
 
   #neededApart({ claim, prepared }: Job, request: AdmissionRequest): WorkerSeat | undefined {
@@ -71,11 +94,14 @@ export class Judge {
 
   #failure(error: unknown, review: Review, job: Job, seat: WorkerSeat | undefined): Answer {
     this.desk.onError(seat?.link, error);
-    const verdict = faultVerdict("error", seat?.link.name, `failed: ${messageOf(error)}`);
+    const verdict = job.fallback ?? faultVerdict("error", seat?.link.name, `failed: ${messageOf(error)}`);
     return this.#answer(job, review, review.request.uid, verdict);
   }
 
   #answer(job: Job, { version, request }: Review, uid: string, verdict: Verdict): Answer {
+    const { fault = "error", code = 500, message = "" } = verdict.refusal ?? {};
+    // A trial's webhook ignores a failed call, but not a refusal.
+    if (!verdict.allowed && job.claim.route & RouteBit.isTrial) return failureAnswer(fault, code, message);
     const answer = verdictAnswer(version, uid, verdict);
     // Before the deadline, another worker has an unwanted request or its caller has gone. After it, the front has answered.
     if (!this.tap?.draw() || (!job.isWanted() && nowMs() < job.deadlineMs)) return answer;
@@ -87,7 +113,7 @@ export class Judge {
       body: claim.body,
       route: prepared.route(claim.route),
       whole: prepared.wholePhase(claim.route),
-      answer: job.isWanted() ? answer : verdictAnswer(version, uid, timeoutVerdict(plugin)),
+      answer: job.isWanted() ? answer : verdictAnswer(version, uid, job.fallback ?? timeoutVerdict(plugin)),
     });
     return answer;
   }

@@ -33,15 +33,15 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   const activity = new Activity(task.activity);
   const guard = new MemoryGuard((bytes, suspect) => void front.bloated(bytes, suspect));
   const blame = new Blame<Turn>(activity, (turn) =>
-    guard.turnTo(turn?.seat?.link.isBuiltIn === false ? turn.policy : undefined, turn?.job.claim.body.length),
+    guard.turnTo(turn?.seat?.link.origin === "module" ? turn.policy : undefined, turn?.job.claim.body.length),
   );
-  const desk = { queue, blame, onError: errorLogger(log) };
+  const outbox = new Outbox(task.answers);
+  const desk = { queue, blame, outbox, onError: errorLogger(log) };
   const reader = new SnapshotReader(task.snapshot, id);
   const calls = connectCalls<ClusterCalls>(task.cluster, {});
   const onReport = (plugin: string, message: string) => log.warn({ plugin }, message);
   const briefings = new Briefings(id, { reader, calls, isLive, onReport }, () => queue.planVersion);
   const judge = new Judge(desk, reader);
-  const outbox = new Outbox(task.answers);
   const waits = rowOf(task.waits, TIME_CELLS, id);
   let isRetired = false;
 

@@ -1,8 +1,15 @@
 import type { MessagePort } from "node:worker_threads";
-import { OUTCOMES } from "../../admission/answers.ts";
-import { HANDED_BACK, type AnswerBatch } from "../pool/protocol.ts";
-import type { Job } from "./job.ts";
-import type { Ruling } from "./judge.ts";
+import { OUTCOMES, type Answer } from "../../admission/answers.ts";
+import { FALLBACK, HANDED_BACK, type AnswerBatch } from "../pool/protocol.ts";
+import type { Claim } from "../pool/queue-consumer.ts";
+
+/** A number is the seat of a policy that the review needs, and that runs in another lane. */
+export type Ruling = Answer | number;
+
+interface Job {
+  readonly claim: Claim;
+  answered: boolean;
+}
 
 /** Gathers a worker's answers, since each message wakes the front. */
 export class Outbox {
@@ -16,6 +23,12 @@ export class Outbox {
     const { slot, generation } = job.claim;
     if (typeof ruling === "number") this.#batch.push(slot, generation, HANDED_BACK, ruling, "");
     else this.#batch.push(slot, generation, OUTCOMES.indexOf(ruling.outcome), ruling.status, ruling.body);
+  }
+
+  /** It leaves at once, as the thread may not come back. */
+  addFallback({ claim }: Job, { status, body }: Answer): void {
+    this.#batch.push(claim.slot, claim.generation, FALLBACK, status, body);
+    this.flush();
   }
 
   /** For an answer that comes outside the worker's loop, which would flush it. */

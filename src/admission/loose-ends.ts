@@ -1,0 +1,65 @@
+// A user's hook may start work and not await it. Its verdict waits for what Sluice can see of that.
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { promiseHooks } from "node:v8";
+import type { Context } from "../sdk/context.ts";
+import type { LiveView, View, Writer } from "../sdk/reads.ts";
+import type { PluginScope } from "./scope.ts";
+
+let promisesMade = 0;
+let isCounting = false;
+
+/** Grows with each promise of this thread. */
+export function promiseCount(): number {
+  if (!isCounting) promiseHooks.onInit(() => void promisesMade++);
+  isCounting = true;
+  return promisesMade;
+}
+
+const mapValues = <T>(record: Readonly<Record<string, T>>, map: (value: T) => T) =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value)]));
+
+/** The calls that one hook has made to Sluice, and that are still open. */
+export class LooseEnds {
+  readonly #open = new Set<Promise<unknown>>();
+
+  /** The caller gets a promise of its own, so that a rejection which it leaves unhandled is still seen as that. */
+  track<T>(call: Promise<T>): Promise<T> {
+    this.#open.add(call);
+    return call.finally(() => this.#open.delete(call));
+  }
+
+  /** Resolves once no call is open, and what each of them led to has run. */
+  async settled(): Promise<void> {
+    for (await nextTurn(); this.#open.size > 0; await nextTurn()) await Promise.allSettled(this.#open);
+  }
+
+  cluster(cluster: Context["cluster"]): Context["cluster"] {
+    return mapValues<View>(cluster, (view) => ({
+      ...view,
+      ...this.#live(view),
+      getOrFetch: (name, namespace) => this.track(view.getOrFetch(name, namespace)),
+      of: (kind) => this.#live(view.of(kind)),
+    }));
+  }
+
+  writers(writers: Context["write"]): Context["write"] {
+    return mapValues<Writer>(writers, (writer) => ({
+      create: (object) => this.track(writer.create(object)),
+      update: (object) => this.track(writer.update(object)),
+      patch: (changes) => this.track(writer.patch(changes)),
+      apply: (object, options) => this.track(writer.apply(object, options)),
+      delete: (name, namespace) => this.track(writer.delete(name, namespace)),
+    }));
+  }
+
+  access(access: ReturnType<PluginScope["access"]>): typeof access {
+    return { can: (action) => this.track(access.can(action)), known: (action) => access.known(action) };
+  }
+
+  #live(view: LiveView): LiveView {
+    return {
+      fetch: (name, namespace) => this.track(view.fetch(name, namespace)),
+      fetchList: (options) => this.track(view.fetchList(options)),
+    };
+  }
+}
