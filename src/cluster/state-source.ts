@@ -5,7 +5,7 @@ import { faultAt } from "../documents/read.ts";
 import { cloneJson, equalJson, own } from "../kube/json.ts";
 import { groupOf, type KindRef, qualifiedName, type StoredObject } from "../kube/objects.ts";
 import type { ClusterSource } from "./api.ts";
-import { groupKind, servedKinds } from "./state-kinds.ts";
+import { groupKind, servedKinds } from "../kube/state-kinds.ts";
 
 /** Reads a file or a folder. */
 export async function loadState(path: string): Promise<StoredObject[]> {

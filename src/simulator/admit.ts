@@ -12,11 +12,11 @@ import type { AdmissionRequest } from "../sdk/request.ts";
 import { bareKind } from "../services/views.ts";
 import { ManifestFault } from "./manifest-fault.ts";
 import type { OfflineEngine } from "./open-engine.ts";
-import { setDefaults } from "./server/defaults.ts";
+import { setDefaults } from "../kube/defaults/defaults.ts";
 import { mutateInTree } from "./server/in-tree.ts";
 import { requestFor, type RequestOptions } from "./server/request.ts";
 import { Webhooks, type ServerSteps } from "./server/webhooks.ts";
-import { PLACEHOLDER, podOf } from "./server/workloads.ts";
+import { PLACEHOLDER, podOf } from "../kube/defaults/workloads.ts";
 import { Tracer, type TraceStep } from "./trace.ts";
 
 /** An AdmissionReview says all of `RequestOptions` itself, so those are for manifests alone. */

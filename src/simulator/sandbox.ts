@@ -1,6 +1,6 @@
 // A cluster that cannot be written to, with a layer of changes that exist only here.
 import type { ClusterSource, WatchSink } from "../cluster/api.ts";
-import { groupKind } from "../cluster/state-kinds.ts";
+import { groupKind } from "../kube/state-kinds.ts";
 import { stateSource } from "../cluster/state-source.ts";
 import { cloneJson } from "../kube/json.ts";
 import { qualifiedName, type KindRef, type ListOptions, type StoredObject } from "../kube/objects.ts";

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { pluralOf } from "../../src/cluster/state-kinds.ts";
+import { pluralOf } from "../../src/kube/state-kinds.ts";
 import { startCluster } from "../support/cluster.ts";
 import { folderWith, runSluice, startGateway } from "../support/gateway.ts";
 import { namespace, pluginSource, pod } from "../support/plugins.ts";

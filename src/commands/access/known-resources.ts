@@ -1,5 +1,5 @@
 // Kubernetes' own resources: a state has no discovery to name them, and their short names are the same everywhere.
-import { pluralOf } from "../../cluster/state-kinds.ts";
+import { pluralOf } from "../../kube/state-kinds.ts";
 
 export interface NamedResource {
   readonly group: string;

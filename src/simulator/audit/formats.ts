@@ -1,7 +1,7 @@
 // Each format turns one page at a time into text, so that an audit holds no more than a page.
 import { createHash } from "node:crypto";
 import { stringify } from "yaml";
-import { groupKind } from "../../cluster/state-kinds.ts";
+import { groupKind } from "../../kube/state-kinds.ts";
 import { counted, printable, printableJson, printableYaml } from "../text.ts";
 import { RESULTS, type Audited, type Finding, type Result } from "./findings.ts";
 

@@ -1,12 +1,12 @@
 // A stored object as the request that would create it again, with the best guess at who would send it.
-import { groupKind } from "../../cluster/state-kinds.ts";
+import { groupKind } from "../../kube/state-kinds.ts";
 import { cloneJson, own } from "../../kube/json.ts";
 import type { StoredObject } from "../../kube/objects.ts";
 import { MASTERS_GROUP, serviceAccountUsername } from "../../kube/rbac.ts";
 import { CHOSEN_SCC, REQUIRED_SCC, SUBJECT_TYPE } from "../../plugins/openshift/scc/pod.ts";
 import { CREATOR_ID } from "../../plugins/rancher/creator.ts";
-import { ensure, fill, objectsAt } from "../server/fields.ts";
-import { controllerOf } from "../server/workloads.ts";
+import { ensure, fill, objectsAt } from "../../kube/defaults/fields.ts";
+import { controllerOf } from "../../kube/defaults/workloads.ts";
 
 export interface Creator {
   readonly user?: string;

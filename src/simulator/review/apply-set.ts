@@ -1,5 +1,5 @@
 // Judges a set of manifests as one `kubectl apply`: each sees the admitted ones before it.
-import { groupKind } from "../../cluster/state-kinds.ts";
+import { groupKind } from "../../kube/state-kinds.ts";
 import type { SourceObject } from "../../documents/objects.ts";
 import { isApiError } from "../../kube/api-error.ts";
 import { cloneJson } from "../../kube/json.ts";
@@ -10,9 +10,9 @@ import { bareKind } from "../../services/views.ts";
 import { admit, admitPodOf, asCreated, isAdmissionReview, type Admission, type AdmitOptions } from "../admit.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { OfflineEngine } from "../open-engine.ts";
-import { setDefaults } from "../server/defaults.ts";
-import { ensure, fill, objectsAt } from "../server/fields.ts";
-import { templatePathOf } from "../server/workloads.ts";
+import { setDefaults } from "../../kube/defaults/defaults.ts";
+import { ensure, fill, objectsAt } from "../../kube/defaults/fields.ts";
+import { templatePathOf } from "../../kube/defaults/workloads.ts";
 import type { Broken } from "./inputs.ts";
 
 export interface Judged {

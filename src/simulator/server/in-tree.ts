@@ -1,12 +1,12 @@
 // The API server's own mutating plugins that are on by default. They run before webhooks, and again if one changes the object.
 import type { ClusterSource } from "../../cluster/api.ts";
-import { groupKind, pluralOf } from "../../cluster/state-kinds.ts";
+import { groupKind, pluralOf } from "../../kube/state-kinds.ts";
 import { own, type JsonObject } from "../../kube/json.ts";
 import type { KubeObject, StoredObject } from "../../kube/objects.ts";
-import { append, canonicalQuantities, ensure, fill, objectsAt } from "./fields.ts";
-import { startedContainers } from "./pod-defaults.ts";
-import { setDefaults } from "./defaults.ts";
-import { PLACEHOLDER } from "./workloads.ts";
+import { append, canonicalQuantities, ensure, fill, objectsAt } from "../../kube/defaults/fields.ts";
+import { startedContainers } from "../../kube/defaults/pod-defaults.ts";
+import { setDefaults } from "../../kube/defaults/defaults.ts";
+import { PLACEHOLDER } from "../../kube/defaults/workloads.ts";
 
 const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
 const TOKEN_VOLUME = "kube-api-access-";

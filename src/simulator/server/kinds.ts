@@ -1,9 +1,9 @@
-import { groupKind, pluralOf, servedKinds } from "../../cluster/state-kinds.ts";
+import { groupKind, pluralOf, servedKinds } from "../../kube/state-kinds.ts";
 import { groupOf, versionOf, type ServedKind } from "../../kube/objects.ts";
 import type { PlannedPolicy } from "../../plan/plan.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { Sandbox } from "../sandbox.ts";
-import { isMistyped, knownKind } from "./known-kinds.ts";
+import { isMistyped, knownKind } from "../../kube/known-kinds.ts";
 
 export interface TypeMeta {
   readonly apiVersion: string;

@@ -6,7 +6,7 @@ import { groupOf, qualifiedName, versionOf, type KubeObject, type UserInfo } fro
 import { ManifestFault } from "../manifest-fault.ts";
 import type { OfflineEngine } from "../open-engine.ts";
 import { applied, replaced } from "./updates.ts";
-import { setDefaults } from "./defaults.ts";
+import { setDefaults } from "../../kube/defaults/defaults.ts";
 import type { TypeMeta } from "./kinds.ts";
 import { checkWellFormed } from "./well-formed.ts";
 

@@ -1,8 +1,8 @@
 // The object that an update sends, from a manifest and what the cluster holds.
 import { cloneJson, isObject, own, parseJson, setOwn, type JsonObject } from "../../kube/json.ts";
 import { groupOf, type KubeObject } from "../../kube/objects.ts";
-import { ensure, fill } from "./fields.ts";
-import { isKubernetesGroup } from "./known-kinds.ts";
+import { ensure, fill } from "../../kube/defaults/fields.ts";
+import { isKubernetesGroup } from "../../kube/known-kinds.ts";
 
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 

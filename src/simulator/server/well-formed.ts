@@ -1,12 +1,12 @@
 // The slips that the API server's decoder refuses before any webhook is called.
-import { groupKind } from "../../cluster/state-kinds.ts";
+import { groupKind } from "../../kube/state-kinds.ts";
 import { own } from "../../kube/json.ts";
 import type { KubeObject } from "../../kube/objects.ts";
 import { containerSecurityContext, podSecurityContext, podWith } from "../../kube/pods.ts";
 import { Quantity } from "../../kube/quantity.ts";
 import * as shape from "../../kube/shape.ts";
 import { checkShape, ManifestFault } from "../manifest-fault.ts";
-import { templatePathOf } from "./workloads.ts";
+import { templatePathOf } from "../../kube/defaults/workloads.ts";
 
 const { string, boolean, integer, list, object } = shape;
 

@@ -1,6 +1,6 @@
 // Walking and filling in a manifest. A field of the wrong type is left as it is.
-import { cloneJson, isObject, own, setOwn, type JsonObject } from "../../kube/json.ts";
-import { Quantity } from "../../kube/quantity.ts";
+import { cloneJson, isObject, own, setOwn, type JsonObject } from "../json.ts";
+import { Quantity } from "../quantity.ts";
 
 /** The objects at a dotted path, which passes through lists. */
 export function objectsAt(root: unknown, path = ""): JsonObject[] {

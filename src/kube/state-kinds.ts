@@ -1,6 +1,6 @@
 // Discovery without a server: the kinds that a state's CRDs define, and those that its objects have.
-import { groupOf, type ServedKind, type StoredObject } from "../kube/objects.ts";
-import * as shape from "../kube/shape.ts";
+import { groupOf, type ServedKind, type StoredObject } from "./objects.ts";
+import * as shape from "./shape.ts";
 
 const crdSpec = shape.object({
   group: shape.string,

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from "../../kube/json.ts";
-import { Quantity } from "../../kube/quantity.ts";
+import { isObject, type JsonObject } from "../json.ts";
+import { Quantity } from "../quantity.ts";
 import { canonicalQuantities, ensure, fill, objectsAt, omitZero } from "./fields.ts";
 
 const FILE_MODE = 0o644;

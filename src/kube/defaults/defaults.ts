@@ -1,9 +1,9 @@
 // What the API server's decoder makes of a manifest, as of Kubernetes 1.34.
-import { groupKind } from "../../cluster/state-kinds.ts";
-import { isObject, own, setOwn, type JsonObject } from "../../kube/json.ts";
-import { groupOf, type KubeObject } from "../../kube/objects.ts";
+import { groupKind } from "../state-kinds.ts";
+import { isObject, own, setOwn, type JsonObject } from "../json.ts";
+import { groupOf, type KubeObject } from "../objects.ts";
 import { canonicalQuantities, dropNulls, ensure, fill, objectsAt, omitZero } from "./fields.ts";
-import { isKubernetesGroup } from "./known-kinds.ts";
+import { isKubernetesGroup } from "../known-kinds.ts";
 import { defaultClaimSpec, defaultPod } from "./pod-defaults.ts";
 import { defaultWorkload } from "./workloads.ts";
 

@@ -1,8 +1,8 @@
 // Workloads: their defaults, and the pods that their controllers create.
-import { groupKind } from "../../cluster/state-kinds.ts";
-import { cloneJson, own, type JsonObject } from "../../kube/json.ts";
-import type { KubeObject, ObjectMeta } from "../../kube/objects.ts";
-import { serviceAccountUsername } from "../../kube/rbac.ts";
+import { groupKind } from "../state-kinds.ts";
+import { cloneJson, own, type JsonObject } from "../json.ts";
+import type { KubeObject, ObjectMeta } from "../objects.ts";
+import { serviceAccountUsername } from "../rbac.ts";
 import { append, ensure, fill, objectsAt, omitZero } from "./fields.ts";
 import { defaultClaimSpec, defaultPodSpec } from "./pod-defaults.ts";
 

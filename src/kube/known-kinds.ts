@@ -1,6 +1,6 @@
 // The kinds whose plural and scope are known with no cluster to ask.
-import { pluralOf } from "../../cluster/state-kinds.ts";
-import { own } from "../../kube/json.ts";
+import { pluralOf } from "./state-kinds.ts";
+import { own } from "./json.ts";
 
 /** For each API group, its cluster-scoped kinds and then its namespaced ones. */
 type Scopes = Readonly<Record<string, readonly [cluster: string, namespaced: string]>>;
