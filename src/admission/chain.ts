@@ -10,11 +10,18 @@ import { faultResult, thrownResult, type PolicyResult } from "./result.ts";
 import type { Route, Step } from "./routes.ts";
 import { skipOf } from "./skipping.ts";
 import type { ChainOptions, Link, Supervisor } from "./supervisor.ts";
+import { hearTemplate, templateResult, type Hear } from "./templates.ts";
 import { CROWDED, timeoutVerdict, type Verdict } from "./verdict.ts";
 
 const ALLOWED: Verdict = Object.freeze({ allowed: true });
 
-type Judged = PolicyResult | Promise<PolicyResult>;
+/** `undefined` where the policy has nothing to say in this way, as another variant of it has. */
+type Judged = PolicyResult | undefined | Promise<PolicyResult | undefined>;
+
+/** What a review can reach beyond its own route. */
+export interface Setting extends Lookups {
+  readonly routes: ReadonlyMap<string, Route<Link>>;
+}
 
 /**
  * One request on its way through the policies of one phase: those that enforce, then again the mutators among them that
@@ -32,12 +39,14 @@ class Run implements Occasion {
   #round: "first" | "again" | "trials" = "first";
   #at = 0;
   #hasFallback = false;
+  /** Enforcing policies hear a template apart from trials, which must not hold them up. */
+  #template: { round: string; heard: Promise<PolicyResult[]> | undefined } | undefined;
 
   constructor(
     readonly phase: Phase,
     readonly steps: readonly Step<Link>[],
     readonly request: AdmissionRequest,
-    readonly lookups: Lookups,
+    readonly lookups: Setting,
     readonly supervisor: Supervisor,
     readonly options: ChainOptions | undefined,
   ) {
@@ -83,13 +92,14 @@ class Run implements Occasion {
     this.supervisor.fallBackOn(this.#verdict());
   }
 
-  #resume(step: Step<Link>, result: PolicyResult): Verdict | Promise<Verdict> {
+  #resume(step: Step<Link>, result: PolicyResult | undefined): Verdict | Promise<Verdict> {
     this.#record(step, result);
     const mayGoOn = this.#remarks.refusal || this.#hasFallback || this.supervisor.isWanted();
-    return mayGoOn ? this.go() : timeoutVerdict(result.policy.name);
+    return mayGoOn ? this.go() : timeoutVerdict(step.owner.name);
   }
 
-  #record(step: Step<Link>, result: PolicyResult): void {
+  #record(step: Step<Link>, result: PolicyResult | undefined): void {
+    if (!result) return;
     if (result.ms !== undefined && result.code === undefined && this.#round !== "trials") this.#edits?.takeBack(step);
     this.#remarks.add(result);
     if (this.#round !== "again" || result.outcome === "changed" || result.code !== undefined)
@@ -104,8 +114,9 @@ class Run implements Occasion {
         const fetching = labelled.fetchFor(step);
         if (fetching) return fetching.then(() => this.#judge(step, link));
         const skip = skipOf(step, phase, request, labelled.namespace, labelled.parent);
-        if (skip) return skip;
+        if (skip) return link.variant && skip.outcome === "skipped" ? undefined : skip;
       }
+      if (link.variant === "templates") return this.#judgeTemplate(link);
       if (link.origin === "module") this.#shieldFrom(link);
       if (!this.supervisor.enter(link)) return faultResult(link, phase, "overloaded", CROWDED);
       if (phase === "mutate" && request.object && link.mode === "enforce")
@@ -115,13 +126,42 @@ class Run implements Occasion {
       return thrownResult(link, phase, error);
     }
   }
+
+  #judgeTemplate(link: Link): Judged {
+    this.#shieldFrom(link);
+    if (this.#template?.round !== this.#round) {
+      const alike = this.steps.filter(({ owner }) => owner.variant === "templates" && owner.mode === link.mode);
+      const names = new Set(alike.map(({ owner }) => owner.name));
+      this.#template = { round: this.#round, heard: hearTemplate(this.request, names, this.#hear.bind(this)) };
+    }
+    return this.#template.heard?.then(
+      (heard) => templateResult(link, heard),
+      (error: unknown) => thrownResult(link, this.phase, error),
+    );
+  }
+
+  async #hear(...[phase, request, takes]: Parameters<Hear>): ReturnType<Hear> {
+    const { supervisor, lookups } = this;
+    const results: PolicyResult[] = [];
+    const listener: Supervisor = {
+      deadlineMs: supervisor.deadlineMs,
+      enter: (link) => supervisor.enter(link),
+      isWanted: () => supervisor.isWanted(),
+      record: (result) => results.push(result),
+      claimWrite: () => false,
+      fallBackOn: () => undefined,
+    };
+    const options = { pastRefusals: true, substitute: (link: Link) => (takes(link) ? link : undefined) };
+    await runChain(lookups.routes.get(`/${phase}`) as Route<Link>, request, lookups, listener, options);
+    return results;
+  }
 }
 
 /** Runs the route's policies that match, in order. The first refusal ends the chain, unless the options say otherwise. */
 export function runChain(
   route: Route<Link>,
   request: AdmissionRequest,
-  lookups: Lookups,
+  lookups: Setting,
   supervisor: Supervisor,
   options?: ChainOptions,
 ): Verdict | Promise<Verdict> {

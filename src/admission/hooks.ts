@@ -5,6 +5,7 @@ import { PHASES, type Phase } from "../sdk/request.ts";
 import type { Exemption } from "./exemptions.ts";
 import { rulesOfPhase, type Policy } from "./policy.ts";
 import { rulesOverlap } from "./rules.ts";
+import { judgesNewPods, variantsOf } from "./variants.ts";
 import { clashInVersions } from "./versions.ts";
 
 /** A write waits for a trial too, and gains nothing by it. */
@@ -30,7 +31,7 @@ interface Hook extends Calling {
 /** One webhook of a configuration: the rules of one phase that the API server calls in the same way. */
 export interface HookPlan extends Hook {
   readonly rules: readonly Pick<Rule, "apiGroups" | "apiVersions" | "resources" | "operations" | "scope">[];
-  /** Some plugin behind it writes to the cluster. */
+  /** Some plugin behind it writes to the cluster, or may refuse a pod, which makes an Event. */
   readonly writes: boolean;
 }
 
@@ -61,14 +62,15 @@ function callingOf({ owner, rule }: OwnedRule<Policy>, phase: Phase): Calling {
   return {
     settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
     isTrial,
-    exemptions: failurePolicy ? [] : owner.exemptions.map(({ reason: _, ...conditions }) => conditions),
+    exemptions: failurePolicy ? [] : owner.exemptions.map(({ reason: _reason, ...conditions }) => conditions),
   };
 }
 
 /** Those of enforcing policies come first, so that no trial stands between a request and its verdict. */
 export function ownedRules<P extends Policy>(policies: readonly P[], phase: Phase): OwnedRule<P>[] {
   return policies
-    .toSorted((left, right) => Number(left.mode !== "enforce") - Number(right.mode !== "enforce"))
+    .flatMap(variantsOf)
+    .sort((left, right) => Number(left.mode !== "enforce") - Number(right.mode !== "enforce"))
     .flatMap((owner) => rulesOfPhase(owner, phase).map((rule) => ({ owner, rule })));
 }
 
@@ -122,14 +124,21 @@ export function planHooks(
   policies: readonly Policy[],
   narrowed: ReadonlyMap<string, readonly Rule[]> = new Map(),
 ): HookPlan[] {
+  const narrowedVariants = policies.flatMap((policy) => {
+    const rules = narrowed.get(policy.name);
+    return rules ? variantsOf({ ...policy, rules }) : [];
+  });
   const plan = ({ members, ...hook }: HookGroup): HookPlan => {
     const owners = [...new Set(members.map(({ owner }) => owner))];
     const narrowedRules = (owner: Policy) =>
-      rulesOfPhase(owner, hook.phase, narrowed.get(owner.name) ?? []).filter(
-        (rule) =>
-          equalJson(callingOf({ owner, rule }, hook.phase).settings, hook.settings) &&
-          members.some((member) => member.owner === owner && rulesOverlap(member.rule, rule)),
-      );
+      narrowedVariants
+        .filter(({ name, mode, variant }) => name === owner.name && mode === owner.mode && variant === owner.variant)
+        .flatMap((it) => rulesOfPhase(it, hook.phase))
+        .filter(
+          (rule) =>
+            equalJson(callingOf({ owner, rule }, hook.phase).settings, hook.settings) &&
+            members.some((member) => member.owner === owner && rulesOverlap(member.rule, rule)),
+        );
     const rules = [
       ...members.flatMap(({ owner, rule }) => (narrowed.has(owner.name) ? [] : [rule])),
       ...owners.flatMap(narrowedRules),
@@ -137,7 +146,7 @@ export function planHooks(
     return {
       ...hook,
       rules: [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()],
-      writes: !hook.isTrial && owners.some(({ writes }) => writes.length > 0),
+      writes: !hook.isTrial && members.some(({ owner, rule }) => owner.writes.length > 0 || judgesNewPods(rule)),
     };
   };
   return PHASES.flatMap((phase) => groupHooks(policies, phase).map(plan)).filter(({ rules }) => rules.length > 0);

@@ -10,7 +10,7 @@ let isCounting = false;
 
 /** Grows with each promise of this thread. */
 export function promiseCount(): number {
-  if (!isCounting) promiseHooks.onInit(() => void promisesMade++);
+  if (!isCounting) promiseHooks.onInit(() => promisesMade++);
   isCounting = true;
   return promisesMade;
 }

@@ -1,3 +1,4 @@
+import type { LabelSelector } from "../kube/selectors.ts";
 import type { HookSettings, Rule } from "../sdk/plugin.ts";
 import type { Write } from "../sdk/reads.ts";
 import type { Phase } from "../sdk/request.ts";
@@ -6,10 +7,22 @@ import type { Exemption } from "./exemptions.ts";
 export const MODES = ["enforce", "warn", "audit"] as const;
 export type Mode = (typeof MODES)[number];
 
+/** A mode for the namespaces that meet all of its conditions. */
+export interface NamespaceMode {
+  readonly mode: Mode;
+  readonly namespaces?: readonly string[];
+  readonly namespaceSelector?: LabelSelector;
+}
+
 /** What routing and the chain know of anything that judges, beside its code. It is plain data. */
 export interface Policy {
   readonly name: string;
   readonly mode: Mode;
+  readonly modes?: readonly NamespaceMode[];
+  /** What becomes of a pod policy's findings on a workload's template. Warnings, by default. */
+  readonly workloads?: "warn" | "enforce" | "off";
+  /** Set on what `variantsOf` derives. */
+  readonly variant?: "namespaces" | "templates";
   readonly exemptions: readonly Exemption[];
   /** The config's settings, which hold for each of its rules. */
   readonly webhook: HookSettings;

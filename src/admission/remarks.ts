@@ -17,11 +17,12 @@ function auditKey(prefix: string, policy: string): string {
 export class Remarks {
   refusal: Verdict["refusal"];
   #warnings: string[] | undefined;
+  #warnedBy: string[] | undefined;
   #auditAnnotations: Record<string, string> | undefined;
 
   add(result: PolicyResult): void {
     const { policy, outcome, auditAnnotations } = result;
-    for (const warning of result.warnings) this.#warn(warning);
+    for (const warning of result.warnings) this.#warn(policy.name, warning);
     if (auditAnnotations) for (const [key, value] of Object.entries(auditAnnotations)) this.#audit(key, value);
     if (outcome === "passed" || outcome === "changed" || outcome === "skipped") return;
     const { name, mode } = policy;
@@ -30,7 +31,7 @@ export class Remarks {
     if (mode !== "enforce") {
       this.#audit(auditKey(outcome === "failed" ? "would-fail" : outcome, name), text);
       if (mode === "warn")
-        this.#warn(outcome === "failed" ? `${name} ${text}` : `${name} ${outcome.replace("-", " ")}: ${text}`);
+        this.#warn(name, outcome === "failed" ? `${name} ${text}` : `${name} ${outcome.replace("-", " ")}: ${text}`);
     } else if (result.fault) {
       this.refusal ??= faultVerdict(result.fault, name, text).refusal;
     } else {
@@ -44,13 +45,16 @@ export class Remarks {
       refusal: this.refusal,
       patch: patch?.length ? patch : undefined,
       warnings: this.#warnings,
+      warnedBy: this.#warnedBy,
       auditAnnotations: this.#auditAnnotations,
     };
   }
 
-  #warn(warning: string): void {
+  #warn(policy: string, warning: string): void {
     const line = warning.replace(CONTROL_CHARACTERS, " ");
-    if (!this.#warnings?.includes(line)) (this.#warnings ??= []).push(line);
+    if (this.#warnings?.includes(line)) return;
+    (this.#warnings ??= []).push(line);
+    (this.#warnedBy ??= []).push(policy);
   }
 
   #audit(key: string, value: string): void {

@@ -24,16 +24,28 @@ const REASONS: Readonly<Record<number, string>> = {
   504: "Timeout",
 };
 
+/** The API server passes on no more warnings than fit in this, all together. */
+const MAX_WARNING = 4096;
+
+/** A short name may occur in a message by chance, so it counts only at the start or in Sluice's own words. */
+const signed = (policy: string | undefined, text: string) =>
+  policy === undefined || text.startsWith(`${policy} `) || text.includes(`the plugin ${policy}`)
+    ? text
+    : `${policy}: ${text}`;
+
 /** The AdmissionReview that answers a request, in the version that it came in. */
 export function encodeResponse(version: ReviewVersion, uid: string, verdict: Verdict): string {
-  const { allowed, refusal, patch, warnings, auditAnnotations } = verdict;
+  const { allowed, refusal, patch, warnings, warnedBy, auditAnnotations } = verdict;
   let text = `{"apiVersion":"${version}","kind":"AdmissionReview","response":{"uid":${asciiJson(uid)},"allowed":${allowed}`;
   if (refusal) {
-    const { code, message } = refusal;
+    const [code, message] = [refusal.code, signed(refusal.plugin, refusal.message)];
     text += `,"status":${asciiJson({ status: "Failure", code, reason: REASONS[code], message })}`;
   }
   if (patch) text += `,"patchType":"JSONPatch","patch":"${Buffer.from(stringifyJson(patch)).toString("base64")}"`;
-  if (warnings) text += `,"warnings":${asciiJson(warnings)}`;
+  if (warnings) {
+    const lines = warnings.map((warning, at) => signed(warnedBy?.[at], warning).slice(0, MAX_WARNING).toWellFormed());
+    text += `,"warnings":${asciiJson(lines)}`;
+  }
   if (auditAnnotations) text += `,"auditAnnotations":${asciiJson(auditAnnotations)}`;
   return `${text}}}`;
 }

@@ -26,6 +26,12 @@ export function ruleMatches(rule: Rule, request: AdmissionRequest): boolean {
   );
 }
 
+/** Whatever the version and the scope. */
+export const ruleCovers = (rule: Rule, group: string, resource: string, operation: string) =>
+  covers(rule.operations, operation) &&
+  covers(rule.apiGroups, group) &&
+  rule.resources.some((pattern) => coversResource(pattern, resource, ""));
+
 const share = (left: readonly string[], right: readonly string[]) =>
   left.includes("*") || left.some((name) => covers(right, name));
 

@@ -19,6 +19,8 @@ export interface Verdict {
   /** Absent where nothing changed. */
   readonly patch?: readonly PatchOperation[];
   readonly warnings?: readonly string[];
+  /** The policy behind each warning. */
+  readonly warnedBy?: readonly string[];
   readonly auditAnnotations?: Readonly<Record<string, string>>;
 }
 

@@ -1,7 +1,7 @@
 // All that lies behind the front: the watcher, the pool, and the plans that they are run by.
 import { dirname } from "node:path";
 import type { Registry } from "prom-client";
-import type { Logger } from "../base/log.ts";
+import { createLogger, type Logger } from "../base/log.ts";
 import type { Config } from "../plan/config/schema.ts";
 import { registerRecordingMetrics } from "../recording/metrics.ts";
 import type { Layout } from "../registration/layout.ts";
@@ -9,6 +9,7 @@ import { registerPolicyMetrics } from "../telemetry/policy-metrics.ts";
 import type { ReviewMetrics } from "../telemetry/review-metrics.ts";
 import { createTally, TIME_CELLS } from "../telemetry/worker-tally.ts";
 import { Background } from "./background/handle.ts";
+import { DecisionLog } from "./decisions/log.ts";
 import type { Backend } from "./front/front.ts";
 import { createTargets } from "./front/target.ts";
 import { Plans, type Revision } from "./plans.ts";
@@ -37,6 +38,7 @@ export class BackOffice {
   readonly pool: Pool;
   readonly plans: Plans;
   readonly background: Background;
+  readonly decisions: DecisionLog;
   readonly #recording: Recording;
   readonly #workers: number;
 
@@ -46,7 +48,12 @@ export class BackOffice {
     const shared = { snapshot: watcher.memory, logLevel };
     const connect = () => watcher.connect();
     const waits = createTally(TIME_CELLS, workerIdsFor(workers));
+    const decisions = (this.decisions = new DecisionLog(
+      createLogger(logLevel === "silent" ? logLevel : "info"),
+      registry,
+    ));
     const pool = new Pool({
+      decisions,
       workers,
       workplace: { ...shared, waits, isLive: flags.state === undefined },
       maxBytes: limits.maxQueuedMiB * 2 ** 20,
@@ -68,9 +75,11 @@ export class BackOffice {
       watcher,
       routing,
       onEnacted: (revision, table) => {
+        const hasWriters = revision.plan.policies.some(({ writes }) => writes.length > 0);
+        decisions.follow(revision.config.decisionLog);
         this.#recording.follow(revision.config);
         this.background.follow(revision.plan, revision.config.limits.workerHeapMiB);
-        onEnacted(revision, { pool, targetOf: createTargets(table) }, table.layout);
+        onEnacted(revision, { pool, hasWriters, targetOf: createTargets(table) }, table.layout);
       },
       onForgotten: (names) => metrics.forget(names),
     });

@@ -3,6 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { planHooks, type HookPlan } from "../admission/hooks.ts";
+import { PodEvents } from "../background/pod-events.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Logger } from "../base/log.ts";
 import { failureReporter } from "../base/retry.ts";
@@ -41,6 +42,7 @@ export class ControlPlane {
   readonly #running = new AbortController();
   /** Its own connections, so that no list or plugin can starve a renewal. */
   #client: Promise<ApiClient> | undefined;
+  #podEvents: Promise<PodEvents> | undefined;
   #plan: Plan | undefined;
   #layout: Layout | undefined;
   #background: Background | undefined;
@@ -133,6 +135,10 @@ export class ControlPlane {
   begin(background: Background): Promise<void> {
     this.#background = background.on("narrowed", () => this.#register());
     return this.#campaignIfNeeded();
+  }
+
+  podEvents(): Promise<PodEvents> {
+    return (this.#podEvents ??= this.#connect().then((client) => new PodEvents(client, this.#log)));
   }
 
   /** Hands the Lease on at once, so that another replica need not wait for it to expire. */

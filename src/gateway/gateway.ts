@@ -14,6 +14,7 @@ import type { Tracing } from "../telemetry/tracing.ts";
 import { BackOffice } from "./back-office.ts";
 import { tuneCollector } from "./collector.ts";
 import { ControlPlane } from "./control-plane.ts";
+import type { Decision } from "./decisions/decision.ts";
 import { Front } from "./front/front.ts";
 import { listen } from "./listen.ts";
 import { Planner } from "./planner.ts";
@@ -79,6 +80,7 @@ class Gateway {
       this.#openOffice(),
       this.#control.join(this.#routing),
     ]);
+    office.decisions.onPodRefused = (decision, { url }) => void this.#showAsEvent(decision, url).catch(() => undefined);
     const firstPlan = office.plans.apply({ plan, config });
     // A plan that fails at the start ends the process, whatever else is being waited for.
     await Promise.all([
@@ -141,10 +143,17 @@ class Gateway {
 
   async #startTracing(): Promise<void> {
     const { endpoint, sampleRatio } = this.#loaded.config.tracing;
-    if (endpoint === undefined) return;
+    const { env } = process;
+    const isOff = env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none";
+    if (isOff || !(endpoint || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_EXPORTER_OTLP_ENDPOINT)) return;
     const { startTracing } = await import("../telemetry/tracing.ts");
     this.#tracing = startTracing(endpoint, sampleRatio, this.#log);
     this.#front.onAnswered = this.#tracing.onAnswered;
+  }
+
+  async #showAsEvent({ owner, namespace, policy = "", message = "" }: Decision, url: string): Promise<void> {
+    if (!owner || !namespace || this.#flags.state !== undefined || !(await this.#front.isFromApiServer(url))) return;
+    (await this.#control.podEvents()).add({ owner, namespace, policy, message });
   }
 
   #unready(): string[] {

@@ -52,7 +52,7 @@ export class Reloads implements Reloader {
 
   load(file: string): Promise<LoadedConfig | undefined> {
     this.options.log.info("reloading the config");
-    return loadConfig(file).catch((error: unknown) => void this.#failed(error));
+    return loadConfig(file).catch((error: unknown) => this.#failed(error));
   }
 
   async apply({ config, spec }: LoadedConfig, isSignalled: boolean): Promise<boolean> {
@@ -88,7 +88,7 @@ export class Reloads implements Reloader {
     return { ...spec, policies };
   }
 
-  #failed(error: unknown): void {
+  #failed(error: unknown): undefined {
     this.options.log.error({ cause: messageOf(error) }, "cannot reload the config, so the old one keeps running");
     this.#count.inc({ result: "failure" });
     this.#isCurrent.set(0);

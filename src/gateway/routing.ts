@@ -25,7 +25,6 @@ export interface RouteTable extends Pick<NumberedRoutes, "names"> {
 }
 
 const namesOf = (policies: readonly Policy[]) => policies.map(({ name }) => name);
-const isEnforcing = ({ mode }: Policy) => mode === "enforce";
 
 export class Routing {
   /** The layouts that came before this replica's own. What they have and it lacks, its config has dropped. */
@@ -74,10 +73,9 @@ export class Routing {
 
   *#foreign(own: Layout, policies: readonly Policy[]): Generator<[string, RouteName]> {
     const objects = policies.filter(({ isClusterObject }) => isClusterObject);
-    // A trial's webhook cannot block, so no policy may enforce on it.
     const both = function* (key: string, name: RouteName, some: readonly Policy[]): Generator<[string, RouteName]> {
       yield [`${key}enforcing`, { ...name, policies: namesOf(some) }];
-      yield [`${key}trial`, { ...name, policies: namesOf(some.filter((it) => !isEnforcing(it))) }];
+      yield [`${key}trial`, { ...name, policies: namesOf(some), isTrial: true }];
     };
     for (const phase of PHASES) {
       yield* both(`all ${phase} `, { path: `/${phase}`, phase }, policies);

@@ -1,4 +1,6 @@
 // RBAC rules, as a function of the plan.
+import { judgesNewPods } from "../admission/variants.ts";
+import { POD_EVENT_PERMISSIONS } from "../background/pod-events.ts";
 import { groupOf, type KindRef } from "../kube/objects.ts";
 import type { Config } from "../plan/config/schema.ts";
 import type { DeclaredRead } from "../plan/declaration.ts";
@@ -33,6 +35,7 @@ export function policyPermissions(policy: PlannedPolicy): Permission[] {
     ...policy.reads.map(readPermission),
     ...policy.writes.map((write) => onKind(write, rbacVerbs(write))),
     ...policy.permissions,
+    ...(policy.rules.some(judgesNewPods) ? POD_EVENT_PERMISSIONS : []),
   ]);
 }
 

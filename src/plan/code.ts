@@ -16,7 +16,7 @@ const digest = (text: string) => createHash("sha256").update(text).digest("hex")
 /** Changes with the code alone, whatever the config. */
 export function sourceKey(source: PolicySource): string {
   if ("bundle" in source) return digest(source.bundle.code + source.bundle.packageTimes.join());
-  return "profile" in source ? `${source.profile}:${source.decorated}` : "value";
+  return "profile" in source ? `${source.profile}:${source.builtIn}:${source.decorated}` : "value";
 }
 
 /** By default it is enforced, as its plugin declares it and with no exemption. */
@@ -27,15 +27,15 @@ export function policySpec(given: Omit<PolicyCode, "key"> & Partial<Omit<PolicyS
 
 export const isBuiltIn = ({ source }: PolicyCode) => "profile" in source;
 
-async function importDefault({ name, source }: PolicyCode): Promise<unknown> {
+async function importDefault({ source }: PolicyCode): Promise<unknown> {
   if ("bundle" in source) return (await importBundle(source.bundle)).default;
   if ("value" in source) return source.value;
   const builtIns = source.profile === undefined ? STANDALONE : PROFILES[source.profile]?.plugins;
-  return (await builtIns?.find((builtIn) => builtIn.name === name)?.load())?.default;
+  return (await builtIns?.find((builtIn) => builtIn.name === source.builtIn)?.load())?.default;
 }
 
 async function make(code: PolicyCode, check?: PluginCheck): Promise<Plugin> {
-  const { name, source, config } = code;
+  const { source, config } = code;
   const exported = await importDefault(code);
   const isFactory = typeof exported === "function";
   if (!isFactory && config !== undefined && isBuiltIn(code)) throw new Error("it takes no config");
@@ -44,7 +44,7 @@ async function make(code: PolicyCode, check?: PluginCheck): Promise<Plugin> {
   // Binding its hooks lets a plugin be an instance of a class.
   const plugin = wrapHooks(made, (hook) => hook);
   const decorate = "profile" in source && source.decorated ? PROFILES[source.profile ?? ""]?.decorate : undefined;
-  return decorate?.(plugin, name) ?? plugin;
+  return ("builtIn" in source && decorate?.(plugin, source.builtIn)) || plugin;
 }
 
 /** A failure is an `InputError` that names the policy and the place. */

@@ -5,9 +5,11 @@ import { sourceKey } from "./code.ts";
 import type { Plan, PlannedPolicy } from "./plan.ts";
 import type { PlanSpec, PolicySpec } from "./spec.ts";
 
+const enforcesAnywhere = (it: PolicySpec) => [it, ...(it.modes ?? [])].some(({ mode }) => mode === "enforce");
+
 const byName = <P extends PolicySpec>(policies: readonly P[] = []) => new Map(policies.map((it) => [it.name, it]));
 
-const settingsOf = ({ key, mode, exemptions, webhook }: PolicySpec) => [key, mode, exemptions, webhook];
+const settingsOf = (it: PolicySpec) => [it.key, it.mode, it.modes, it.workloads, it.exemptions, it.webhook];
 
 export function changedNames(
   from: PlanSpec | undefined,
@@ -37,11 +39,11 @@ const needsBeyond = ({ needs }: PlannedPolicy, other: PlannedPolicy | undefined)
 /** What policies newly need. `enforced` is the part without which one would begin to refuse requests. */
 export function newNeeds(from: Plan | undefined, to: Plan): Record<"all" | "enforced", KindNeed[]> {
   const before = byName(from?.policies);
-  const enforcing = byName(from?.policies.filter(({ mode }) => mode === "enforce"));
+  const enforcing = byName(from?.policies.filter(enforcesAnywhere));
   return {
     all: to.policies.flatMap((policy) => needsBeyond(policy, before.get(policy.name))),
     enforced: to.policies.flatMap((policy) =>
-      policy.mode === "enforce" ? needsBeyond(policy, enforcing.get(policy.name)) : [],
+      enforcesAnywhere(policy) ? needsBeyond(policy, enforcing.get(policy.name)) : [],
     ),
   };
 }

@@ -29,7 +29,8 @@ export const namespaceLabels: Read = { ...namespaces, fields: ["metadata.labels"
 
 function planPolicy(spec: PolicySpec, declaration: Declaration): PlannedPolicy {
   const rules = withSettings(declaration.rules, spec.webhook);
-  const selectsNamespaces = [...rules, ...spec.exemptions].some(({ namespaceSelector }) => namespaceSelector);
+  const selectsNamespaces =
+    Boolean(spec.modes?.length) || [...rules, ...spec.exemptions].some(({ namespaceSelector }) => namespaceSelector);
   const implied = [
     ...(declaration.authorizes ? Object.values<Read>(rbacReads) : []),
     ...(selectsNamespaces ? [namespaceLabels] : []),

@@ -5,7 +5,7 @@ import type { Bundle } from "./bundle.ts";
 /** A user's module, or the profile whose plugin this is, if any, or a test's own value, which no other thread can be sent. */
 export type PolicySource =
   | { readonly bundle: Bundle }
-  | { readonly profile: string | undefined; readonly decorated: boolean }
+  | { readonly builtIn: string; readonly profile: string | undefined; readonly decorated: boolean }
   | { readonly value: Plugin | PluginFactory };
 
 /** All that a thread needs to make a policy's plugin. */
@@ -20,7 +20,7 @@ export interface PolicyCode {
 }
 
 /** A policy as the config asks for it, before its code has declared anything. */
-export type PolicySpec = PolicyCode & Pick<Policy, "mode" | "exemptions" | "webhook">;
+export type PolicySpec = PolicyCode & Pick<Policy, "mode" | "modes" | "workloads" | "exemptions" | "webhook">;
 
 export interface PlanSpec {
   /** In the order in which they run. */

@@ -2,7 +2,8 @@
 // They still reach Sluice while it is up, which counts them and has the last word.
 import { PARENT_SUBRESOURCES } from "../admission/exemptions.ts";
 import type { HookPlan } from "../admission/hooks.ts";
-import type { LabelSelector, SelectorRequirement } from "../kube/selectors.ts";
+import { outside, termsOf } from "../kube/selector-cells.ts";
+import type { SelectorRequirement } from "../kube/selectors.ts";
 
 /** No webhook can read a clock, so an exemption leaves the registration this long before it expires. */
 export const EXPIRY_MARGIN_MS = 10 * 60_000;
@@ -26,13 +27,6 @@ interface Cell {
   readonly exemptions: readonly Exemption[];
 }
 
-const OPPOSITE: Record<string, string> = { In: "NotIn", NotIn: "In", Exists: "DoesNotExist", DoesNotExist: "Exists" };
-
-const termsOf = ({ matchLabels, matchExpressions }: LabelSelector): SelectorRequirement[] => [
-  ...Object.entries(matchLabels ?? {}).map(([key, value]) => ({ key, operator: "In", values: [value] })),
-  ...(matchExpressions ?? []),
-];
-
 const text = (value: unknown) => JSON.stringify(value);
 const IS_NAMESPACE = "request.resource.group == '' && request.resource.resource == 'namespaces'";
 const OBJECT = "(object == null ? oldObject : object)";
@@ -53,7 +47,7 @@ function testsOf({ namespaces, users, groups, objectSelector }: Exemption): stri
     groups && `has(request.userInfo.groups) && request.userInfo.groups.exists(it, it in ${text(groups)})`,
     objectSelector && `!(has(request.subResource) && request.subResource in ${text(PARENT_SUBRESOURCES)})`,
     objectSelector && `has(${OBJECT}.metadata)`,
-    ...termsOf(objectSelector ?? {}).map(labelTest),
+    ...termsOf(objectSelector).map(labelTest),
   ].filter((test) => test !== undefined);
 }
 
@@ -62,12 +56,9 @@ const isWhollyExempt = ({ exemptions }: Cell) => exemptions.some((it) => testsOf
 /** The cells outside the exemption's namespaces come first. */
 function divide(cell: Cell, exemption: Exemption): Cell[] {
   if (isWhollyExempt(cell)) return [cell];
-  const terms = termsOf(exemption.namespaceSelector ?? {});
-  const outside = terms.map((term, at) => ({
-    ...cell,
-    terms: [...cell.terms, ...terms.slice(0, at), { ...term, operator: OPPOSITE[term.operator ?? ""] }],
-  }));
-  return [...outside, { terms: [...cell.terms, ...terms], exemptions: [...cell.exemptions, exemption] }];
+  const terms = termsOf(exemption.namespaceSelector);
+  const others = outside(cell.terms, terms).map((it) => ({ ...cell, terms: it }));
+  return [...others, { terms: [...cell.terms, ...terms], exemptions: [...cell.exemptions, exemption] }];
 }
 
 function partsIn(cell: Cell, at: number): Part[] {

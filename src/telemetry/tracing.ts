@@ -1,9 +1,9 @@
-// Loaded only when `tracing.endpoint` is set.
+// Loaded only when spans have somewhere to go.
 import type { IncomingMessage } from "node:http";
 import { defaultTextMapGetter, ROOT_CONTEXT, SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import { setGlobalErrorHandler, W3CTraceContextPropagator } from "@opentelemetry/core";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
-import { resourceFromAttributes } from "@opentelemetry/resources";
+import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import {
   BasicTracerProvider,
   BatchSpanProcessor,
@@ -19,6 +19,9 @@ const EXPORT_TIMEOUT_MS = 3000;
 /** They may hold the secret by which the API server is known. */
 const REGISTERED_DIGITS = /-\d{13,}$/;
 
+/** The library reads a variable only for an option that it is not given. */
+const unlessSet = (names: string[], value: number) => (names.some((name) => process.env[name]) ? undefined : value);
+
 interface TracedReview {
   readonly request: IncomingMessage;
   readonly phase: Phase;
@@ -32,13 +35,20 @@ export interface Tracing {
 }
 
 /** A span for each review, made after its answer has left. It follows the API server's decision to sample. */
-export function startTracing(endpoint: string, sampleRatio: number, log: Logger): Tracing {
+export function startTracing(endpoint: string | undefined, sampleRatio: number, log: Logger): Tracing {
   const reportFailure = failureReporter(log, "cannot export spans");
-  const exporter = new OTLPTraceExporter({ url: endpoint, timeoutMillis: EXPORT_TIMEOUT_MS });
+  const exporter = new OTLPTraceExporter({
+    url: endpoint,
+    timeoutMillis: unlessSet(["OTEL_EXPORTER_OTLP_TIMEOUT", "OTEL_EXPORTER_OTLP_TRACES_TIMEOUT"], EXPORT_TIMEOUT_MS),
+  });
   const provider = new BasicTracerProvider({
-    resource: resourceFromAttributes({ "service.name": "sluice" }),
-    sampler: new ParentBasedSampler({ root: new TraceIdRatioBasedSampler(sampleRatio) }),
-    spanProcessors: [new BatchSpanProcessor(exporter, { scheduledDelayMillis: 1000 })],
+    resource: resourceFromAttributes({ "service.name": "sluice" }).merge(detectResources({ detectors: [envDetector] })),
+    ...(!process.env.OTEL_TRACES_SAMPLER && {
+      sampler: new ParentBasedSampler({ root: new TraceIdRatioBasedSampler(sampleRatio) }),
+    }),
+    spanProcessors: [
+      new BatchSpanProcessor(exporter, { scheduledDelayMillis: unlessSet(["OTEL_BSP_SCHEDULE_DELAY"], 1000) }),
+    ],
   });
   const tracer = provider.getTracer("sluice");
   const propagator = new W3CTraceContextPropagator();

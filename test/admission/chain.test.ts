@@ -201,9 +201,7 @@ describe("routing", () => {
       mutator("b", { failurePolicy: "Fail" }),
       mutator("c", { resources: ["services"] }),
     ]);
-    expect(hooks).toMatchObject([
-      { id: "default", writes: false, rules: [{ resources: ["pods"] }, { resources: ["services"] }] },
-    ]);
+    expect(hooks).toMatchObject([{ id: "default", rules: [{ resources: ["pods"] }, { resources: ["services"] }] }]);
   });
 
   test("a mutator never joins a webhook that would put it ahead of an earlier one", () => {

@@ -58,7 +58,7 @@ test("each policy has one result, and the chain goes on past a refusal where its
     "doubts|would-refuse|unsure|timed",
     "stumbles|failed|failed: slipped|timed",
   ]);
-  expect(results.at(-1).changes[0].value).toEqual(["first"]);
+  expect(results.at(-4).changes[0].value).toEqual(["first"]);
   expect(refusal).toEqual({ code: 422, message: "one; two", plugin: "refuses" });
   expect(warnings).toEqual(["mind", "doubts would refuse: unsure"]);
   expect(auditAnnotations).toEqual({

@@ -49,7 +49,7 @@ function campaign(name, identity, work = async () => {}) {
   return { terms, counted, stop: () => (controller.abort(), running) };
 }
 
-test("an edited or deleted configuration returns, and a new leader writes nothing to a settled one", async () => {
+test("an edited or deleted configuration returns, and a new leader writes only its secret", async () => {
   const settings = { objectSelector: { matchLabels: {}, matchExpressions: [] }, matchConditions: [] };
   const hooks = [hook(["pods", "*"], { settings }), hook(["pods"], { phase: "mutate", writes: true })];
   const target = { service: { namespace: "own", name: "sluice", port: 443 } };
@@ -65,8 +65,8 @@ test("an edited or deleted configuration returns, and a new leader writes nothin
   expect(await read(configurationPath("mutate"))).toMatchObject({ webhooks: [mutating] });
   await leader.stop();
   const { counted } = register(hooks, target);
-  await expect.poll(() => counted.reads).toBeGreaterThan(2);
-  expect(counted.writes).toBe(0);
+  await expect.poll(() => counted.reads).toBeGreaterThan(4);
+  expect(counted.writes).toBe(1);
 });
 
 test("a provider's terms and an injected bundle stay, while our own former terms go", async () => {

@@ -9,7 +9,7 @@ const CONFIGURATION = "/apis/admissionregistration.k8s.io/v1/validatingwebhookco
 const lease = { durationSeconds: 3 };
 
 let cluster;
-let running = [];
+const running = [];
 
 beforeAll(async () => {
   cluster = await startCluster();

@@ -51,7 +51,7 @@ describe("a review", () => {
     expect(await gateway.review("/validate", { object: bad, uid: 'ü"\\' })).toMatchObject({
       uid: 'ü"\\',
       code: 403,
-      message: '<b>"nö"</b>',
+      message: 'labeller: <b>"nö"</b>',
     });
   });
 

@@ -258,8 +258,11 @@ plugins:
   scheduling.openshift.io/OriginPodNodeEnvironment:
     authorizes: false
     rules:
+      - { apiGroups: [ "" ], resources: [ events ], verbs: [ create ] }
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
       - { apiGroups: [ "" ], resources: [ nodes ], verbs: [ get ] }
+      - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get ] }
+      - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get ] }
   network.openshift.io/ExternalIPRanger:
     authorizes: false
     rules: []
@@ -269,7 +272,10 @@ plugins:
   image.openshift.io/ImagePolicy:
     authorizes: false
     rules:
+      - { apiGroups: [ "" ], resources: [ events ], verbs: [ create ] }
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get ] }
+      - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get ] }
       - { apiGroups: [ config.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
       - { apiGroups: [ image.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
       - { apiGroups: [ image.openshift.io ], resources: [ imagestreams ], verbs: [ get, list, watch ] }
@@ -280,7 +286,10 @@ plugins:
   security.openshift.io/SecurityContextConstraint:
     authorizes: true
     rules:
+      - { apiGroups: [ "" ], resources: [ events ], verbs: [ create ] }
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get ] }
+      - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
@@ -307,6 +316,7 @@ plugins:
     authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ configmaps ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ events ], verbs: [ create ] }
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
       - { apiGroups: [ "" ], resources: [ persistentvolumeclaims ], verbs: [ get, list, watch ] }
       - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }
@@ -314,6 +324,8 @@ plugins:
       - { apiGroups: [ "" ], resources: [ resourcequotas ], verbs: [ get, list, watch ] }
       - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ get, list, watch ] }
       - { apiGroups: [ "" ], resources: [ services ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get ] }
+      - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get ] }
       - { apiGroups: [ quota.openshift.io ], resources: [ clusterresourcequotas ], verbs: [ get, list, watch ] }
       - { apiGroups: [ quota.openshift.io ], resources: [ clusterresourcequotas/status ], verbs: [ update ] }
   security.openshift.io/DefaultSecurityContextConstraints:
@@ -358,4 +370,7 @@ plugins:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, patch, watch ] }
   pod-security:
     authorizes: false
-    rules: []
+    rules:
+      - { apiGroups: [ "" ], resources: [ events ], verbs: [ create ] }
+      - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get ] }
+      - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get ] }

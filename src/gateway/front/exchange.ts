@@ -54,6 +54,14 @@ export class Exchange implements Caller, BodySink {
     return !this.connection.socket.writable;
   }
 
+  get url(): string {
+    return this.request.url ?? "";
+  }
+
+  get traceparent(): string | undefined {
+    return this.request.headers.traceparent?.toString();
+  }
+
   receive(chunk: Buffer | null): void {
     if (chunk) {
       const refusal = this.host.refusalOf(this.length + chunk.length);

@@ -27,6 +27,8 @@ const STARTING = failureAnswer("error", 503, "Sluice is starting");
 /** The routes of the plan in force, and the pool that runs them. */
 export interface Backend {
   readonly pool: Pool;
+  /** Some policy writes, so it matters who calls. */
+  readonly hasWriters: boolean;
   targetOf(url: string): Target | undefined;
 }
 
@@ -95,9 +97,7 @@ export class Front implements ExchangeHost {
   }
 
   submit(exchange: Exchange, chunks: Buffer[]): void {
-    const { trustsAll, verify } = this.#options;
-    const { secret } = this.backend?.targetOf(exchange.request.url ?? "") ?? {};
-    const isVerified = trustsAll || (secret !== undefined && verify(secret));
+    const isVerified = !this.backend?.hasWriters || this.isFromApiServer(exchange.url);
     if (typeof isVerified === "boolean") return this.#enqueue(exchange, chunks, isVerified);
     // The body stays within the bound on uploads while it waits.
     this.uploads.grow(exchange.length);
@@ -107,6 +107,13 @@ export class Front implements ExchangeHost {
         (late) => this.#enqueue(exchange, chunks, late),
         () => exchange.respond(UNVERIFIED),
       );
+  }
+
+  /** Rejects if it cannot tell. */
+  isFromApiServer(url: string): boolean | Promise<boolean> {
+    const { trustsAll, verify } = this.#options;
+    const secret = trustsAll ? undefined : this.backend?.targetOf(url)?.secret;
+    return trustsAll || (secret !== undefined && verify(secret));
   }
 
   ended(exchange: Exchange, answer: Answer | undefined, endedMs: number): void {
@@ -131,7 +138,7 @@ export class Front implements ExchangeHost {
   #enqueue(exchange: Exchange, chunks: Buffer[], isVerified: boolean): void {
     // A reload may have swapped the backend, and with it the routes, while the body arrived.
     const { backend } = this;
-    const target = backend?.targetOf(exchange.request.url ?? "");
+    const target = backend?.targetOf(exchange.url);
     if (!backend || target?.route === undefined) return exchange.respond(target ? NOT_HELD : NOT_FOUND);
     backend.pool.submit(exchange, target.route | (isVerified ? 0 : RouteBit.isUnverified), chunks, exchange.length);
   }

@@ -14,6 +14,8 @@ export interface Caller {
   readonly deadlineMs: number;
   /** The connection has closed. */
   readonly isGone: boolean;
+  readonly url: string;
+  readonly traceparent: string | undefined;
   respond(answer: Answer): void;
   abandon(): void;
 }
@@ -43,6 +45,8 @@ export class Ledger {
   readonly #freeSlots: number[] = [];
   maxRequests = 0;
   largeBytes = 0;
+  /** Hears of each request that is ended without a worker. `body` works only during the call. */
+  onFault: ((caller: Caller, verdict: Verdict, uid: string, body: () => string | undefined) => void) | undefined;
 
   constructor(
     readonly maxBytes: number,
@@ -133,6 +137,10 @@ export class Ledger {
   refuse(entry: Entry, verdict: Verdict): void {
     const { version, uid } = this.queue.notes(entry.slot);
     const { fault = "error", code = 500, message = "" } = verdict.refusal ?? {};
+    const { caller, offset, length } = entry;
+    const body = () =>
+      uid && length < LARGE_BYTES ? this.queue.bodies.toString("utf8", offset, offset + length) : undefined;
+    this.onFault?.(caller, verdict, uid ?? "", body);
     if (entry.fallback && fault === "timeout") this.onTimeout(this.queue.policyOf(entry.slot));
     if (entry.fallback) return this.answer(entry, entry.fallback);
     const known = entry.route & RouteBit.isTrial ? undefined : REVIEW_VERSIONS[version];

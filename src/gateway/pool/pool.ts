@@ -3,11 +3,12 @@ import { CROWDED, faultVerdict, timeoutVerdict } from "../../admission/verdict.t
 import { nowMs } from "../../base/clock.ts";
 import type { Config } from "../../plan/config/schema.ts";
 import type { Plan } from "../../plan/plan.ts";
+import type { DecisionLog } from "../decisions/log.ts";
 import { Crew, workerIdsFor, type CrewOptions } from "./crew.ts";
 import { Crowding } from "./crowding.ts";
 import { isApart, LANES, LARGE_BYTES, LARGE_LANE, MAIN_LANE } from "./lanes.ts";
 import { Ledger, type Caller, type Entry } from "./ledger.ts";
-import { ANSWER_FIELDS, FALLBACK, HANDED_BACK, type AnswerBatch, type Workplace } from "./protocol.ts";
+import { ANSWER_FIELDS, DECISIONS, FALLBACK, HANDED_BACK, type AnswerBatch, type Workplace } from "./protocol.ts";
 import { laneOf, Seats, Standing } from "./seats.ts";
 import { Shedder } from "./shedder.ts";
 import { LOOK_MS } from "./thread.ts";
@@ -19,7 +20,8 @@ const LARGE_LANE_LINGERS_MS = 60_000;
 const TOO_SLOW = overloadAnswer("its queue is longer than it can work off in limits.maxQueueWaitMs");
 
 export interface PoolOptions extends Pick<CrewOptions, "workers" | "connect" | "log" | "onReplaced"> {
-  readonly workplace: Omit<Workplace, "queue">;
+  readonly workplace: Omit<Workplace, "queue" | "decisions">;
+  readonly decisions: DecisionLog;
   readonly maxBytes: number;
   readonly onBatch: (size: number) => void;
   readonly onTimeout: (policy: string | undefined) => void;
@@ -42,7 +44,8 @@ export class Pool {
     const { workers, maxBytes, log, onTimeout } = options;
     const seats = new Seats(workerIdsFor(workers), log);
     const ledger = new Ledger(maxBytes, (policy) => onTimeout(seats.get(policy)?.policy.name));
-    const workplace = { ...options.workplace, queue: ledger.memory };
+    const workplace = { ...options.workplace, queue: ledger.memory, decisions: options.decisions.budget.buffer };
+    ledger.onFault = (...fault) => options.decisions.addFault(...fault);
     this.#options = options;
     this.seats = seats;
     this.ledger = ledger;
@@ -101,13 +104,14 @@ export class Pool {
       const entry = this.ledger.find(batch[at] as number, batch[at + 1] as number);
       if (!entry) continue;
       const [outcome, status] = [batch[at + 2] as number, batch[at + 3] as number];
-      if (outcome === FALLBACK) {
-        entry.fallback = { outcome: "allowed", status, body: batch[at + 4] as string };
-        continue;
+      const body = batch[at + 4] as string;
+      if (outcome === DECISIONS) this.#options.decisions.add(entry.caller, body);
+      else if (outcome === FALLBACK) entry.fallback = { outcome: "allowed", status, body };
+      else {
+        this.#shedders[entry.lane]?.served(1);
+        if (outcome === HANDED_BACK) this.#setApart(entry, status);
+        else this.ledger.answer(entry, { outcome: OUTCOMES[outcome] as Outcome, status, body });
       }
-      this.#shedders[entry.lane]?.served(1);
-      if (outcome === HANDED_BACK) this.#setApart(entry, status);
-      else this.ledger.answer(entry, { outcome: OUTCOMES[outcome] as Outcome, status, body: batch[at + 4] as string });
     }
   }
 

@@ -16,6 +16,8 @@ export const ANSWER_FIELDS = 5;
 export const HANDED_BACK = -1;
 /** In place of an outcome: an admission to send if the policies on trial, which are all that is left, do not end. */
 export const FALLBACK = -2;
+/** In place of an outcome: the body is the JSON of lines for the decision log. */
+export const DECISIONS = -3;
 
 /** All that a worker needs to judge by one plan. */
 export interface Briefing {
@@ -48,6 +50,8 @@ export interface Workplace {
   readonly snapshot: SnapshotMemory;
   /** A tally of the time that reviews waited. */
   readonly waits: SharedArrayBuffer;
+  /** Of a `DecisionBudget`. */
+  readonly decisions: SharedArrayBuffer;
   readonly isLive: boolean;
   readonly logLevel: LogLevel;
 }

@@ -6,6 +6,8 @@ export interface RouteName {
   readonly phase: Phase;
   /** For a webhook that another plan registered: the policies that answer it. */
   readonly policies?: readonly string[];
+  /** Its webhook cannot block, so no policy may enforce on it. */
+  readonly isTrial?: boolean;
 }
 
 /** The lowest bits of the number that a request waits under. With the phase there, one whose route is gone gets the whole. */

@@ -55,7 +55,8 @@ export class Prepared {
     if (!name?.policies) return this.engine.routes.get(name?.path ?? "") ?? this.wholePhase(id);
     const wanted = new Set(name.policies);
     const links = this.engine.links.filter((link) => wanted.has(link.name));
-    return new Route(name.path, name.phase, ownedRules(links, name.phase));
+    const members = ownedRules(links, name.phase).filter(({ owner }) => !name.isTrial || owner.mode !== "enforce");
+    return new Route(name.path, name.phase, members);
   }
 }
 

@@ -5,6 +5,8 @@ import type { Link, Supervisor } from "../../admission/supervisor.ts";
 import type { Verdict } from "../../admission/verdict.ts";
 import type { PolicyCode } from "../../plan/spec.ts";
 import { countResult } from "../../telemetry/worker-tally.ts";
+import type { DecisionBudget } from "../decisions/budget.ts";
+import { isNotable } from "../decisions/decision.ts";
 import type { Task } from "../pool/activity.ts";
 import type { Claim, QueueConsumer } from "../pool/queue-consumer.ts";
 import { Standing } from "../pool/seats.ts";
@@ -23,6 +25,7 @@ export interface Desk {
   readonly queue: QueueConsumer;
   readonly blame: Blame<Turn>;
   readonly outbox: Outbox;
+  readonly decisions: DecisionBudget;
   readonly onError: (policy: PolicyCode | undefined, error: unknown) => void;
 }
 
@@ -35,6 +38,8 @@ export class Job implements Supervisor {
   /** Set once the body has been parsed. */
   envelope: { readonly version: ReviewVersion; readonly uid: string } | undefined;
   fallback: Verdict | undefined;
+  /** For the decision log. */
+  notable: PolicyResult[] | undefined;
 
   constructor(
     readonly claim: Claim,
@@ -57,6 +62,11 @@ export class Job implements Supervisor {
     const { counts, link } = this.prepared.seatOf(result.policy.name);
     countResult(counts, result);
     if (result.fault === "error") this.desk.onError(link, result.error);
+    if (isNotable(result)) this.note(result);
+  }
+
+  note(result: PolicyResult): void {
+    if (this.desk.decisions.isOn) (this.notable ??= []).push(result);
   }
 
   fallBackOn(verdict: Verdict): void {

@@ -3,6 +3,7 @@ import { failureAnswer, verdictAnswer, type Answer } from "../../admission/answe
 import { runChain } from "../../admission/chain.ts";
 import { InvalidReview, parseReview, type Review } from "../../admission/parse-review.ts";
 import { REVIEW_VERSIONS } from "../../admission/response.ts";
+import { thrownResult } from "../../admission/result.ts";
 import type { Route } from "../../admission/routes.ts";
 import { skipOf } from "../../admission/skipping.ts";
 import type { ChainOptions, Link } from "../../admission/supervisor.ts";
@@ -12,6 +13,7 @@ import { messageOf } from "../../base/errors.ts";
 import type { Tap } from "../../recording/tap.ts";
 import type { AdmissionRequest } from "../../sdk/request.ts";
 import type { SnapshotReader } from "../../snapshot/reader.ts";
+import { decisionsOf, subjectOf } from "../decisions/decision.ts";
 import { isApart } from "../pool/lanes.ts";
 import { RouteBit } from "../pool/route-ids.ts";
 import { laneOf } from "../pool/seats.ts";
@@ -48,7 +50,7 @@ export class Judge {
       this.reader.catchUp();
       const route = prepared.route(claim.route);
       const apart = isApart(queue.lane) ? undefined : this.#neededApart(job, request);
-      if (apart?.link.mode === "enforce") return this.#handBack(job, apart);
+      if (apart?.mode === "enforce") return this.#handBack(job, apart);
       if (claim.route & RouteBit.isUnverified) this.#keepFromWriting(route, request);
       const conclude = (verdict: Verdict): Ruling => {
         if (!apart || !verdict.allowed) return this.#answer(job, review, uid, verdict);
@@ -71,7 +73,8 @@ export class Judge {
     return undefined;
   }
 
-  #handBack({ claim }: Job, { id }: WorkerSeat): Ruling {
+  #handBack({ claim, prepared }: Job, { name }: Link): Ruling {
+    const { id } = prepared.seatOf(name);
     this.desk.queue.notePolicy(claim, id);
     return id;
   }
@@ -83,22 +86,35 @@ export class Judge {
     writer.owner.scope.report(UNVERIFIED);
   }
 
-  #neededApart({ claim, prepared }: Job, request: AdmissionRequest): WorkerSeat | undefined {
+  #neededApart({ claim, prepared }: Job, request: AdmissionRequest): Link | undefined {
     const route = prepared.route(claim.route);
     for (const step of route.stepsFor(request)) {
       const seat = prepared.seatOf(step.owner.name);
-      if (isApart(laneOf(seat)) && !skipOf(step, route.phase, request, prepared.engine.namespace)) return seat;
+      if (isApart(laneOf(seat)) && !skipOf(step, route.phase, request, prepared.engine.namespace)) return step.owner;
     }
     return undefined;
   }
 
+  #decide(job: Job, request: AdmissionRequest, { allowed }: Verdict): void {
+    const { decisions: budget, outbox } = this.desk;
+    const isSampled = allowed && budget.draw() && budget.take(false);
+    if ((!job.notable && !isSampled) || !job.isWanted()) return;
+    const logged =
+      job.notable?.filter(({ outcome }) => budget.take(outcome === "refused" || outcome === "failed")) ?? [];
+    const decisions = logged.length > 0 ? decisionsOf(request, logged) : [];
+    if (isSampled) decisions.push({ decision: "allowed", ...subjectOf(request) });
+    if (decisions.length > 0) outbox.addDecisions(job, JSON.stringify(decisions));
+  }
+
   #failure(error: unknown, review: Review, job: Job, seat: WorkerSeat | undefined): Answer {
     this.desk.onError(seat?.link, error);
+    if (seat) job.note(thrownResult(seat.link, job.prepared.route(job.claim.route).phase, error));
     const verdict = job.fallback ?? faultVerdict("error", seat?.link.name, `failed: ${messageOf(error)}`);
     return this.#answer(job, review, review.request.uid, verdict);
   }
 
   #answer(job: Job, { version, request }: Review, uid: string, verdict: Verdict): Answer {
+    this.#decide(job, request, verdict);
     const { fault = "error", code = 500, message = "" } = verdict.refusal ?? {};
     // A trial's webhook ignores a failed call, but not a refusal.
     if (!verdict.allowed && job.claim.route & RouteBit.isTrial) return failureAnswer(fault, code, message);

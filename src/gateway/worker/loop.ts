@@ -8,6 +8,7 @@ import { Tap } from "../../recording/tap.ts";
 import type { ClusterCalls } from "../../services/cluster-calls.ts";
 import { SnapshotReader } from "../../snapshot/reader.ts";
 import { countWait, rowOf, TIME_CELLS } from "../../telemetry/worker-tally.ts";
+import { DecisionBudget } from "../decisions/budget.ts";
 import { Activity } from "../pool/activity.ts";
 import type { FrontCalls, WorkerCalls, WorkerTask } from "../pool/protocol.ts";
 import { QueueConsumer } from "../pool/queue-consumer.ts";
@@ -36,7 +37,7 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
     guard.turnTo(turn?.seat?.link.origin === "module" ? turn.policy : undefined, turn?.job.claim.body.length),
   );
   const outbox = new Outbox(task.answers);
-  const desk = { queue, blame, outbox, onError: errorLogger(log) };
+  const desk = { queue, blame, outbox, decisions: new DecisionBudget(task.decisions), onError: errorLogger(log) };
   const reader = new SnapshotReader(task.snapshot, id);
   const calls = connectCalls<ClusterCalls>(task.cluster, {});
   const onReport = (plugin: string, message: string) => log.warn({ plugin }, message);

@@ -1,6 +1,6 @@
 import type { MessagePort } from "node:worker_threads";
 import { OUTCOMES, type Answer } from "../../admission/answers.ts";
-import { FALLBACK, HANDED_BACK, type AnswerBatch } from "../pool/protocol.ts";
+import { DECISIONS, FALLBACK, HANDED_BACK, type AnswerBatch } from "../pool/protocol.ts";
 import type { Claim } from "../pool/queue-consumer.ts";
 
 /** A number is the seat of a policy that the review needs, and that runs in another lane. */
@@ -14,6 +14,7 @@ interface Job {
 /** Gathers a worker's answers, since each message wakes the front. */
 export class Outbox {
   #batch: AnswerBatch = [];
+  readonly #decisions: AnswerBatch = [];
 
   constructor(private readonly port: MessagePort) {}
 
@@ -21,6 +22,7 @@ export class Outbox {
     if (job.answered) return;
     job.answered = true;
     const { slot, generation } = job.claim;
+    if (this.#decisions.length > 0) this.#batch.push(...this.#decisions.splice(0));
     if (typeof ruling === "number") this.#batch.push(slot, generation, HANDED_BACK, ruling, "");
     else this.#batch.push(slot, generation, OUTCOMES.indexOf(ruling.outcome), ruling.status, ruling.body);
   }
@@ -29,6 +31,11 @@ export class Outbox {
   addFallback({ claim }: Job, { status, body }: Answer): void {
     this.#batch.push(claim.slot, claim.generation, FALLBACK, status, body);
     this.flush();
+  }
+
+  /** They leave with the answer, which must follow. */
+  addDecisions({ claim }: Job, json: string): void {
+    this.#decisions.push(claim.slot, claim.generation, DECISIONS, 0, json);
   }
 
   /** For an answer that comes outside the worker's loop, which would flush it. */

@@ -6,6 +6,7 @@ import type { BuiltIn } from "../../sdk/decorator.ts";
 import { policySpec } from "../code.ts";
 import type { PlanSpec, PolicySource, PolicySpec } from "../spec.ts";
 import { compileModule, stopCompiler } from "./compile-module.ts";
+import { isRepeat, listingsOf, type Listing } from "./listings.ts";
 import type { Config, PluginEntry } from "./schema.ts";
 
 export interface ConfigOrigin {
@@ -25,19 +26,24 @@ const CATALOGUE: readonly Catalogued[] = [
 ];
 
 function checkNames({ plugins, exemptions }: Config, origin: ConfigOrigin): void {
+  const listings = listingsOf(plugins);
   exemptions.forEach(({ plugins: named }, at) => {
-    const unknown = named?.find((name) => ![...CATALOGUE, ...plugins].some((plugin) => plugin.name === name));
+    const unknown = named?.find(
+      (name) => ![...CATALOGUE, ...plugins, ...listings].some((plugin) => plugin.name === name),
+    );
     if (!unknown) return;
     throw new InputError(
       `${origin.placeOf(["exemptions", at, "plugins"])}: exemptions[${at}].plugins: there is no plugin ${unknown}`,
     );
   });
-  plugins.forEach(({ name, module }, at) => {
+  listings.forEach((listing, at) => {
+    const { name, module, as } = listing.entry;
     const fail = (fault: string) => {
       throw new InputError(`${origin.placeOf(["plugins", at, "name"])}: plugins[${at}].name: ${name} ${fault}`);
     };
     const isBuiltIn = CATALOGUE.some((builtIn) => builtIn.name === name);
-    if (plugins.findIndex((other) => other.name === name) !== at) fail("is listed twice");
+    if (isRepeat(listing, listings)) fail("is listed twice: give the second another config, or a name with `as`");
+    if (as !== name && CATALOGUE.some((builtIn) => builtIn.name === as)) fail(`cannot take the built-in name ${as}`);
     if (module && isBuiltIn) fail("is a built-in plugin: give your module another name");
     if (module || isBuiltIn) return;
     const lastPart = (text: string) => text.slice(text.lastIndexOf("/") + 1).toLowerCase();
@@ -57,8 +63,8 @@ function chooseBuiltIns({ profiles, plugins }: Config, origin: ConfigOrigin): Ca
         `${origin.placeOf(["profiles"])}: profiles: choose one of ${first.profile} and ${second.profile}`,
       );
     }
-    const entry = plugins.find(({ name }) => name === builtIn.name);
-    const enabled = entry ? entry.enabled : inProfile(builtIn) && !builtIn.offByDefault;
+    const entries = plugins.filter(({ name }) => name === builtIn.name);
+    const enabled = entries.length > 0 ? entries.some((it) => it.enabled) : inProfile(builtIn) && !builtIn.offByDefault;
     return enabled && builtIn === (first ?? namesakes[0]);
   });
 }
@@ -66,19 +72,27 @@ function chooseBuiltIns({ profiles, plugins }: Config, origin: ConfigOrigin): Ca
 /** Puts the enabled plugins in their order, and compiles users' modules. */
 export async function resolvePolicies(config: Config, origin: ConfigOrigin): Promise<PlanSpec> {
   checkNames(config, origin);
-  const specOf = (name: string, source: PolicySource): PolicySpec => {
-    const at = config.plugins.findIndex((entry) => entry.name === name);
-    const { config: own, mode = "enforce", webhook = {} }: Partial<PluginEntry> = config.plugins[at] ?? {};
-    const place = origin.placeOf(at === -1 ? ["profiles"] : ["plugins", at]);
-    const exemptions = config.exemptions.filter(({ plugins }) => plugins?.includes(name) ?? true);
-    return policySpec({ name, place, source, config: own ?? undefined, mode, exemptions, webhook });
+  const listings = listingsOf(config.plugins);
+  const specOf = ({ name, at, entry }: Pick<Listing, "name"> & Partial<Listing>, source: PolicySource): PolicySpec => {
+    const { config: own, mode = "enforce", modes, workloads, webhook = {} }: Partial<PluginEntry> = entry ?? {};
+    const place = origin.placeOf(at === undefined ? ["profiles"] : ["plugins", at]);
+    const exemptions = config.exemptions.filter(
+      ({ plugins }) => plugins?.some((it) => it === name || it === entry?.name) ?? true,
+    );
+    return policySpec({ name, place, source, config: own ?? undefined, mode, modes, workloads, exemptions, webhook });
   };
 
-  const policies = chooseBuiltIns(config, origin).map(({ name, profile }) =>
-    specOf(name, { profile, decorated: profile !== undefined && config.profiles.includes(profile) }),
-  );
+  const policies = chooseBuiltIns(config, origin).flatMap(({ name, profile }) => {
+    const listed = listings.filter(({ entry }) => entry.name === name && entry.enabled);
+    const source = { builtIn: name, profile, decorated: profile !== undefined && config.profiles.includes(profile) };
+    return (listed.length > 0 ? listed : [{ name }]).map((listing) => specOf(listing, source));
+  });
   try {
-    for (const [at, { name, module, enabled }] of config.plugins.entries()) {
+    for (const listing of listings) {
+      const {
+        at,
+        entry: { module, enabled },
+      } = listing;
       if (!module || !enabled) continue;
       const file = resolve(origin.folder, module);
       if (!existsSync(file)) {
@@ -86,7 +100,7 @@ export async function resolvePolicies(config: Config, origin: ConfigOrigin): Pro
           `${origin.placeOf(["plugins", at, "module"])}: plugins[${at}].module: ${file} does not exist`,
         );
       }
-      policies.push(specOf(name, { bundle: await compileModule(file) }));
+      policies.push(specOf(listing, { bundle: await compileModule(file) }));
     }
   } finally {
     if (config.plugins.some(({ module }) => module)) await stopCompiler();

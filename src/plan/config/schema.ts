@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { MODES } from "../../admission/policy.ts";
+import { termsOfMode } from "../../admission/variants.ts";
 import { LOG_LEVELS } from "../../base/log.ts";
 import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "./certificates.ts";
 import { dnsLabelFault } from "../../kube/names.ts";
@@ -15,11 +16,29 @@ const seconds = (standard: number) => z.number().positive().default(standard);
 
 const namespaceName = z.string().refine((name) => !dnsLabelFault(name), "expected the name of a namespace");
 
+const policyName = z.string().regex(/^\w[\w./-]{0,252}$/, "expected letters, digits and . / _ -");
+
+const namespaceMode = z
+  .strictObject({
+    mode: z.enum(MODES).describe("The mode in these namespaces"),
+    namespaces: z.array(namespaceName).min(1).optional().describe("The namespace is one of these"),
+    namespaceSelector: labelSelectorSchema.optional().describe("The namespace's labels match"),
+  })
+  .refine((it) => termsOfMode(it).length > 0, "expected namespaces, or a namespaceSelector that is not empty");
+
+/** Each term of a selector multiplies the webhooks that say "and none of the earlier". */
+const MAX_MODE_WEBHOOKS = 16;
+
+const namespaceModes = listOf(namespaceMode).refine(
+  (modes) =>
+    modes.length <= MAX_MODE_WEBHOOKS &&
+    modes.reduce((count, it) => count * termsOfMode(it).length, 1) <= MAX_MODE_WEBHOOKS,
+  "too many entries or labels: give the namespaces one label for each mode",
+);
+
 const plugin = z.strictObject({
-  name: z
-    .string()
-    .regex(/^\w[\w./-]{0,252}$/, "expected letters, digits and . / _ -")
-    .describe("A built-in plugin, which this adds or sets up, or a name for your own"),
+  name: policyName.describe("A built-in plugin, which this adds or sets up, or a name for your own"),
+  as: policyName.optional().describe("What this listing goes by, for a plugin that is listed twice"),
   module: z.string().min(1).optional().describe("Your plugin: .mjs, .js or .ts, relative to this file"),
   enabled: z.boolean().default(true).describe("false takes a plugin out of its profile"),
   config: z.unknown().optional().describe("Given to the plugin's function"),
@@ -27,6 +46,11 @@ const plugin = z.strictObject({
     .enum(MODES)
     .default("enforce")
     .describe("warn and audit report what the plugin would do, and let the request through"),
+  modes: namespaceModes.describe("Other modes for some namespaces; the first entry that a namespace meets holds"),
+  workloads: z
+    .enum(["warn", "enforce", "off"])
+    .default("warn")
+    .describe("What becomes of a pod policy's findings on the template of a workload"),
   webhook: orEmpty(hookSettingsSchema, {}).describe("How the API server calls all of the plugin's rules"),
 });
 
@@ -134,6 +158,12 @@ const keys = z.strictObject({
       .max(1)
       .default(0)
       .describe("The share of reviews to trace that come with no traceparent"),
+  }),
+  decisionLog: section({
+    enabled: z.boolean().default(true).describe("Log each refusal, would-be refusal, exemption and fault"),
+    sampleRatio: z.number().min(0).max(1).default(0).describe("The share of admissions to log too"),
+    maxPerSecond: z.int().min(1).max(100_000).default(100).describe("For refusals and faults, and again for the rest"),
+    events: z.boolean().default(true).describe("Show a refusal of a controller's pod as an Event on the workload"),
   }),
   recording: section({
     directory: z

@@ -27,7 +27,10 @@ function hooksOf({ plan }: OfflineEngine, phase: Phase): HookGroup[] {
   const { policies } = plan;
   const hooks = planned.get(plan) ?? {
     mutate: groupHooks(policies, "mutate"),
-    validate: groupHooks(policies, "validate"),
+    // A workload's pod is judged and shown by itself, which says more than the warnings on its template.
+    validate: groupHooks(policies, "validate").filter(
+      ({ isTrial, members }) => !isTrial || members.some(({ owner }) => owner.variant !== "templates"),
+    ),
   };
   planned.set(plan, hooks);
   return hooks[phase];
