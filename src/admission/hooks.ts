@@ -31,6 +31,8 @@ interface Hook extends Calling {
 /** One webhook of a configuration: the rules of one phase that the API server calls in the same way. */
 export interface HookPlan extends Hook {
   readonly rules: readonly Pick<Rule, "apiGroups" | "apiVersions" | "resources" | "operations" | "scope">[];
+  /** The names of those behind it. */
+  readonly policies: readonly string[];
   /** Some plugin behind it writes to the cluster, or may refuse a pod, which makes an Event. */
   readonly writes: boolean;
 }
@@ -146,6 +148,7 @@ export function planHooks(
     return {
       ...hook,
       rules: [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()],
+      policies: owners.map(({ name }) => name),
       writes: !hook.isTrial && members.some(({ owner, rule }) => owner.writes.length > 0 || judgesNewPods(rule)),
     };
   };

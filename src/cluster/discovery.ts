@@ -1,5 +1,6 @@
 import { isApiError } from "../kube/api-error.ts";
-import type { ServedKind } from "../kube/objects.ts";
+import type { ServedResource } from "../kube/built-in-resources.ts";
+import { versionOf, type ServedKind } from "../kube/objects.ts";
 import type { Logger } from "../base/log.ts";
 import type { ApiClient } from "./api.ts";
 import { ifPresent } from "./if-present.ts";
@@ -47,4 +48,20 @@ export async function discoverAll(client: ApiClient, log: Logger): Promise<Serve
       return [];
     });
   return (await Promise.all([kindsOf(client, CORE_GROUP), ...groups.map(ofExtension)])).flat();
+}
+
+/** Every version and subresource. A group whose server is down is left out. */
+export async function discoverResources(client: ApiClient): Promise<ServedResource[]> {
+  const { groups } = await client.call<{ groups: ApiGroup[] }>("GET", "/apis");
+  const served: ServedResource[] = [];
+  for (const { name: group, versions } of [CORE_GROUP, ...groups]) {
+    for (const { groupVersion } of versions) {
+      const list = await client.call<ResourceList>("GET", versionPath(groupVersion)).catch((error: unknown) => {
+        if (!isApiError(error)) throw error;
+      });
+      const version = versionOf(groupVersion);
+      for (const { name: resource } of list?.resources ?? []) served.push({ group, version, resource });
+    }
+  }
+  return served;
 }

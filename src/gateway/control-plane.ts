@@ -11,10 +11,12 @@ import { watchCertificateDirectory } from "../certs/directory.ts";
 import { shareCertificateSecret } from "../certs/secret.ts";
 import type { ServingCertificate } from "../certs/types.ts";
 import type { ApiClient } from "../cluster/api.ts";
+import { discoverResources } from "../cluster/discovery.ts";
 import type { LeaseRef } from "../cluster/lease-record.ts";
 import { holdLease } from "../cluster/lease.ts";
 import type { Config } from "../plan/config/schema.ts";
 import type { Plan } from "../plan/plan.ts";
+import { unservedTargets } from "../plan/slips.ts";
 import { kubermaticHost } from "../registration/kubermatic.ts";
 import type { Layout } from "../registration/layout.ts";
 import { createRegistrar, type Registrar } from "../registration/reconciler.ts";
@@ -125,6 +127,9 @@ export class ControlPlane {
   follow(plan: Plan, layout: Layout): void {
     [this.#plan, this.#layout] = [plan, layout];
     void this.membership?.follow(layout);
+    this.#nameUnserved(plan).catch((error: unknown) =>
+      this.#log.warn({ cause: messageOf(error) }, "cannot check that the cluster has the plugins' kinds"),
+    );
     this.#register();
     this.#campaignIfNeeded().catch((error: unknown) =>
       this.#log.error({ cause: messageOf(error) }, "cannot stand for the Lease"),
@@ -166,6 +171,13 @@ export class ControlPlane {
       signal: this.#running.signal,
     });
     this.#register();
+  }
+
+  /** Only a warning, as a CRD may come later. */
+  async #nameUnserved({ policies }: Plan): Promise<void> {
+    if (this.#flags.state !== undefined) return;
+    for (const slip of await unservedTargets(policies, () => this.#connect().then(discoverResources)))
+      this.#log.warn(slip, "a plugin names a resource that the cluster does not serve");
   }
 
   #leaseOf(client: ApiClient): LeaseRef {

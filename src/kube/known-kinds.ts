@@ -63,6 +63,11 @@ export function knownKind(group: string, kind: string): { resource: string; name
   return scope === -1 ? undefined : { resource: pluralOf(kind), namespaced: scope === 1 };
 }
 
+export function builtInKindOf(group: string, resource: string): string | undefined {
+  const kinds = (own(KUBERNETES, group) ?? []).join(" ").split(" ");
+  return kinds.find((kind) => pluralOf(kind) === resource);
+}
+
 /** The table has all kinds of these groups, and they have one version. `extensions` has none left. */
 const COMPLETE_GROUPS = ["", "apps", "batch", "extensions", "rbac.authorization.k8s.io"];
 

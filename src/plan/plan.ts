@@ -7,6 +7,7 @@ import type { Read } from "../sdk/reads.ts";
 import type { KindNeed } from "../snapshot/needs.ts";
 import { declaredRead, type Declaration, type DeclaredRead } from "./declaration.ts";
 import { parentReads } from "./parents.ts";
+import { checkTargets } from "./slips.ts";
 import type { PlanSpec, PolicyCode, PolicySpec } from "./spec.ts";
 
 export interface PlannedPolicy extends Policy, PolicyCode, Declaration {
@@ -28,6 +29,7 @@ export interface Plan extends PlanSpec {
 export const namespaceLabels: Read = { ...namespaces, fields: ["metadata.labels"] };
 
 function planPolicy(spec: PolicySpec, declaration: Declaration): PlannedPolicy {
+  checkTargets(spec, declaration);
   const rules = withSettings(declaration.rules, spec.webhook);
   const selectsNamespaces =
     Boolean(spec.modes?.length) || [...rules, ...spec.exemptions].some(({ namespaceSelector }) => namespaceSelector);

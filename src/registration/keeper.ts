@@ -1,10 +1,13 @@
 import type { HookPlan } from "../admission/hooks.ts";
+import type { Logger } from "../base/log.ts";
 import type { ApiClient } from "../cluster/api.ts";
 import { ifPresent } from "../cluster/if-present.ts";
 import { resourcePath } from "../cluster/paths.ts";
+import { isApiError } from "../kube/api-error.ts";
 import { equalJson } from "../kube/json.ts";
 import type { KindRef, StoredObject } from "../kube/objects.ts";
 import type { Layout } from "./layout.ts";
+import type { Salvaged } from "./salvage.ts";
 
 export type Outcome = "created" | "updated" | "settled";
 
@@ -27,6 +30,8 @@ export interface Kept {
   edit(this: void, live: StoredObject, desired: Desired): StoredObject;
   /** Whether the live object is wrong in a field that no update may change. */
   mustReplace?(this: void, live: StoredObject): boolean;
+  /** What to try in place of an object that the API server finds invalid. It must be less each time. */
+  salvage?(this: void, rejected: StoredObject, message: string, desired: Desired): Salvaged | undefined;
 }
 
 const CALL_TIMEOUT_MS = 10_000;
@@ -35,7 +40,7 @@ const CALL_TIMEOUT_MS = 10_000;
  * The function returned makes the object so: in place, and with no write once it is settled.
  * It throws a 409 where somebody else wrote at the same time.
  */
-export function keepObject(client: ApiClient, { kind, name, edit, mustReplace }: Kept) {
+export function keepObject(client: ApiClient, { kind, name, edit, mustReplace, salvage }: Kept, log: Logger) {
   const collection = resourcePath(kind);
   const path = resourcePath(kind, { name });
   const blank = { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { name } };
@@ -54,7 +59,18 @@ export function keepObject(client: ApiClient, { kind, name, edit, mustReplace }:
     if (live && written?.resourceVersion === live.metadata.resourceVersion && equalJson(body, written?.wanted)) {
       return "settled";
     }
-    const stored = await client.call<StoredObject>(live ? "PUT" : "POST", live ? path : collection, { ...call, body });
+    const store = (object: StoredObject): Promise<StoredObject> =>
+      client
+        .call<StoredObject>(live ? "PUT" : "POST", live ? path : collection, { ...call, body: object })
+        .catch((error: unknown) => {
+          if (!isApiError(error, 422)) throw error;
+          const less = salvage?.(object, error.message, desired);
+          if (!less) throw error;
+          const { plugins, consequence } = less;
+          log.error({ plugins, cause: error.message }, `the API server rejects a webhook, so ${consequence}`);
+          return store(less.body);
+        });
+    const stored = await store(body);
     written = { resourceVersion: stored.metadata.resourceVersion, wanted: edit(stored, desired) };
     return live ? "updated" : "created";
   };

@@ -7,6 +7,7 @@ import { LAYOUT_ANNOTATION, layoutIn } from "./layout.ts";
 import type { OwnObjects } from "./lifelines.ts";
 import { withWebhooks } from "./merge.ts";
 import { registeredPath, secretIn } from "./paths.ts";
+import { salvage } from "./salvage.ts";
 import { buildWebhooks, encodeBundle, type Target } from "./webhooks.ts";
 
 /** An API server may still call with it for a moment. */
@@ -43,5 +44,15 @@ export function ownConfiguration(phase: Phase, target: Target, own: OwnObjects):
     const previous = secretIn(live);
     return previous && previous !== desired.secret ? annotated(next, PREVIOUS_SECRET_ANNOTATION, previous) : next;
   }
-  return { kind: CONFIGURATION_KINDS[phase], name: CONFIGURATION_NAME, edit };
+  return {
+    kind: CONFIGURATION_KINDS[phase],
+    name: CONFIGURATION_NAME,
+    edit,
+    salvage: (rejected, message, { hooks }) =>
+      salvage(
+        rejected,
+        message,
+        hooks.filter((hook) => hook.phase === phase),
+      ),
+  };
 }

@@ -36,7 +36,7 @@ const FREE_PASSES = 3;
 /** The function returned makes one pass over the object, and tells whether it was settled. */
 function passOver(kept: Kept, options: RegistrarOptions) {
   const log = options.log.child({ kind: kept.kind.kind, name: kept.name });
-  const keep = keepObject(options.client, kept);
+  const keep = keepObject(options.client, kept, log);
   const report = failureReporter(log, "cannot register the webhooks");
   return async (desired: Desired, signal: AbortSignal): Promise<boolean> => {
     try {

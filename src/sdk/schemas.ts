@@ -1,14 +1,26 @@
 // Checks of what users declare. It is kept out of `src/index.ts`, so that a worker loads zod only for a plugin that needs it.
 import * as z from "zod";
 import { InputError } from "../base/errors.ts";
+import { labelKeyFault, labelValueFault } from "../kube/names.ts";
+import { pluralOf } from "../kube/state-kinds.ts";
 import type { Rule } from "./plugin.ts";
 import { PHASES } from "./request.ts";
 
+/** Text in which `faultOf` finds none. A fault is a phrase that follows the text. */
+export const checkedText = (faultOf: (text: string) => string | undefined) =>
+  z.string().superRefine((text, context) => {
+    const fault = faultOf(text);
+    if (fault) context.addIssue({ code: "custom", message: `${JSON.stringify(text)} ${fault}` });
+  });
+
+const labelKey = checkedText(labelKeyFault);
+const labelValue = checkedText(labelValueFault);
+
 const requirement = z
   .strictObject({
-    key: z.string().min(1),
+    key: labelKey,
     operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]),
-    values: z.array(z.string()).optional(),
+    values: z.array(labelValue).optional(),
   })
   .refine(({ operator, values = [] }) => operator.endsWith("In") === values.length > 0, {
     path: ["values"],
@@ -16,8 +28,13 @@ const requirement = z
   });
 
 export const labelSelectorSchema = z.strictObject({
-  matchLabels: z.record(z.string(), z.string()).optional(),
+  matchLabels: z.record(labelKey, labelValue).optional(),
   matchExpressions: z.array(requirement).optional(),
+});
+
+const matchCondition = z.strictObject({
+  name: checkedText((name) => (name.startsWith("sluice.internal/") ? "has Sluice's own prefix" : labelKeyFault(name))),
+  expression: z.string().regex(/\S/, "expected an expression in CEL"),
 });
 
 export const hookSettingsSchema = z.strictObject({
@@ -26,8 +43,9 @@ export const hookSettingsSchema = z.strictObject({
   namespaceSelector: labelSelectorSchema.optional(),
   objectSelector: labelSelectorSchema.optional(),
   matchConditions: z
-    .array(z.strictObject({ name: z.string().min(1), expression: z.string().min(1) }))
+    .array(matchCondition)
     .max(56)
+    .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, "each needs a name of its own")
     .optional(),
   matchPolicy: z.enum(["Equivalent", "Exact"]).optional(),
   reinvocationPolicy: z.enum(["IfNeeded", "Never"]).optional(),
@@ -37,12 +55,21 @@ const names = z.array(z.string().min(1)).min(1);
 const callable = z.custom((value) => typeof value === "function", "expected a function");
 const kindRef = { apiVersion: z.string().min(1), kind: z.string().min(1), resource: z.string().min(1) };
 
+function apiNameFault(name: string): string | undefined {
+  if (name.includes("/")) return "is an apiVersion: put its group in apiGroups, and its version in apiVersions";
+  return /^(?:\*|[-.a-z0-9]*)$/.test(name) ? undefined : 'must be a whole name in lower case, or "*" alone';
+}
+
+function resourceFault(name: string): string | undefined {
+  if (/^(?:\*|[-.a-z0-9]+)(?:\/(?:\*|[-.\w]+))?$/.test(name)) return undefined;
+  const hint = /^[A-Za-z]+$/.test(name) ? ` (did you mean "${pluralOf(name)}"?)` : "";
+  return `must be a lower-case plural, such as pods or pods/exec, or "*" for a whole part${hint}`;
+}
+
 const rule = hookSettingsSchema.extend({
-  apiGroups: z.array(z.string()).min(1),
-  apiVersions: names,
-  resources: z
-    .array(z.string().regex(/^[^A-Z/]+(\/[^/]+)?$/, "expected a lower-case plural, such as pods or pods/exec"))
-    .min(1),
+  apiGroups: z.array(checkedText(apiNameFault)).min(1),
+  apiVersions: z.array(checkedText(apiNameFault).min(1)).min(1),
+  resources: z.array(checkedText(resourceFault)).min(1),
   operations: z.array(z.enum(["CREATE", "UPDATE", "DELETE", "CONNECT", "*"])).min(1),
   scope: z.enum(["Cluster", "Namespaced", "*"]).optional(),
   phase: z.enum(PHASES).optional(),
@@ -130,7 +157,8 @@ export function firstIssue(
 ): { path: PropertyKey[]; text: string } {
   const unknownKey = issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
   const path = [...prefix, ...(issue?.path ?? []), ...unknownKey];
-  const message = unknownKey.length > 0 ? "unknown key" : (issue?.message ?? "invalid");
+  const cause = issue?.code === "invalid_key" ? issue.issues[0] : issue;
+  const message = unknownKey.length > 0 ? "unknown key" : (cause?.message ?? "invalid");
   return { path, text: path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message };
 }
 

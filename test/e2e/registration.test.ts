@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { discoverResources } from "../../src/cluster/discovery.ts";
 import { holdLease, leasePermissions } from "../../src/cluster/lease.ts";
+import { BUILT_IN_RESOURCES } from "../../src/kube/built-in-resources.ts";
 import {
   configurationPath,
   REGISTRAR_PERMISSIONS,
@@ -48,6 +50,37 @@ function campaign(name, identity, work = async () => {}) {
   const running = holdLease({ ...lease, lead, log, signal: controller.signal });
   return { terms, counted, stop: () => (controller.abort(), running) };
 }
+
+test("a webhook that the API server rejects costs no other, and the log names its policies", async () => {
+  const matchConditions = [{ name: "broken", expression: "object.(" }];
+  const objectSelector = { matchLabels: { team: "shop floor" } };
+  const errors = [];
+  const noting = { ...log, info() {}, error: ({ plugins }) => errors.push(plugins), child: () => noting };
+  const registrar = createRegistrar({ client, target: { url }, ownNamespace: "own", log: noting });
+  registrar.update(
+    wanted([
+      hook(["podtemplates"], { id: "one", policies: ["cel"], settings: { matchConditions } }),
+      hook(["podtemplates"], { id: "two", policies: ["label"], settings: { objectSelector } }),
+      hook(["podtemplates"], { id: "three", policies: ["sound"] }),
+    ]),
+  );
+  const controller = testController();
+  const running = registrar.run(controller.signal);
+  onTestFinished(() => (controller.abort(), running.then(() => removeRegistration(client))));
+  await expect.poll(first).toBeDefined();
+  const registered = (await read()).webhooks.map((it) => [it.name.split(".")[0], it.matchConditions]);
+  expect(registered).toEqual([
+    ["one", undefined],
+    ["three", undefined],
+  ]);
+  expect(errors).toEqual([["cel"], ["label"]]);
+});
+
+test("the table of built-in resources has all that the API server serves", async () => {
+  const served = await discoverResources(client);
+  expect(BUILT_IN_RESOURCES).toEqual(expect.arrayContaining(served));
+  expect(served).toContainEqual({ group: "apps", version: "v1", resource: "deployments/scale" });
+});
 
 test("an edited or deleted configuration returns, and a new leader writes only its secret", async () => {
   const settings = { objectSelector: { matchLabels: {}, matchExpressions: [] }, matchConditions: [] };

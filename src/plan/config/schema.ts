@@ -6,7 +6,8 @@ import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "./certificates.ts"
 import { dnsLabelFault } from "../../kube/names.ts";
 import { PROFILES } from "../../plugins/catalogue.ts";
 import { kubermaticOsm } from "../../plugins/kubermatic/profile.ts";
-import { hookSettingsSchema, labelSelectorSchema } from "../../sdk/schemas.ts";
+import { checkedText, hookSettingsSchema, labelSelectorSchema } from "../../sdk/schemas.ts";
+import { groupSlip, namespaceSlip, userSlip } from "./exempt-names.ts";
 
 /** A key with nothing after it is `null` in YAML, and means the same as no key. */
 const orEmpty = <T extends z.ZodType>(schema: T, empty: object) => z.preprocess((value) => value ?? empty, schema);
@@ -54,7 +55,7 @@ const plugin = z.strictObject({
   webhook: orEmpty(hookSettingsSchema, {}).describe("How the API server calls all of the plugin's rules"),
 });
 
-const names = z.array(z.string().min(1)).min(1).optional();
+const namesOf = (name: z.ZodString) => z.array(name.min(1)).min(1).optional();
 const selector = labelSelectorSchema
   .refine(
     ({ matchLabels = {}, matchExpressions = [] }) => Object.keys(matchLabels).length + matchExpressions.length > 0,
@@ -75,12 +76,12 @@ const exemption = z
       .transform((text) => Date.parse(text))
       .optional()
       .describe("A time with its zone, or a date, which means 00:00 UTC on that day"),
-    plugins: names.describe("The plugins to skip; by default, all"),
-    namespaces: names.describe("The request is in one of these"),
+    plugins: namesOf(z.string()).describe("The plugins to skip; by default, all"),
+    namespaces: namesOf(checkedText(namespaceSlip)).describe("The request is in one of these"),
     namespaceSelector: selector.describe("The namespace's labels match"),
     objectSelector: selector.describe("The object's labels match"),
-    users: names.describe("The requester is one of these"),
-    groups: names.describe("The requester is in one of these"),
+    users: namesOf(checkedText(userSlip)).describe("The requester is one of these"),
+    groups: namesOf(checkedText(groupSlip)).describe("The requester is in one of these"),
   })
   .refine((it) => it.namespaces ?? it.namespaceSelector ?? it.objectSelector ?? it.users ?? it.groups, {
     message: "expected at least one of namespaces, namespaceSelector, objectSelector, users and groups",
