@@ -1,0 +1,92 @@
+import { type Budget, meter, OUT_OF_BUDGET } from "./budget.ts";
+import type { Program } from "./program.ts";
+import { CelError, type Outcome } from "./values/value.ts";
+
+/** The value of each variable, by its whole name. A getter is called only if an expression reads it. */
+export type Bindings = Readonly<Record<string, unknown>>;
+
+/**
+ * Thrown by a host's function that lacks an answer. Nothing in an expression absorbs it.
+ * The caller awaits `ready`, and evaluates again once the host has the answer at hand.
+ */
+export class Pending {
+  readonly ready: Promise<unknown>;
+
+  constructor(ready: Promise<unknown>) {
+    this.ready = ready;
+  }
+}
+
+interface Remembered {
+  readonly value: Outcome;
+  readonly cost: number;
+  /** The lazy variables that it read. */
+  readonly parts: readonly Remembered[];
+  paidBy: Budget | undefined;
+}
+
+/** Collects the lazy variables that are read while a result is being computed for keeping. */
+let partsRead: Remembered[] | undefined;
+
+/** Each budget pays for a result once, as if it had not been shared. */
+function pay(result: Remembered, budget: Budget): void {
+  if (result.paidBy === budget) return;
+  result.paidBy = budget;
+  budget.left -= result.cost;
+  for (const part of result.parts) pay(part, budget);
+}
+
+/** Bindings, and the results that have been computed from them. */
+export class Activation {
+  readonly bindings: Bindings;
+  #results: Map<Program, Remembered> | undefined;
+  #parent: Activation | undefined;
+  #differing: readonly string[] = [];
+
+  constructor(bindings: Bindings) {
+    this.bindings = bindings;
+  }
+
+  /** The same with some bindings added or replaced. Results that depend on none of those are shared with this one. */
+  with(changes: Bindings): Activation {
+    return this.fork({ ...this.bindings, ...changes }, Object.keys(changes));
+  }
+
+  /** As `with`, but without a copy: `bindings` is whole, and differs from this one's only in the names given. */
+  fork(bindings: Bindings, differing: readonly string[]): Activation {
+    const child = new Activation(bindings);
+    child.#parent = this;
+    child.#differing = differing;
+    return child;
+  }
+
+  /** For generated code: the program's result, computed at most once. */
+  recall(program: Program, budget: Budget): Outcome {
+    const results = (this.#keeperOf(program).#results ??= new Map<Program, Remembered>());
+    let result = results.get(program);
+    if (!result) results.set(program, (result = this.#compute(program, budget)));
+    partsRead?.push(result);
+    pay(result, budget);
+    if (budget.left < 0) throw OUT_OF_BUDGET;
+    return result.value;
+  }
+
+  #keeperOf(program: Program): Activation {
+    if (!this.#parent || program.volatile) return this;
+    for (const name of this.#differing) if (program.reads.has(name)) return this;
+    return this.#parent.#keeperOf(program);
+  }
+
+  #compute(program: Program, budget: Budget): Remembered {
+    const outer = partsRead;
+    const parts: Remembered[] = (partsRead = []);
+    try {
+      const value = program.code(this.bindings, this, budget);
+      return { value, cost: meter.cost, parts, paidBy: undefined };
+    } finally {
+      partsRead = outer;
+    }
+  }
+}
+
+export const unbound = (name: string) => new CelError(`the variable ${name} has no value here`);

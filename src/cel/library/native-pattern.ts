@@ -1,0 +1,64 @@
+// V8's patterns are many times quicker than RE2 in JavaScript, but they backtrack, and their syntax differs.
+// So V8 gets only patterns of a small common subset, and only texts on which it provably has few ways to try.
+
+/** The ways that V8 may try for each character of the text. */
+const MOST_WAYS_PER_CHARACTER = 32;
+
+const PIECE = /\\[!-/:-@[-`{-~dwsntr]|\[\^?(?:\\[!-/:-@[-`{-~dwntr]|[ -Z^-~])+\]|\((?:\?:)?|[^\\[\]{}*+?]/uy;
+const REPEAT = /(?:([*+?])|\{(0|[1-9]\d*)(?:(,)(0|[1-9]\d*)?)?\})\??/y;
+const MEANINGS = new Map([
+  [".", "[^\\n]"],
+  ["\\s", "[\\t\\n\\f\\r ]"],
+]);
+
+export interface NativePattern {
+  readonly expression: RegExp;
+  suits(length: number): boolean;
+}
+
+/** With the `u` flag, JavaScript refuses a needless escape such as `\-`. */
+const respell = (piece: string) =>
+  MEANINGS.get(piece) ?? piece.replace(/\\([^a-z])/g, (_, sign: string) => `\\x${sign.charCodeAt(0).toString(16)}`);
+
+/** How many counts a repeat allows. */
+function countsOf([, sign, least, comma, most]: RegExpExecArray): number {
+  if (sign !== undefined) return sign === "?" ? 2 : Infinity;
+  return comma === undefined ? 1 : Number(most ?? Infinity) - Number(least) + 1;
+}
+
+/** The same pattern for V8, if there is one. `pattern` is valid RE2. */
+export function nativePattern(pattern: string): NativePattern | undefined {
+  const ignoresCase = pattern.startsWith("(?i)");
+  const repeats: number[] = [];
+  /** The alternatives of each group that is open, the whole pattern first. */
+  const open = [1];
+  let branches = 1;
+  let source = "";
+  for (let at = ignoresCase ? "(?i)".length : 0; at < pattern.length;) {
+    PIECE.lastIndex = at;
+    const piece = PIECE.exec(pattern)?.[0];
+    if (piece === undefined) return undefined;
+    if (piece.startsWith("(")) open.push(1);
+    if (piece === "|") open.push((open.pop() ?? 1) + 1);
+    if (piece === ")") branches *= open.pop() ?? 1;
+    REPEAT.lastIndex = at += piece.length;
+    const repeat = REPEAT.exec(pattern);
+    source += respell(piece) + (repeat?.[0] ?? "");
+    if (!repeat) continue;
+    if (piece.startsWith("(") || (piece === ")" && repeat[1] !== "?")) return undefined;
+    repeats.push(countsOf(repeat));
+    at = REPEAT.lastIndex;
+  }
+  const isAnchored = source.startsWith("^") && open[0] === 1;
+  const suits = (length: number) => {
+    let ways = isAnchored ? branches : branches * (length + 1);
+    for (const counts of repeats) ways *= Math.min(counts, length + 1);
+    return ways <= MOST_WAYS_PER_CHARACTER * (length + 1);
+  };
+  try {
+    return { expression: new RegExp(source, ignoresCase ? "iu" : "u"), suits };
+  } catch {
+    // RE2 allows a little more, such as `^*` and `[\w-.]`.
+    return undefined;
+  }
+}
