@@ -1,5 +1,5 @@
 // From policies' results to what the API server is told.
-import { setOwn } from "../kube/json.ts";
+import { own, setOwn } from "../kube/json.ts";
 import type { PatchOperation } from "./patch.ts";
 import { summaryOf, type PolicyResult } from "./result.ts";
 import { faultVerdict, type Verdict } from "./verdict.ts";
@@ -11,6 +11,13 @@ const CONTROL_CHARACTERS = /\p{Cc}+/gu;
 function auditKey(prefix: string, policy: string): string {
   const name = policy.slice(policy.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "-");
   return `${prefix}.${name}`.slice(0, 63).replace(/[_.-]+$/, "");
+}
+
+/** Two policies may come to the same key. The later value then goes under a numbered one. */
+export function addAnnotation(annotations: Record<string, string>, key: string, value: string): void {
+  let free = key;
+  for (let count = 2; (own(annotations, free) ?? value) !== value; count++) free = `${key.slice(0, 58)}.${count}`;
+  setOwn(annotations, free, value);
 }
 
 /** Gathers one review's results into its verdict. */
@@ -58,6 +65,6 @@ export class Remarks {
   }
 
   #audit(key: string, value: string): void {
-    setOwn((this.#auditAnnotations ??= {}), key, value);
+    addAnnotation((this.#auditAnnotations ??= {}), key, value);
   }
 }

@@ -2,7 +2,14 @@
 import type { Rule } from "../sdk/plugin.ts";
 import { rulesOverlap } from "./rules.ts";
 
-const ONE_VERSION_GROUPS = new Set(["", "apps", "batch", "policy", "rbac.authorization.k8s.io", "discovery.k8s.io"]);
+export const ONE_VERSION_GROUPS = new Set([
+  "",
+  "apps",
+  "batch",
+  "policy",
+  "rbac.authorization.k8s.io",
+  "discovery.k8s.io",
+]);
 
 const mayHaveVersions = ({ apiGroups }: Rule) => apiGroups.some((group) => !ONE_VERSION_GROUPS.has(group));
 

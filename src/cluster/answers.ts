@@ -1,6 +1,6 @@
 // Reading the API server's answers. Each function here reads its body to the end, or destroys it.
 import { ApiError } from "../kube/api-error.ts";
-import { isObject, parseJson } from "../kube/json.ts";
+import { isObject, parseJson, type JsonObject } from "../kube/json.ts";
 import type { Answer } from "./transport.ts";
 
 const NEWLINE = 0x0a;
@@ -47,9 +47,10 @@ export async function* readLines({ body }: Answer): AsyncGenerator {
 
 /** From a Status, which comes as a failed answer's body or in a watch's `ERROR` event. */
 export function statusError(status: unknown, code: number, fallback: string, retryAfterSeconds?: number): ApiError {
-  const { message, reason } = isObject(status) && status.kind === "Status" ? status : { message: "", reason: "" };
+  const { message, reason, metadata }: JsonObject = isObject(status) && status.kind === "Status" ? status : {};
+  const token = isObject(metadata) && typeof metadata.continue === "string" ? metadata.continue : undefined;
   const text = typeof message === "string" && message ? message : fallback;
-  return new ApiError(text, code, typeof reason === "string" ? reason : "", retryAfterSeconds);
+  return new ApiError(text, code, typeof reason === "string" ? reason : "", retryAfterSeconds, token);
 }
 
 export async function readFailure({ body, statusCode, headers }: Answer, token: string | undefined): Promise<ApiError> {

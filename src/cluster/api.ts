@@ -71,7 +71,7 @@ export interface ClusterSource {
   write(kind: KindRef, change: Change): Promise<StoredObject | undefined>;
   /** A SubjectAccessReview. */
   reviewAccess(user: UserInfo, action: Action): Promise<boolean>;
-  /** The kinds of one group, or of all, each at its preferred version and without subresources. */
-  discover(group?: string): Promise<ServedKind[]>;
+  /** The kinds of one group, or of all, each at its preferred version and without subresources. Of all, a group that fails is left out. */
+  discover(group?: string, onFailure?: (group: string, error: unknown) => void): Promise<ServedKind[]>;
   close(): Promise<void>;
 }

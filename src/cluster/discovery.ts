@@ -1,7 +1,6 @@
 import { isApiError } from "../kube/api-error.ts";
 import type { ServedResource } from "../kube/built-in-resources.ts";
 import { versionOf, type ServedKind } from "../kube/objects.ts";
-import type { Logger } from "../base/log.ts";
 import type { ApiClient } from "./api.ts";
 import { ifPresent } from "./if-present.ts";
 import { groupPath, isPathSegment, versionPath } from "./paths.ts";
@@ -39,12 +38,14 @@ export async function discoverGroup(client: ApiClient, name: string): Promise<Se
 }
 
 /** An extension server that is down, as metrics-server often is, hides only its own group. */
-export async function discoverAll(client: ApiClient, log: Logger): Promise<ServedKind[]> {
+export async function discoverAll(
+  client: ApiClient,
+  onFailure: (group: string, error: unknown) => void,
+): Promise<ServedKind[]> {
   const { groups } = await client.call<{ groups: ApiGroup[] }>("GET", "/apis");
   const ofExtension = (group: ApiGroup) =>
     kindsOf(client, group).catch((error: unknown) => {
-      if (!isApiError(error, 503)) throw error;
-      log.warn({ group: group.name }, "an API group is unavailable, so its kinds are left out");
+      onFailure(group.name, error);
       return [];
     });
   return (await Promise.all([kindsOf(client, CORE_GROUP), ...groups.map(ofExtension)])).flat();

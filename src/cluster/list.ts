@@ -1,3 +1,4 @@
+import { isApiError } from "../kube/api-error.ts";
 import type { KindRef, StoredObject } from "../kube/objects.ts";
 import type { ApiClient } from "./api.ts";
 import { resourcePath, withQuery } from "./paths.ts";
@@ -7,6 +8,11 @@ export const PAGE_SIZE = 250;
 
 /** Just past the API server's own 60 s. */
 const PAGE_TIMEOUT_MS = 65_000;
+
+const MAX_FRUITLESS_RESTARTS = 3;
+
+/** A copy, since a slice of a page's text would keep all of it in memory. */
+const keyOf = ({ metadata }: StoredObject) => JSON.stringify([metadata.namespace, metadata.name]);
 
 export interface ListQuery {
   namespace?: string;
@@ -30,10 +36,10 @@ export function withType({ apiVersion, kind }: KindRef, object: StoredObject): S
 }
 
 /** All pages are one consistent snapshot: no `resourceVersion` is sent, as `0` could be old and would not be paged. */
-export async function* listPages(client: ApiClient, kind: KindRef, query: ListQuery) {
+export async function* listPages(client: ApiClient, kind: KindRef, query: ListQuery, from?: string) {
   const { namespace, labelSelector, signal } = query;
   const accept = query.metadataOnly ? acceptMetadata("PartialObjectMetadataList") : undefined;
-  let next: string | undefined;
+  let next = from;
   for (let wanted = query.limit ?? Infinity; wanted > 0;) {
     const limit = Math.min(wanted, PAGE_SIZE);
     const path = withQuery(resourcePath(kind, { namespace }), { labelSelector, limit, continue: next });
@@ -45,6 +51,26 @@ export async function* listPages(client: ApiClient, kind: KindRef, query: ListQu
     wanted -= objects.length;
     next = list.metadata?.continue;
     if (!next) return;
+  }
+}
+
+/** Outlasts its tokens, at the price of one snapshot: it goes on where the server offers, or else from the start. */
+export async function* listToTheEnd(client: ApiClient, kind: KindRef, query: ListQuery) {
+  const seen = new Set<string>();
+  const { limit = Infinity } = query;
+  for (let from: string | undefined, restarts = 0; ;) {
+    try {
+      for await (const { objects } of listPages(client, kind, query, from)) {
+        const fresh = objects.filter((object) => !seen.has(keyOf(object))).slice(0, limit - seen.size);
+        for (const object of fresh) seen.add(keyOf(object));
+        if (fresh.length > 0) restarts = 0;
+        yield fresh;
+      }
+      return;
+    } catch (error) {
+      if (!isApiError(error, 410) || ++restarts > MAX_FRUITLESS_RESTARTS) throw error;
+      from = error.continueToken;
+    }
   }
 }
 

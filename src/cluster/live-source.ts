@@ -7,7 +7,7 @@ import type { Logger } from "../base/log.ts";
 import type { ApiClient, Change, ClusterSource } from "./api.ts";
 import { discoverAll, discoverGroup } from "./discovery.ts";
 import { ifPresent } from "./if-present.ts";
-import { countObjects, listPages } from "./list.ts";
+import { countObjects, listToTheEnd } from "./list.ts";
 import { isPathSegment, resourcePath, withQuery } from "./paths.ts";
 import { KindWatch } from "./watch.ts";
 
@@ -49,6 +49,8 @@ async function write(client: ApiClient, kind: KindRef, change: Change): Promise<
 export function liveSource(client: ApiClient, log: Logger): ClusterSource {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
+  const warnOfGroup = (group: string, error: unknown) =>
+    log.warn({ group, cause: messageOf(error) }, "an API group is unavailable, so its kinds are left out");
 
   return {
     live: true,
@@ -70,7 +72,7 @@ export function liveSource(client: ApiClient, log: Logger): ClusterSource {
       const labelSelector = wanted.map((label) => label.join("=")).join();
       let started = false;
       try {
-        for await (const { objects } of listPages(client, kind, { namespace, labelSelector, limit })) {
+        for await (const objects of listToTheEnd(client, kind, { namespace, labelSelector, limit })) {
           started = true;
           if (objects.length > 0) yield objects;
         }
@@ -91,7 +93,8 @@ export function liveSource(client: ApiClient, log: Logger): ClusterSource {
       );
       return review.status?.allowed === true;
     },
-    discover: (group) => (group === undefined ? discoverAll(client, log) : discoverGroup(client, group)),
+    discover: (group, onFailure = warnOfGroup) =>
+      group === undefined ? discoverAll(client, onFailure) : discoverGroup(client, group),
     close() {
       closing.abort();
       return client.close();

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { readObjects, type SourceObject } from "../documents/objects.ts";
 import { faultAt } from "../documents/read.ts";
+import { withAggregatedRules } from "../kube/aggregation.ts";
 import { cloneJson, equalJson, own } from "../kube/json.ts";
 import { groupOf, type KindRef, qualifiedName, type StoredObject } from "../kube/objects.ts";
 import type { ClusterSource } from "./api.ts";
@@ -28,7 +29,7 @@ export function asState(objects: readonly SourceObject[]): StoredObject[] {
       throw faultAt(source, [], `${kind} ${name} is also at ${first.file}:${first.lineOf()}, with different content`);
     }
   }
-  return Array.from(seen.values(), ({ value }) => value as StoredObject);
+  return withAggregatedRules(Array.from(seen.values(), ({ value }) => value as StoredObject));
 }
 
 export function stateSource(objects: StoredObject[]): ClusterSource {

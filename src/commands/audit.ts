@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { AuditFlags } from "../simulator/audit/run.ts";
 import * as flag from "./flags.ts";
-import { formatOption, groupOption, userOption } from "./offline-flags.ts";
+import { formatOption, groupOption, ownNamespaceOption, userOption } from "./offline-flags.ts";
 
 export const auditCommand = new Command("audit")
   .description("judge what is already in a cluster as if it were created today, and change nothing")
@@ -11,6 +11,7 @@ export const auditCommand = new Command("audit")
   .option("-n, --namespace <name>", "only the objects in this namespace", flag.namespaceName)
   .addOption(userOption("judge every object as created by this user"))
   .addOption(groupOption())
+  .addOption(ownNamespaceOption())
   .addOption(formatOption(["table", "json", "policyreport"]))
   .addHelpText(
     "after",
@@ -18,7 +19,7 @@ export const auditCommand = new Command("audit")
 A cluster does not record who created an object. A pod is judged as created by its controller or else
 by its own service account, and any other object as created by an administrator.
 
-Exit codes: 0 nothing would be refused, 1 something would, 2 a kind could not be listed or a plugin failed.
+Exit codes: 0 nothing would be refused, 1 something would, 2 something could not be listed or judged.
 
 Examples:
   sluice audit --config sluice.yaml --kubeconfig ~/.kube/config

@@ -1,5 +1,6 @@
 import { Option } from "commander";
 import { notEmpty } from "./access/flags.ts";
+import { namespaceName } from "./flags.ts";
 
 export const userOption = (description: string) => new Option("--as <user>", description).argParser(notEmpty);
 
@@ -12,3 +13,9 @@ export const groupOption = () =>
 /** The first format is the default. */
 export const formatOption = (formats: readonly string[]) =>
   new Option("-o, --output <format>", "how to print the results").choices(formats).default(formats[0]);
+
+export const ownNamespaceOption = () =>
+  new Option(
+    "--sluice-namespace <name>",
+    "Sluice's own, which is never gated (default: as registered in the cluster)",
+  ).argParser(namespaceName);

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { outputOption } from "./access/flags.ts";
 import * as flag from "./flags.ts";
+import { ownNamespaceOption } from "./offline-flags.ts";
 import type { ReplayFlags } from "./replay/run.ts";
 
 export const replayCommand = new Command("replay")
@@ -9,12 +10,13 @@ export const replayCommand = new Command("replay")
   .addOption(flag.configOption())
   .addOption(flag.stateOption())
   .addOption(flag.kubeconfigOption())
+  .addOption(ownNamespaceOption())
   .addOption(outputOption())
   .option("--limit <n>", "the most reviews that JSON lists one by one; all are counted", flag.wholeNumber(1, 1e6), 1000)
   .addHelpText(
     "after",
     `
-The cluster is never written to. Exit status: 0 no change, 1 changes, 2 broken input.
+The cluster is never written to. Exit status: 0 no change, 1 changes, 2 broken input or nothing judged.
 
 Examples:
   sluice replay --config stricter.yaml --state cluster/ recordings/
@@ -22,8 +24,9 @@ Examples:
   sluice replay --config stricter.yaml --state cluster/ recordings/ -o json | jq '.changes[]'`,
   )
   .action(async (paths: string[], flags: ReplayFlags) => {
-    const { runReplay } = await import("./replay/run.ts");
-    const status = await runReplay(paths, flags);
-    // A plugin's timers must not hold up the exit.
-    process.stdout.write("", () => process.exit(status));
+    const [{ runToExit }, { runReplay }] = await Promise.all([
+      import("../simulator/terminal.ts"),
+      import("./replay/run.ts"),
+    ]);
+    await runToExit(() => runReplay(paths, flags));
   });

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { ReviewFlags } from "../simulator/review/run.ts";
 import * as flag from "./flags.ts";
-import { formatOption, groupOption, userOption } from "./offline-flags.ts";
+import { formatOption, groupOption, ownNamespaceOption, userOption } from "./offline-flags.ts";
 
 function operation(text: string): string {
   if (/^(?:apply|create|update|delete)$/i.test(text)) return text.toUpperCase();
@@ -16,6 +16,7 @@ export const reviewCommand = new Command("review")
   .addOption(new Option("--kubeconfig <file>", "a live cluster, which is only read"))
   .addOption(userOption("who sends the manifests (default: a user to whom nothing is bound)"))
   .addOption(groupOption())
+  .addOption(ownNamespaceOption())
   .option("-n, --namespace <name>", "for manifests that name none", flag.namespaceName, "default")
   .addOption(
     new Option("--operation <verb>", "create, update, delete, or apply: update what exists, and create the rest")
@@ -30,7 +31,7 @@ export const reviewCommand = new Command("review")
 With neither --state nor --kubeconfig there is no cluster, and KUBECONFIG is not read: the manifests
 are all that exists, and each namespace that they use but do not define is taken to be a plain one.
 
-Exit codes: 0 all admitted, 1 some refused, 2 broken input or a plugin that failed.
+Exit codes: 0 all admitted, 1 some refused, 2 broken input, a plugin that failed or a manifest not judged.
 
 Examples:
   sluice review --config sluice.yaml manifests/

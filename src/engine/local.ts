@@ -17,7 +17,7 @@ import { createSnapshotMemory } from "../snapshot/memory.ts";
 import { SnapshotReader } from "../snapshot/reader.ts";
 import { assemble, type Engine } from "./engine.ts";
 
-const REVIEW_TIMEOUT_MS = 10_000;
+export const REVIEW_TIMEOUT_MS = 10_000;
 
 export interface LocalEngineOptions {
   readonly spec: PlanSpec;
@@ -77,7 +77,7 @@ async function review(engine: Engine, path: string, request: AdmissionRequest, o
   const expiry = () => new Promise<undefined>((resolve) => (timer = setTimeout(resolve, timeoutMs, undefined)));
   const verdict = pending instanceof Promise ? await Promise.race([pending, expiry()]) : pending;
   clearTimeout(timer);
-  if (verdict && isWanted()) return { ...verdict, results };
+  if (verdict && (isWanted() || results.some(({ fault }) => fault === "timeout"))) return { ...verdict, results };
   const late = running ? [faultResult(running, route.phase, "timeout", TOO_LATE)] : [];
   return {
     ...(fallback ?? timeoutVerdict(running?.name)),

@@ -9,6 +9,8 @@ export class ApiError extends Error {
     /** The Status's reason, such as `AlreadyExists` or `Conflict`. Empty where the answer was no Status. */
     readonly reason = "",
     readonly retryAfterSeconds?: number,
+    /** With a 410 to a list: the token that goes on from the same place. */
+    readonly continueToken?: string,
   ) {
     super(message);
   }

@@ -43,11 +43,12 @@ const recordSchema = z.object({
   removed: names,
 });
 
-const isEvent = ({ apiVersion, kind }: JsonObject) => kind === "Event" && apiVersion === "audit.k8s.io/v1";
+const isAudit = ({ apiVersion, kind }: JsonObject) =>
+  apiVersion === "audit.k8s.io/v1" && (kind === "Event" || kind === "EventList");
 
-function entryOf(value: JsonObject, place: string): Entry {
+function entryOf(value: unknown, place: string, isEvent: boolean): Entry {
   try {
-    if (isEvent(value)) return { type: "event", place, event: auditEventSchema.parse(value) };
+    if (isEvent) return { type: "event", place, event: auditEventSchema.parse(value) };
     const record = recordSchema.parse(value);
     const { request } = checkReview({ kind: "AdmissionReview", apiVersion: REVIEW_VERSIONS[0], ...record });
     return { type: "review", place, review: { ...record, request } };
@@ -89,12 +90,16 @@ export async function* entriesOf(file: string): AsyncGenerator<Entry> {
         yield { type: "note", message: `${place}: the file is cut short here, and was read up to the cut` };
       } else if (value?.format === FORMAT) {
         checkVersion(value, place);
-      } else if (!isKnown && !(value && isEvent(value))) {
+      } else if (!isKnown && !(value && isAudit(value))) {
         throw new InputError(
-          `${place}: expected a recording's header or an audit.k8s.io/v1 Event, as one line of JSON`,
+          `${place}: expected a recording's header or an audit.k8s.io/v1 Event or EventList, as one line of JSON`,
         );
+      } else if (value && isAudit(value) && value.kind === "EventList") {
+        for (const item of [value.items ?? []].flat()) yield entryOf(item, place, true);
       } else {
-        yield value ? entryOf(value, place) : { type: "fault", message: `${place}: the line is not a JSON object` };
+        yield value
+          ? entryOf(value, place, isAudit(value))
+          : { type: "fault", message: `${place}: the line is not a JSON object` };
       }
       isKnown = true;
     }

@@ -53,6 +53,10 @@ const CLUSTER_LIFELINES: readonly Lifeline[] = [
   },
 ];
 
+/** `resource` may name a subresource, as `nodes/status` does. */
+export const isLifeline = (group: string, resource: string) =>
+  CLUSTER_LIFELINES.some(({ traffic }) => traffic.some((it) => it.group === group && it.resource === resource));
+
 function secretLifelines({ ownNamespace, certificateSecret: secret }: OwnObjects): Lifeline[] {
   if (!secret || secret.namespace === ownNamespace) return [];
   const isNamed = `request.namespace == ${JSON.stringify(secret.namespace)} && request.name == ${JSON.stringify(secret.name)}`;

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { checkReview, InvalidReview } from "../admission/parse-review.ts";
 import { diff, type PatchOperation } from "../admission/patch.ts";
+import { addAnnotation } from "../admission/remarks.ts";
 import type { PolicyResult } from "../admission/result.ts";
 import type { Fault } from "../admission/verdict.ts";
 import type { ReviewOptions } from "../engine/local.ts";
@@ -12,11 +13,13 @@ import type { AdmissionRequest } from "../sdk/request.ts";
 import { bareKind } from "../services/views.ts";
 import { ManifestFault } from "./manifest-fault.ts";
 import type { OfflineEngine } from "./open-engine.ts";
-import { setDefaults } from "../kube/defaults/defaults.ts";
+import { concealerOf } from "./secrets/requests.ts";
+import { childrenOf, type Child } from "./server/children.ts";
 import { mutateInTree } from "./server/in-tree.ts";
-import { requestFor, type RequestOptions } from "./server/request.ts";
-import { Webhooks, type ServerSteps } from "./server/webhooks.ts";
-import { PLACEHOLDER, podOf } from "../kube/defaults/workloads.ts";
+import { decode, requestFor, type RequestOptions } from "./server/request.ts";
+import { Webhooks, type Gap, type Resource, type ServerSteps } from "./server/webhooks.ts";
+import { PLACEHOLDER, podOf, templatePathOf } from "../kube/defaults/workloads.ts";
+import { concealInLogs } from "./terminal.ts";
 import { Tracer, type TraceStep } from "./trace.ts";
 
 /** An AdmissionReview says all of `RequestOptions` itself, so those are for manifests alone. */
@@ -27,6 +30,7 @@ export interface AdmitOptions extends RequestOptions {
   readonly review?: ReviewOptions;
   /** `false` leaves a workload's pod unjudged. */
   readonly pod?: boolean;
+  readonly storedAs?: Resource["storedAs"];
 }
 
 export interface Admission {
@@ -40,6 +44,11 @@ export interface Admission {
   readonly plugin?: string;
   /** No rule refused it: a plugin threw, or ran out of time. */
   readonly fault?: Fault;
+  /** It is not allowed only because `plugin` could not be asked here. `message` says why. */
+  readonly isUnjudged?: boolean;
+  readonly gaps: readonly Gap[];
+  /** Those that would refuse it too, if the first did not. */
+  readonly alsoRefused?: readonly { readonly plugin: string; readonly code?: number; readonly message: string }[];
   readonly warnings: string[];
   readonly auditAnnotations: Record<string, string>;
   /** From `request.object` to `object`. */
@@ -49,9 +58,11 @@ export interface Admission {
   /** What each policy found, in the order of the calls. */
   readonly results: readonly PolicyResult[];
   readonly trace?: TraceStep[];
-  /** For a workload that is allowed: the pod that its controller would create, judged as that controller. */
+  /** For a workload that is allowed: the pod that its controller would create, or what is refused on the way to it. */
   readonly pod?: Admission;
 }
+
+const CLAIMS = { apiVersion: "v1", kind: "PersistentVolumeClaim", resource: "persistentvolumeclaims" };
 
 export const isAdmissionReview = ({ apiVersion, kind }: { apiVersion?: unknown; kind?: unknown }) =>
   kind === "AdmissionReview" && String(apiVersion).startsWith("admission.k8s.io/");
@@ -86,9 +97,11 @@ async function judge(
 ): Promise<Admission> {
   const isNew = isManifest && request.operation === "CREATE";
   const needsDefaults = isManifest && !options.stored;
+  const { unreadable, ...known } = await engine.findDefinition(request.resource);
+  const definition = needsDefaults ? { ...known, unreadable } : known;
   const server: ServerSteps = {
     inTree: async (object) => (isNew && needsDefaults ? mutateInTree(engine.source, object) : undefined),
-    setDefaults: (object) => (needsDefaults ? setDefaults(object) : undefined),
+    setDefaults: (object) => (needsDefaults ? decode(object, definition) : undefined),
   };
   const missing = isNew && needsDefaults && (await missingNamespace(engine, request));
   if (missing)
@@ -100,28 +113,45 @@ async function judge(
       auditAnnotations: {},
       patch: [],
       results: [],
+      gaps: [],
       object: request.object,
     };
   if (request.object) await server.inTree(request.object);
 
   const tracer = options.explain ? new Tracer(engine) : undefined;
-  const webhooks = new Webhooks(engine, { tracksChanges: options.explain, ...options.review }, tracer);
+  const webhooks = new Webhooks(
+    engine,
+    { definition, storedAs: options.storedAs },
+    { tracksChanges: options.explain, ...options.review },
+    tracer,
+  );
   const mutated = { ...request };
+  concealInLogs(concealerOf(engine.secrets, request));
   await webhooks.mutate(mutated, server);
   tracer?.account("mutate", request, webhooks.refusal?.plugin);
   const { object } = mutated;
   const created = isNew && object && asCreated(object);
+  if (created && needsDefaults && definition.versions?.get(request.resource.version)?.hasStatus) delete created.status;
   const final = created ? { ...mutated, name: created.metadata.name, object: created } : mutated;
+  if (object !== request.object) concealInLogs(concealerOf(engine.secrets, request, object));
   if (!webhooks.hasStopped) await webhooks.validate(final);
   tracer?.account("validate", final, webhooks.refusal?.plugin);
 
-  const { refusal, verdicts } = webhooks;
-  const auditAnnotations = Object.fromEntries(verdicts.flatMap((it) => Object.entries(it.auditAnnotations ?? {})));
+  const { refusal, verdicts, gaps } = webhooks;
+  const auditAnnotations: Record<string, string> = {};
+  for (const [key, value] of verdicts.flatMap((it) => Object.entries(it.auditAnnotations ?? {})))
+    addAnnotation(auditAnnotations, key, value);
+  // A mutator that was not asked might have mended what is refused.
+  const gap = gaps.find(({ policy, phase }) => policy.mode === "enforce" && (!refusal || phase === "mutate"));
+  const untried = gaps.flatMap(({ policy, reason }) =>
+    policy.mode === "enforce" ? [] : `${policy.name} was not tried: ${reason}`,
+  );
   return {
     request,
-    allowed: !refusal,
-    ...refusal,
-    warnings: [...new Set(verdicts.flatMap(({ warnings = [] }) => warnings))].filter(Boolean),
+    allowed: !refusal && !gap,
+    ...(gap ? { isUnjudged: true, plugin: gap.policy.name, message: gap.reason } : refusal),
+    gaps,
+    warnings: [...new Set([...verdicts.flatMap(({ warnings = [] }) => warnings), ...untried])].filter(Boolean),
     auditAnnotations,
     patch: request.object && object ? diff(request.object, object) : [],
     object,
@@ -130,14 +160,26 @@ async function judge(
   };
 }
 
-/** Judges the pod that a workload's controller would create. `undefined` for any other object. */
-export async function admitPodOf(
+/** Judges what controllers would create for a workload, each as its controller, up to the pod or the first refusal. */
+export async function admitChildren(
   engine: OfflineEngine,
   workload: KubeObject,
-  { explain, review }: AdmitOptions = {},
-): Promise<Admission | undefined> {
-  const made = podOf(workload);
-  return made && admit(engine, made.pod, { user: made.user, explain, review });
+  judgeOne: (child: Child) => Promise<Admission>,
+  pastRefusals = false,
+): Promise<Admission[]> {
+  const admissions: Admission[] = [];
+  let owner = workload;
+  for (const child of childrenOf(workload)) {
+    const { name = "", namespace } = child.object.metadata;
+    const isClaim = !templatePathOf(child.object);
+    if (isClaim && (await engine.source.get(CLAIMS, name, namespace))) continue;
+    const admission = await judgeOne(child);
+    admissions.push(admission);
+    if (!admission.allowed && !pastRefusals) return admissions;
+    if (!isClaim) owner = admission.object ?? child.object;
+  }
+  const made = podOf(owner);
+  return made ? [...admissions, await judgeOne({ object: made.pod, user: made.user })] : admissions;
 }
 
 /** Mutates, then validates. It changes neither `input` nor the cluster. Input that cannot be judged throws a `ManifestFault`. */
@@ -145,6 +187,9 @@ export async function admit(engine: OfflineEngine, input: object, options: Admit
   if (isAdmissionReview(input)) return judge(engine, requestIn(input), false, options);
   const admission = await judge(engine, await requestFor(engine, input as KubeObject, options), true, options);
   const { allowed, object } = admission;
-  const pod = allowed && object && options.pod !== false ? await admitPodOf(engine, object, options) : undefined;
+  if (!allowed || !object || options.pod === false) return admission;
+  const { explain, review } = options;
+  const judgeOne = (child: Child) => admit(engine, child.object, { user: child.user, explain, review, pod: false });
+  const pod = (await admitChildren(engine, object, judgeOne)).at(-1);
   return pod ? { ...admission, pod } : admission;
 }

@@ -10,8 +10,14 @@ import type { Config } from "../plan/config/schema.ts";
 import type { PolicySpec } from "../plan/spec.ts";
 import { openSource } from "../services/open-source.ts";
 import { MAX_OBJECT_BYTES } from "../snapshot/memory.ts";
+import { patiently } from "./loops/patience.ts";
+import { watched } from "./loops/watchdog.ts";
 import { sandbox, type Sandbox } from "./sandbox.ts";
+import { notingSecrets } from "./secrets/noting.ts";
+import { SecretValues } from "./secrets/values.ts";
+import { definitionFinder, type DefinitionFinder } from "./server/definitions.ts";
 import { kindFinder, type KindFinder } from "./server/kinds.ts";
+import { findOwnNamespace } from "./server/ungated.ts";
 
 export interface EngineOptions {
   /** The path of a config file, or its content. */
@@ -31,6 +37,10 @@ export interface EngineOptions {
   readonly roomFor?: readonly unknown[];
   /** Plugins to leave out, by name. */
   readonly without?: readonly string[];
+  /** Sluice's own namespace, which is never gated. By default, the one that the cluster's registration shows. */
+  readonly ownNamespace?: string;
+  /** `false` saves the cost of stopping a hook that loops, which then ends the command. */
+  readonly cutsLoops?: boolean;
   /** By default, warnings go to standard error. */
   readonly log?: Logger;
 }
@@ -40,8 +50,15 @@ export interface OfflineEngine extends Omit<LocalEngine, "close"> {
   readonly config: Config;
   readonly source: Sandbox;
   readonly findKind: KindFinder;
+  readonly findDefinition: DefinitionFinder;
+  readonly ownNamespace: string | undefined;
+  /** Of the Secrets that plugins have been handed. */
+  readonly secrets: SecretValues;
   close(): Promise<void>;
 }
+
+/** How long the start may keep the thread busy. Each object of a state adds a millisecond. */
+const START_MS = 15_000;
 
 function configOf({ config, folder = ".", placeOf = () => "config" }: EngineOptions): Promise<LoadedConfig> {
   if (typeof config === "string") return loadConfig(config);
@@ -69,11 +86,21 @@ export async function openEngine(options: EngineOptions): Promise<OfflineEngine>
   const maxMiB = Math.min(config.snapshot.maxMiB, state ? snapshotMiB([...state, ...roomFor]) : Infinity);
   try {
     const snapshot = { ...config.snapshot, maxMiB };
-    const local = await startLocalEngine({ spec, source, snapshot, log, discardsWrites: true });
+    // A watch would retry a server that is down. One plain call fails at once.
+    if (source.live) await source.discover("");
+    const ownNamespace = options.ownNamespace ?? (await findOwnNamespace(source, config.lease.name));
+    const secrets = new SecretValues();
+    const local = await watched("a plugin's module or index function", START_MS + (state?.length ?? 0), () =>
+      startLocalEngine({ spec, source: notingSecrets(source, secrets), snapshot, log, discardsWrites: true }),
+    );
     return {
       ...local,
+      review: patiently((...call) => local.review(...call), options.cutsLoops ?? true),
       config,
       source,
+      ownNamespace,
+      secrets,
+      findDefinition: definitionFinder(source),
       findKind: kindFinder(source, local.links),
       close() {
         local.close();

@@ -1,5 +1,7 @@
 // A cluster that cannot be written to, with a layer of changes that exist only here.
+import { InputError, messageOf } from "../base/errors.ts";
 import type { ClusterSource, WatchSink } from "../cluster/api.ts";
+import { isApiError } from "../kube/api-error.ts";
 import { groupKind } from "../kube/state-kinds.ts";
 import { stateSource } from "../cluster/state-source.ts";
 import { cloneJson } from "../kube/json.ts";
@@ -11,6 +13,8 @@ export interface Sandbox extends ClusterSource {
   put(object: StoredObject): void;
   /** From now on the cluster seems to lack this object. Returns the way back. */
   hide(object: StoredObject): () => void;
+  /** Reads past the changes. */
+  stored: ClusterSource["get"];
   /** The objects of a kind that have been put. */
   added(kind: Pick<KindRef, "apiVersion" | "kind">): StoredObject[];
 }
@@ -26,6 +30,20 @@ const keyOf = ({ metadata }: StoredObject) => qualifiedName(metadata.name, metad
 const isListed = ({ metadata }: StoredObject, { namespace, labels }: ListOptions) =>
   (!namespace || metadata.namespace === namespace) && matchesSelector({ matchLabels: labels }, metadata.labels);
 
+/** An answer of the server stays what it is. Anything else means that the connection is lost. */
+function unreachable(error: unknown): never {
+  if (isApiError(error) || error instanceof InputError) throw error;
+  throw new InputError(`the cluster cannot be read: ${messageOf(error)}`, { cause: error });
+}
+
+async function* reachable<T>(pages: AsyncIterable<T>): AsyncGenerator<T> {
+  try {
+    yield* pages;
+  } catch (error) {
+    unreachable(error);
+  }
+}
+
 /** Writes succeed and are discarded. Reads and access reviews go to `base`. */
 export function sandbox(base: ClusterSource): Sandbox {
   const nowhere = stateSource([]);
@@ -35,6 +53,7 @@ export function sandbox(base: ClusterSource): Sandbox {
     layers.set(groupKind(kind), layer);
     return layer;
   };
+  const stored: Sandbox["get"] = (...which) => base.get(...which).catch(unreachable);
   const added: Sandbox["added"] = (kind) => [...layerOf(kind).objects.values()].filter((it) => it !== undefined);
 
   function overlaid(kind: KindRef, sink: WatchSink): WatchSink {
@@ -64,6 +83,7 @@ export function sandbox(base: ClusterSource): Sandbox {
   return {
     live: base.live,
     added,
+    stored,
     put(object) {
       const { objects, sinks } = layerOf(object);
       objects.set(keyOf(object), object);
@@ -87,12 +107,13 @@ export function sandbox(base: ClusterSource): Sandbox {
     async get(kind, name, namespace) {
       const { objects } = layerOf(kind);
       const key = qualifiedName(name, namespace);
-      return objects.has(key) ? cloneJson(objects.get(key)) : base.get(kind, name, namespace);
+      return objects.has(key) ? cloneJson(objects.get(key)) : stored(kind, name, namespace);
     },
     async *pages(kind, options = {}) {
       const { objects } = layerOf(kind);
       let wanted = options.limit ?? Infinity;
-      for await (const page of base.pages(kind, { ...options, limit: options.limit && options.limit + objects.size })) {
+      const pages = base.pages(kind, { ...options, limit: options.limit && options.limit + objects.size });
+      for await (const page of reachable(pages)) {
         const shown = page.filter((object) => !objects.has(keyOf(object))).slice(0, wanted);
         wanted -= shown.length;
         if (shown.length > 0) yield shown;
@@ -103,7 +124,7 @@ export function sandbox(base: ClusterSource): Sandbox {
     count: (kind, namespace) => base.count(kind, namespace),
     write: (kind, change) => nowhere.write(kind, change),
     reviewAccess: (user, action) => base.reviewAccess(user, action),
-    discover: (group) => base.discover(group),
+    discover: (...which) => base.discover(...which).catch(unreachable),
     close: () => base.close(),
   };
 }

@@ -8,9 +8,11 @@ export function printJson(value: unknown): void {
   console.log(printableJson(value, 2));
 }
 
-export function printTable(head: readonly string[], rows: readonly (readonly string[])[]): void {
+export function tableOf(head: readonly string[], rows: readonly (readonly string[])[]): string {
   const lines = [head, ...rows.map((row) => row.map(word))];
   const widths = head.map((_, column) => lines.reduce((most, line) => Math.max(most, line[column]?.length ?? 0), 0));
   const padded = (line: readonly string[]) => line.map((cell, column) => cell.padEnd(widths[column] ?? 0));
-  console.log(lines.map((line) => padded(line).join("   ").trimEnd()).join("\n"));
+  return lines.map((line) => padded(line).join("   ").trimEnd()).join("\n");
 }
+
+export const printTable = (...table: Parameters<typeof tableOf>) => console.log(tableOf(...table));

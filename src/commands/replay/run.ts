@@ -3,11 +3,14 @@ import { openEngine } from "../../simulator/open-engine.ts";
 import { logFiles } from "../../recording/lines.ts";
 import { replay } from "../../simulator/replay/replay.ts";
 import type { Listed, Report } from "../../simulator/replay/summary.ts";
+import { Exit, print } from "../../simulator/terminal.ts";
+import { printableJson } from "../../simulator/text.ts";
 import type { AccessFlags } from "../access/flags.ts";
-import { printJson, printTable, word } from "../access/output.ts";
+import { tableOf, word } from "../access/output.ts";
 
 export interface ReplayFlags extends AccessFlags {
   readonly config: string;
+  readonly sluiceNamespace?: string;
   readonly limit: number;
 }
 
@@ -21,24 +24,24 @@ function lineOf({ place, operation, resource, namespace, name = "-", type, plugi
   return type ? `${what}: perhaps ${type} (${word(plugin)})` : what;
 }
 
-function printReport({ totals, groups, doubts }: Report): void {
+function* linesOf({ totals, groups, doubts }: Report): Generator<string> {
   if (groups.length > 0) {
-    printTable(
+    yield tableOf(
       ["PLUGIN", "NAMESPACE", "USER", "CHANGE", "REVIEWS", "EXAMPLE"],
       groups.map(({ plugin, namespace, user, type, count, example }) =>
         [plugin, namespace, user, type, `${count}`, shortened(example)].map((cell) => cell || "-"),
       ),
     );
-    console.log(totals.ungrouped > 0 ? `and ${totals.ungrouped} more, in further groups\n` : "");
+    yield totals.ungrouped > 0 ? `and ${totals.ungrouped} more, in further groups\n` : "";
   }
   for (const { reason, explanation, count, mayChange, reviews } of doubts) {
-    console.log(`Not judged faithfully: ${count} (${reason}), of which ${mayChange} may change\n  ${explanation}`);
-    for (const review of reviews.slice(0, SHOWN_OF_A_DOUBT)) console.log(`    ${lineOf(review)}`);
-    console.log();
+    yield `Not judged faithfully: ${count} (${reason}), of which ${mayChange} may change\n  ${explanation}`;
+    for (const review of reviews.slice(0, SHOWN_OF_A_DOUBT)) yield `    ${lineOf(review)}`;
+    yield "";
   }
   const { reviews, changed, unchanged, doubted, ignored } = totals;
-  console.log(`Reviews: ${reviews}. Changed: ${changed}. Unchanged: ${unchanged}. Not judged faithfully: ${doubted}.`);
-  if (ignored > 0) console.log(`Audit entries that concern no plugin: ${ignored}.`);
+  yield `Reviews: ${reviews}. Changed: ${changed}. Unchanged: ${unchanged}. Not judged faithfully: ${doubted}.`;
+  if (ignored > 0) yield `Audit entries that concern no plugin: ${ignored}.`;
 }
 
 /** Resolves to the exit status. */
@@ -48,15 +51,25 @@ export async function runReplay(paths: readonly string[], flags: ReplayFlags): P
   if (empty !== undefined) throw new InputError(`${empty}: the folder has no .jsonl, .json or .log file`);
 
   const { config, state, kubeconfig } = flags;
-  const engine = await openEngine({ config, state, kubeconfig, live: true });
+  const engine = await openEngine({
+    config,
+    state,
+    kubeconfig,
+    live: true,
+    ownNamespace: flags.sluiceNamespace,
+    cutsLoops: false,
+  });
   const report = await replay(engine, [...new Set(found.flat())], flags.limit).finally(() => engine.close());
   const { totals, notes, faults } = report;
   for (const message of [...notes, ...faults]) console.error(`sluice: ${message}`);
   if (totals.faults > faults.length) console.error(`sluice: and ${totals.faults - faults.length} more faults`);
   const isEmpty = totals.reviews + totals.ignored === 0;
-  if (isEmpty && totals.faults > 0) return 2;
+  if (isEmpty && totals.faults > 0) return Exit.broken;
   if (isEmpty) throw new InputError("the input holds no review");
-  if (flags.output === "json") printJson(report);
-  else printReport(report);
-  return totals.faults > 0 ? 2 : totals.changed > 0 ? 1 : 0;
+  await print(`${flags.output === "json" ? printableJson(report, 2) : [...linesOf(report)].join("\n")}\n`);
+  if (totals.faults > 0) return Exit.broken;
+  if (totals.changed > 0) return Exit.refused;
+  if (totals.unchanged > 0 || totals.doubted === 0) return Exit.admitted;
+  console.error("sluice: no review could be judged faithfully");
+  return Exit.broken;
 }

@@ -147,7 +147,8 @@ const WORKLOADS: Readonly<Record<string, Workload>> = {
   "apps.openshift.io/DeploymentConfig": { template, owner: ["v1", "ReplicationController"] },
 };
 
-export const templatePathOf = (object: KubeObject) => own(WORKLOADS, groupKind(object))?.template;
+export const templatePathOf = (object: Pick<KubeObject, "apiVersion" | "kind">) =>
+  own(WORKLOADS, groupKind(object))?.template;
 
 export function defaultWorkload(object: KubeObject): void {
   const workload = own(WORKLOADS, groupKind(object));

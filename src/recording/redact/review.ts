@@ -7,7 +7,7 @@ import { patched, pointerOf } from "../../admission/pointer.ts";
 import { holdsStandIn, StandIns } from "./stand-ins.ts";
 import { redactValue } from "./values.ts";
 
-function mapStrings<T>(value: T, change: (text: string) => string): T {
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === "string") return change(value) as T;
   if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change)) as T;
   if (!isObject(value)) return value;

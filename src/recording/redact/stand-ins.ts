@@ -15,6 +15,10 @@ export const holdsStandIn = (text: string) => text.includes("sluice-removed-") |
 export const withStandIns = (text: string, other: (standIn: string) => string) =>
   isEncodedStandIn(text) ? encoded(other(decoded(text))) : text.replace(STAND_IN, other);
 
+/** The text with a mark in the place of each stand-in, plain or in base64. */
+export const markStandIns = (text: string, mark: string) =>
+  text.replace(STAND_IN, mark).replace(/c2x1aWNlLXJlbW92ZWQt(?:\w{4}|\w{3}=|\w{2}==)(?:\w{3}=|\w{2}==)?/g, mark);
+
 /**
  * The secrets of one review. Equal secrets get equal stand-ins, so that a rule still sees whether a value has changed.
  * They are numbered rather than hashed, as a hash would let a password be guessed.

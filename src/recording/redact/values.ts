@@ -8,7 +8,7 @@ import { evidentSecrets, namedSecrets, replaceSpans } from "./text.ts";
 type Secrecy = "open" | "named" | "all" | "encoded";
 
 /** Annotations in which kubectl and other tools keep a copy of the whole object. */
-const COPY_OF_OBJECT = /\/(?:last-applied(?:-configuration)?|applied|original)$/;
+export const COPY_OF_OBJECT = /\/(?:last-applied(?:-configuration)?|applied|original)$/;
 
 function parsedIfJson(text: string): unknown {
   try {

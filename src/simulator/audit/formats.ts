@@ -1,19 +1,16 @@
 // Each format turns one page at a time into text, so that an audit holds no more than a page.
-import { createHash } from "node:crypto";
 import { stringify } from "yaml";
-import { groupKind } from "../../kube/state-kinds.ts";
+import { groupOf } from "../../kube/objects.ts";
 import { counted, printable, printableJson, printableYaml } from "../text.ts";
-import { RESULTS, type Audited, type Finding, type Result } from "./findings.ts";
-
-export type Summary = Record<Result, number>;
+import type { Audited } from "./findings.ts";
+import type { Unlisted } from "./kinds.ts";
+import { policyReportOf, RESULTS, type Finding, type Scope, type Summary } from "./policy-report.ts";
+import { reportKeyOf } from "./standing-reports.ts";
 
 export interface Format {
   page(audited: readonly Audited[]): string;
-  /** `unlisted` says why each kind that was not read to its end was not. */
-  end(summary: Summary, unlisted: readonly string[]): string;
+  end(summary: Summary, unlisted: readonly Unlisted[]): string;
 }
-
-export const emptySummary = (): Summary => ({ pass: 0, fail: 0, warn: 0, error: 0, skip: 0 });
 
 const isNotable = ({ result }: Pick<Finding, "result">) => result !== "pass" && result !== "skip";
 
@@ -54,30 +51,7 @@ function json(): Format {
         .map((it) => `${lead()}\n  ${printableJson(it)}`)
         .join(""),
     end: (summary, unlisted) =>
-      `${isOpen ? "\n" : opening}], "unlisted": ${printableJson(unlisted)}, "summary": ${printableJson(summary)}}\n`,
-  };
-}
-
-/** One report for each object keeps each far below etcd's limit, and lets the next audit replace it. */
-function policyReportOf({ apiVersion, kind, namespace, name, uid, findings }: Audited) {
-  const id = createHash("sha256")
-    .update(`${groupKind({ apiVersion, kind })}/${name}`)
-    .digest("hex");
-  const summary = emptySummary();
-  for (const { result } of findings) summary[result]++;
-  return {
-    apiVersion: "wgpolicyk8s.io/v1alpha2",
-    kind: namespace ? "PolicyReport" : "ClusterPolicyReport",
-    metadata: {
-      name: `sluice-${id.slice(0, 24)}`,
-      namespace,
-      labels: { "app.kubernetes.io/managed-by": "sluice" },
-      // The report goes when its object does.
-      ownerReferences: uid && [{ apiVersion, kind, name, uid }],
-    },
-    scope: { apiVersion, kind, namespace, name, uid },
-    summary,
-    results: findings.map(({ plugin, result, message }) => ({ source: "sluice", policy: plugin, result, message })),
+      `${isOpen ? "\n" : opening}], "unlisted": ${printableJson(unlisted.map(({ cause }) => cause))}, "summary": ${printableJson(summary)}}\n`,
   };
 }
 
@@ -88,15 +62,22 @@ const QUOTED = {
   lineWidth: 0,
 } as const;
 
-function policyreport(): Format {
-  const document = (audited: Audited) => `---\n${printableYaml(stringify(policyReportOf(audited), QUOTED))}`;
+/** An object with no finding gets an empty report, if an earlier one may stand. */
+function policyreport(standing?: Map<string, Scope>): Format {
+  const document = (scope: Scope, findings: readonly Finding[] = []) =>
+    `---
+${printableYaml(stringify(policyReportOf(scope, findings), QUOTED))}`;
   return {
     page: (audited) =>
       audited
-        .filter(({ findings }) => findings.length > 0)
-        .map(document)
+        .filter((it) => (standing?.delete(reportKeyOf(it)) ?? true) || it.findings.length > 0)
+        .map((it) => document(it, it.findings))
         .join(""),
-    end: () => "",
+    end: (_, unlisted) =>
+      [...(standing?.values() ?? [])]
+        .filter(({ apiVersion }) => !unlisted.some(({ group }) => group === groupOf(apiVersion)))
+        .map((scope) => document(scope))
+        .join(""),
   };
 }
 

@@ -44,3 +44,11 @@ export function resubmit(stored: StoredObject, chosen?: Creator): Creator & { ma
   const user = own(manifest.metadata.annotations, CREATOR_ID) || ADMINISTRATOR.user;
   return { ...(chosen ?? { ...ADMINISTRATOR, user }), manifest };
 }
+
+/** Not so a Job that has ended, or an old revision that its owner has scaled to nothing. */
+export function makesMorePods(workload: StoredObject): boolean {
+  const isOwned = objectsAt(workload, "metadata.ownerReferences").some(({ controller }) => controller === true);
+  if (isOwned && objectsAt(workload, "spec")[0]?.replicas === 0) return false;
+  const conditions = workload.kind === "Job" ? objectsAt(workload, "status.conditions") : [];
+  return !conditions.some(({ type, status }) => status === "True" && (type === "Complete" || type === "Failed"));
+}

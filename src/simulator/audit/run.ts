@@ -1,14 +1,16 @@
 import type { SourceFlags } from "../../services/open-source.ts";
 import { messageOf } from "../../base/errors.ts";
 import { isApiError } from "../../kube/api-error.ts";
-import { qualifiedResource, type ServedKind } from "../../kube/objects.ts";
+import { groupOf, qualifiedResource, type ServedKind } from "../../kube/objects.ts";
 import { openEngine, type OfflineEngine } from "../open-engine.ts";
 import { Exit, print } from "../terminal.ts";
 import { printable } from "../text.ts";
 import { auditObject, type Audited } from "./findings.ts";
-import { emptySummary, FORMATS } from "./formats.ts";
-import { auditedKinds } from "./kinds.ts";
+import { FORMATS } from "./formats.ts";
+import { auditedKinds, hasJudgedChildren } from "./kinds.ts";
+import { emptySummary } from "./policy-report.ts";
 import { ProgressBar } from "./progress.ts";
+import { standingReports } from "./standing-reports.ts";
 
 /** What exists is already counted in a quota's usage, so judging it again would charge it twice. */
 const LEFT_OUT = ["quota.openshift.io/ClusterResourceQuota"];
@@ -16,6 +18,7 @@ const LEFT_OUT = ["quota.openshift.io/ClusterResourceQuota"];
 export interface AuditFlags extends SourceFlags {
   readonly config: string;
   readonly namespace?: string;
+  readonly sluiceNamespace?: string;
   readonly as?: string;
   readonly asGroup?: string[];
   readonly output: keyof typeof FORMATS;
@@ -36,19 +39,22 @@ async function audit(
   { namespace, as: user, asGroup: groups, output }: AuditFlags,
 ): Promise<number> {
   const creator = user || groups ? { user, groups } : undefined;
-  const kinds = (await auditedKinds(engine)).filter(({ namespaced }) => namespaced || !namespace);
+  const { kinds: all, rules, unlisted } = await auditedKinds(engine);
+  const kinds = all.filter(({ namespaced }) => namespaced || !namespace);
   const bar = await progressBar(engine, kinds, namespace);
-  const format = FORMATS[output]();
+  const format = FORMATS[output](
+    output === "policyreport" ? await standingReports(engine.source, namespace) : undefined,
+  );
   const summary = emptySummary();
-  const unlisted: string[] = [];
 
   for (const kind of kinds) {
+    const options = { creator, withChildren: hasJudgedChildren(kind, rules) };
     try {
       for await (const page of engine.source.pages(kind, { namespace })) {
         const audited: Audited[] = [];
         for (const object of page) {
           bar?.advance(qualifiedResource(kind));
-          if (!object.metadata.deletionTimestamp) audited.push(await auditObject(engine, kind, object, creator));
+          if (!object.metadata.deletionTimestamp) audited.push(await auditObject(engine, kind, object, options));
         }
         for (const { result } of audited) summary[result]++;
         bar?.clear();
@@ -56,13 +62,14 @@ async function audit(
       }
     } catch (error) {
       // Some kinds, such as access reviews, are only ever created.
-      if (!isApiError(error, 405)) unlisted.push(`${qualifiedResource(kind)}: ${messageOf(error)}`);
+      if (!isApiError(error, 405))
+        unlisted.push({ group: groupOf(kind.apiVersion), cause: `${qualifiedResource(kind)}: ${messageOf(error)}` });
     }
   }
 
   bar?.clear();
   await print(format.end(summary, unlisted));
-  for (const cause of unlisted) console.error(`sluice: the audit is incomplete: ${printable(cause)}`);
+  for (const { cause } of unlisted) console.error(`sluice: the audit is incomplete: ${printable(cause)}`);
   if (unlisted.length + summary.error > 0) return Exit.broken;
   return summary.fail > 0 ? Exit.refused : Exit.admitted;
 }
@@ -70,6 +77,13 @@ async function audit(
 /** Resolves to the exit code. */
 export async function runAudit(flags: AuditFlags): Promise<number> {
   const { config, state, kubeconfig } = flags;
-  const engine = await openEngine({ config, state, kubeconfig, live: true, without: LEFT_OUT });
+  const engine = await openEngine({
+    config,
+    state,
+    kubeconfig,
+    live: true,
+    ownNamespace: flags.sluiceNamespace,
+    without: LEFT_OUT,
+  });
   return audit(engine, flags).finally(() => engine.close());
 }

@@ -44,9 +44,8 @@ export class AuditTrials {
   /** `undefined` for a read, and for a request's earlier stages. Events must come in their order. */
   trialOf(event: AuditEvent, place: string): Trial | undefined {
     const { apiGroup: group = "", apiVersion: version, resource, subresource, namespace } = event.objectRef ?? {};
-    const operation =
-      group === "" && CONNECTS.test(`${resource}/${subresource}`) ? "CONNECT" : OPERATIONS.get(event.verb);
-    if (event.stage !== "ResponseComplete" || !operation || !resource || !version) return undefined;
+    const asked = group === "" && CONNECTS.test(`${resource}/${subresource}`) ? "CONNECT" : OPERATIONS.get(event.verb);
+    if (event.stage !== "ResponseComplete" || !asked || !resource || !version) return undefined;
 
     const [sent, answered] = [objectOf(event.requestObject), objectOf(event.responseObject)];
     const name = event.objectRef?.name ?? answered?.metadata.name;
@@ -55,13 +54,19 @@ export class AuditTrials {
     const isNamespace = group === "" && resource === "namespaces";
     const key = JSON.stringify([group, resource, isNamespace ? "" : namespace, name]);
     const known = this.#recall(key, event.verb === "update" ? sent : undefined, version);
+    const isApply = event.verb === "patch" && sent?.kind !== undefined && /[?&]fieldManager=/.test(event.requestURI);
+    // An apply or a PUT may create. A refused apply does not tell, but the log may know its object.
+    const isCreated = asked === "UPDATE" && event.responseStatus?.code === 201;
+    const mayBeNew = isApply && !known && !subresource && typeof outcome !== "string" && !outcome.allowed;
+    const operation = isCreated || mayBeNew ? "CREATE" : asked;
+    const isPatch = event.verb === "patch" && !(isApply && operation === "CREATE");
     if (typeof outcome !== "string" && outcome.allowed && !dryRun && operation !== "CONNECT") {
       const isWhole = answered && operation !== "DELETE" && (subresource ?? "status") === "status";
       if (isWhole) this.#stored.set(key, stringifyJson(answered));
       else this.#stored.delete(key);
     }
 
-    const object = operation === "DELETE" ? null : event.verb === "patch" ? answered : sent;
+    const object = operation === "DELETE" ? null : isPatch ? answered : sent;
     const old = operation === "CREATE" ? null : operation === "DELETE" ? (known ?? answered) : known;
     const oldObject = old !== undefined && (!object || old?.kind === object.kind) ? old : undefined;
     const { apiVersion = "", kind = "" } = object ?? oldObject ?? {};
@@ -82,8 +87,8 @@ export class AuditTrials {
     const trial = { place, time: event.requestReceivedTimestamp, request };
     if (typeof outcome === "string") return { ...trial, doubt: outcome };
     // The result of a patch has been through the mutators already.
-    if (event.verb === "patch")
-      return { ...trial, doubt: "patch-request", was: object ? { ...outcome, patch: [] } : undefined };
+    if (isPatch) return { ...trial, doubt: "patch-request", was: object ? { ...outcome, patch: [] } : undefined };
+    if (mayBeNew) return { ...trial, doubt: "patch-request", was: outcome };
     if (object === undefined) return { ...trial, doubt: "no-body" };
     if (operation === "CREATE" || oldObject) return { ...trial, was: outcome };
     return { ...trial, doubt: "no-old-object", was: object ? outcome : undefined };

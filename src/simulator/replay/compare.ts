@@ -60,6 +60,7 @@ export async function compare(engine: OfflineEngine, trial: Trial): Promise<Find
   const { was } = trial;
   if (!was) return { doubt: trial.doubt };
   const now = await run(engine, trial);
+  if (now.isUnjudged) return { doubt: "other-version" };
   const { change, doubt } = await findChange(engine, trial, was, now);
   const known = trial.doubt ?? doubt;
   return {

@@ -1,6 +1,8 @@
 // Sums up findings in bounded space.
 import type { AdmissionRequest } from "../../sdk/request.ts";
-import { redactReview } from "../../recording/redact/review.ts";
+import { mapStrings, redactReview } from "../../recording/redact/review.ts";
+import { concealerOf } from "../secrets/requests.ts";
+import type { SecretValues } from "../secrets/values.ts";
 import { DOUBTS, type Change, type Doubt, type Finding, type Trial } from "./trial.ts";
 
 const MAX_GROUPS = 10_000;
@@ -12,16 +14,17 @@ function resourceOf({ resource: { group, resource }, subResource }: AdmissionReq
 }
 
 /** An audit log holds secrets, which a new refusal or patch may repeat. */
-function withoutSecrets(request: AdmissionRequest, change: Change): Change {
+function withoutSecrets(request: AdmissionRequest, change: Change, read: SecretValues): Change {
   const clean = (patch: Change["patchAdded"]) => patch && redactReview(request, { allowed: true, patch }).verdict.patch;
   const refusal = change.message === undefined ? undefined : { code: 403, message: change.message };
   const message = refusal && redactReview(request, { allowed: false, refusal }).verdict.refusal?.message;
-  return { ...change, message, patchAdded: clean(change.patchAdded), patchRemoved: clean(change.patchRemoved) };
+  const texts = { message, patchAdded: clean(change.patchAdded), patchRemoved: clean(change.patchRemoved) };
+  return { ...change, ...mapStrings(texts, concealerOf(read, request)) };
 }
 
-function describe({ place, time, phase, request }: Trial, change: Change | undefined) {
+function describe({ place, time, phase, request }: Trial, change: Change | undefined, read: SecretValues) {
   const { uid, operation, namespace, name, userInfo } = request;
-  const what = change && withoutSecrets(request, change);
+  const what = change && withoutSecrets(request, change, read);
   return {
     place,
     time,
@@ -65,6 +68,7 @@ export type Report = ReturnType<Summary["report"]>;
 export class Summary {
   readonly totals = { reviews: 0, unchanged: 0, changed: 0, doubted: 0, ignored: 0, faults: 0 };
   readonly #limit: number;
+  readonly #secrets: SecretValues;
   readonly #changes: Listed[] = [];
   readonly #groups = new Map<string, Group>();
   readonly #doubts = new Map<Doubt, Doubted>();
@@ -72,7 +76,8 @@ export class Summary {
   #ungrouped = 0;
 
   /** `limit`: the most reviews that are listed one by one, of the changes and of each doubt. */
-  constructor(limit: number) {
+  constructor(limit: number, secrets: SecretValues) {
+    this.#secrets = secrets;
     this.#limit = limit;
   }
 
@@ -102,14 +107,20 @@ export class Summary {
   }
 
   #addChange(trial: Trial, change: Change): void {
-    if (this.#changes.length < this.#limit) this.#changes.push(describe(trial, change));
+    if (this.#changes.length < this.#limit) this.#changes.push(describe(trial, change, this.#secrets));
     const { type, plugin } = change;
     const who = { plugin, namespace: trial.request.namespace, user: trial.request.userInfo.username, type };
     const key = JSON.stringify(who);
     const group = this.#groups.get(key);
     if (group) group.count++;
     else if (this.#groups.size >= MAX_GROUPS) this.#ungrouped++;
-    else this.#groups.set(key, { ...who, count: 1, place: trial.place, example: exampleOf(describe(trial, change)) });
+    else
+      this.#groups.set(key, {
+        ...who,
+        count: 1,
+        place: trial.place,
+        example: exampleOf(describe(trial, change, this.#secrets)),
+      });
   }
 
   #addDoubt(trial: Trial, reason: Doubt, change: Change | undefined): void {
@@ -123,8 +134,8 @@ export class Summary {
     this.#doubts.set(reason, doubted);
     const { reviews, mayChange } = doubted;
     // Those that may change come first, and push the others out.
-    if (change && mayChange < this.#limit) reviews.splice(mayChange, 0, describe(trial, change));
-    else if (reviews.length < this.#limit) reviews.push(describe(trial, change));
+    if (change && mayChange < this.#limit) reviews.splice(mayChange, 0, describe(trial, change, this.#secrets));
+    else if (reviews.length < this.#limit) reviews.push(describe(trial, change, this.#secrets));
     reviews.splice(this.#limit);
     doubted.count++;
     if (change) doubted.mayChange++;

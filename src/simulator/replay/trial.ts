@@ -8,6 +8,7 @@ export const DOUBTS = {
   "varying-patch": "the patch has random values or the time, and differs in nothing else",
   "recorded-fault": "a plugin failed or ran out of time then, so there is no verdict to compare with",
   "too-deep": "the object is nested too deeply to be replayed",
+  "other-version": "a plugin judges another version of the resource, or needs a CRD that cannot be read",
   "no-body": "the audit entry has no body; log these requests at the level Request or RequestResponse",
   "no-old-object": "the log does not hold the object as it was before; log its writes at the level RequestResponse",
   "patch-request": "the audit entry has a patch, not the object that admission saw; its result is judged, if logged",

@@ -7,19 +7,21 @@ import type { KubeObject, StoredObject } from "../../kube/objects.ts";
 import { MCS, SUPPLEMENTAL_GROUPS, UID_RANGE } from "../../plugins/openshift/scc/allocation.ts";
 import { namespaces } from "../../sdk/common-reads.ts";
 import { bareKind } from "../../services/views.ts";
-import { admit, admitPodOf, asCreated, isAdmissionReview, type Admission, type AdmitOptions } from "../admit.ts";
+import { admitChildren, asCreated, isAdmissionReview, type Admission, type AdmitOptions } from "../admit.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { OfflineEngine } from "../open-engine.ts";
 import { setDefaults } from "../../kube/defaults/defaults.ts";
 import { ensure, fill, objectsAt } from "../../kube/defaults/fields.ts";
 import { templatePathOf } from "../../kube/defaults/workloads.ts";
+import type { Child } from "../server/children.ts";
 import type { Broken } from "./inputs.ts";
+import { judgeOfSet, type JudgeOne } from "./judge-one.ts";
 
 export interface Judged {
   readonly file: string;
   readonly line: number;
   readonly admission: Admission;
-  /** The workload whose pod this is. */
+  /** The workload for which a controller would create this. */
   readonly podOf?: Admission;
 }
 
@@ -63,21 +65,31 @@ async function hideStoredSelf({ source, findKind }: OfflineEngine, { value }: So
   return self && source.hide(self);
 }
 
-async function applyOne(engine: OfflineEngine, manifest: SourceObject, options: SetOptions): Promise<Admission> {
+async function applyOne(
+  engine: OfflineEngine,
+  judge: JudgeOne,
+  manifest: SourceObject,
+  options: SetOptions,
+): Promise<Admission> {
   if (options.assumeNamespaces && !isFoundation(manifest))
     await assumeNamespace(engine, manifest.value, options.namespace);
-  if (isAdmissionReview(manifest.value)) return admit(engine, manifest.value, options);
+  if (isAdmissionReview(manifest.value)) return judge(manifest.value, options);
   const restore =
     options.operation === "CREATE" ? await hideStoredSelf(engine, manifest, options.namespace) : undefined;
-  const admission = await admit(engine, manifest.value, { ...options, pod: false }).finally(restore);
-  const { allowed, object, request } = admission;
+  const admission = await judge(manifest.value, options).finally(restore);
+  const { object, request } = admission;
+  const allowed = admission.allowed || admission.isUnjudged;
   if (allowed && object) store(engine, request.oldObject ? object : asCreated(object));
   else if (allowed && request.name) engine.source.hide(request.oldObject as StoredObject);
   return admission;
 }
 
+const isRemarkable = ({ warnings, patch, auditAnnotations }: Admission) =>
+  warnings.length + patch.length + Object.keys(auditAnnotations).length > 0;
+
 /** Results come in the order of the manifests, each workload's pod after it. */
 export async function applySet(engine: OfflineEngine, manifests: readonly SourceObject[], options: SetOptions) {
+  const judge = judgeOfSet(engine);
   const admissions = new Map<SourceObject, Admission>();
   const broken: Broken[] = [];
   const noteFault =
@@ -91,7 +103,7 @@ export async function applySet(engine: OfflineEngine, manifests: readonly Source
 
   const rank = (manifest: SourceObject) => Number(isFoundation(manifest) === (options.operation === "DELETE"));
   for (const manifest of manifests.toSorted((left, right) => rank(left) - rank(right))) {
-    const admission = await applyOne(engine, manifest, options).catch(noteFault(manifest));
+    const admission = await applyOne(engine, judge, manifest, options).catch(noteFault(manifest));
     if (admission) admissions.set(manifest, admission);
   }
 
@@ -104,8 +116,10 @@ export async function applySet(engine: OfflineEngine, manifests: readonly Source
     judged.push({ file, line: lineOf(), admission });
     const template = templatePathOf(value)?.split(".");
     if (!template || !admission.allowed || !admission.object) continue;
-    const pod = await admitPodOf(engine, admission.object, options).catch(noteFault(manifest, template));
-    if (pod) judged.push({ file, line: lineOf(template), admission: pod, podOf: admission });
+    const judgeChild = ({ object, user }: Child) => judge(object, { user, explain: options.explain });
+    const made = (await admitChildren(engine, admission.object, judgeChild).catch(noteFault(manifest, template))) ?? [];
+    for (const child of made.filter((it) => it === made.at(-1) || isRemarkable(it)))
+      judged.push({ file, line: lineOf(template), admission: child, podOf: admission });
   }
   return { judged, broken };
 }

@@ -16,6 +16,7 @@ function resultOf({ file, line, admission, podOf }: Judged) {
     code,
     message,
     plugin,
+    alsoRefused: admission.alsoRefused,
     warnings,
     auditAnnotations,
     ...(allowed && { patch, object }),

@@ -17,7 +17,7 @@ function judgedCase(judged: Judged): string {
   const details = detailLines(admission).map(xmlText).join("\n");
   const content = allowed
     ? details && element("system-out", {}, details)
-    : element(fault ? "error" : "failure", { message, type: plugin }, details);
+    : element(fault || admission.isUnjudged ? "error" : "failure", { message, type: plugin }, details);
   return element("testcase", { classname: file, name: titleOf(judged), file, line }, content);
 }
 
@@ -31,9 +31,9 @@ function brokenCase(broken: Broken): string {
 }
 
 export function asJunit(report: Report): string {
-  const { refused, failed, broken } = summaryOf(report);
+  const { refused, failed, unjudged, broken } = summaryOf(report);
   const cases = [...report.judged.map(judgedCase), ...report.broken.map(brokenCase)];
-  const totals = { name: "sluice review", tests: cases.length, failures: refused, errors: failed + broken };
+  const totals = { name: "sluice review", tests: cases.length, failures: refused, errors: failed + unjudged + broken };
   const suite = element("testsuite", totals, `\n${cases.join("\n")}\n`);
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totals, `\n${suite}\n`)}`;
 }

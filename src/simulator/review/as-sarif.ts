@@ -21,10 +21,11 @@ function result(ruleId: string, level: string, { file, line, column, message }: 
 }
 
 function resultsOf(judged: Judged) {
-  const { allowed, plugin = "api-server", message, warnings } = judged.admission;
+  const { allowed, plugin = "api-server", message, warnings, isUnjudged, alsoRefused = [] } = judged.admission;
   const about = (text?: string) => ({ file: judged.file, line: judged.line, message: `${titleOf(judged)}: ${text}` });
   return [
-    ...(allowed ? [] : [result(plugin, "error", about(message))]),
+    ...(allowed ? [] : [result(plugin, "error", about(isUnjudged ? `not judged: ${message}` : message))]),
+    ...alsoRefused.map((it) => result(it.plugin, "error", about(it.message))),
     ...warnings.map((warning) => result("warning", "warning", about(warning))),
   ];
 }
@@ -35,10 +36,10 @@ export function asSarif(report: Report): string {
     ...report.broken.map((it) => result("broken-input", "error", it)),
   ];
   const rules = [...new Set(results.map(({ ruleId }) => ruleId))].map((id) => ({ id }));
-  const { failed, broken } = summaryOf(report);
+  const { failed, unjudged, broken } = summaryOf(report);
   const run = {
     tool: { driver: { name: "Sluice", rules } },
-    invocations: [{ executionSuccessful: failed + broken === 0 }],
+    invocations: [{ executionSuccessful: failed + unjudged + broken === 0 }],
     results,
   };
   return printableJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] }, 2);

@@ -6,7 +6,13 @@ import type { Judged } from "./apply-set.ts";
 import { readableDiff } from "./readable-diff.ts";
 import { placeOf, summaryOf, titleOf, verdictOf, type Report } from "./report.ts";
 
-const COLOURS = { admitted: "green", refused: "red", failed: "magenta", broken: "magenta" } as const;
+const COLOURS = {
+  admitted: "green",
+  refused: "red",
+  failed: "magenta",
+  unjudged: "magenta",
+  broken: "magenta",
+} as const;
 
 const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
 
@@ -36,7 +42,10 @@ export function detailLines(admission: Admission): string[] {
     ([key]) => trace || /^(?:would-|exempt\.)/.test(key),
   );
   return [
-    ...(allowed ? [] : [`${plugin} (${code}): ${message}`]),
+    ...(allowed
+      ? []
+      : [admission.isUnjudged ? `not judged by ${plugin}: ${message}` : `${plugin} (${code}): ${message}`]),
+    ...(admission.alsoRefused ?? []).map((it) => `${it.plugin} (${it.code}): ${it.message}`),
     ...warnings.map((warning) => `warning: ${warning}`),
     ...audited.map(([key, value]) => `audit: ${key}: ${value}`),
     ...(allowed ? readableDiff(patch, request.object) : []),

@@ -9,10 +9,11 @@ export interface Report {
   readonly broken: readonly Broken[];
 }
 
-export const verdictOf = ({ allowed, fault }: Admission) => (allowed ? "admitted" : fault ? "failed" : "refused");
+export const verdictOf = ({ allowed, fault, isUnjudged }: Admission) =>
+  allowed ? "admitted" : isUnjudged ? "unjudged" : fault ? "failed" : "refused";
 
 export function summaryOf({ judged, broken }: Report) {
-  const summary = { admitted: 0, refused: 0, failed: 0, broken: broken.length };
+  const summary = { admitted: 0, refused: 0, failed: 0, unjudged: 0, broken: broken.length };
   for (const { admission } of judged) summary[verdictOf(admission)]++;
   return summary;
 }
@@ -32,7 +33,7 @@ export function subjectOf({ request }: Admission) {
 /** Such as `Pod shop/web`, or `Pod of Deployment shop/web`. */
 export function titleOf({ admission, podOf }: Judged): string {
   const { kind, name, namespace } = subjectOf(podOf ?? admission);
-  return `${podOf ? "Pod of " : ""}${kind} ${qualifiedName(name, namespace)}`;
+  return `${podOf ? `${subjectOf(admission).kind} of ` : ""}${kind} ${qualifiedName(name, namespace)}`;
 }
 
 export const placeOf = ({ file, line, column }: Omit<Broken, "message">) =>

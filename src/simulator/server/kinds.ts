@@ -4,6 +4,7 @@ import type { PlannedPolicy } from "../../plan/plan.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { isMistyped, knownKind } from "../../kube/known-kinds.ts";
+import { CRDS } from "./definitions.ts";
 
 export interface TypeMeta {
   readonly apiVersion: string;
@@ -12,8 +13,6 @@ export interface TypeMeta {
 
 /** Gives a kind's resource and scope. */
 export type KindFinder = (type: TypeMeta) => Promise<ServedKind>;
-
-const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
 /** With no CRD to go by, what the plugins declare is the best evidence. Most custom resources are namespaced. */
 function guess(type: TypeMeta, policies: readonly PlannedPolicy[]): Omit<ServedKind, keyof TypeMeta> {
@@ -35,7 +34,7 @@ export function kindFinder(source: Sandbox, policies: readonly PlannedPolicy[]):
     const group = groupOf(apiVersion);
     const isIt = (candidate: ServedKind) => groupKind(candidate) === groupKind(type);
     if (!discovered.has(group)) discovered.set(group, source.discover(group));
-    const served = (await discovered.get(group))?.find(isIt) ?? servedKinds(source.added(CRD)).find(isIt);
+    const served = (await discovered.get(group))?.find(isIt) ?? servedKinds(source.added(CRDS)).find(isIt);
     // Without a CRD a state only infers a kind's scope from its objects, which may leave their namespace out.
     const found = source.live ? served : (knownKind(group, kind) ?? served ?? guess(type, policies));
     if (!found || (!served && isMistyped(group, versionOf(apiVersion), kind)))

@@ -5,6 +5,8 @@ import { cloneJson } from "../../kube/json.ts";
 import { groupOf, qualifiedName, versionOf, type KubeObject, type UserInfo } from "../../kube/objects.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { OfflineEngine } from "../open-engine.ts";
+import type { Definition } from "./definitions.ts";
+import { applySchema } from "./schema.ts";
 import { applied, replaced } from "./updates.ts";
 import { setDefaults } from "../../kube/defaults/defaults.ts";
 import type { TypeMeta } from "./kinds.ts";
@@ -35,6 +37,13 @@ export function identityOf(username = DEFAULT_USER, given: readonly string[] = [
   return { username, groups: [...new Set(groups)] };
 }
 
+/** Sets the defaults of a built-in kind, or those of the CRD. */
+export function decode(object: KubeObject, { versions }: Definition): void {
+  setDefaults(object);
+  const schema = versions?.get(versionOf(object.apiVersion ?? ""))?.schema;
+  if (schema) applySchema(object, schema);
+}
+
 const OPTIONS_KINDS = { CREATE: "CreateOptions", UPDATE: "UpdateOptions", DELETE: "DeleteOptions" };
 
 export async function requestFor(
@@ -54,8 +63,13 @@ export async function requestFor(
     else delete copy.metadata?.namespace;
     return copy;
   };
+  const version = { group: groupOf(served.apiVersion), version: versionOf(served.apiVersion) };
+  const resource = { ...version, resource: served.resource };
+  const definition = await engine.findDefinition(resource);
+  if (!stored && definition.versions && !definition.versions.get(version.version)?.isServed)
+    throw new ManifestFault(["apiVersion"], `the CRD of ${served.kind} does not serve ${served.apiVersion}`);
   const decoded = (object: KubeObject) => {
-    if (!stored) setDefaults(object);
+    if (!stored) decode(object, definition);
     return object;
   };
 
@@ -75,9 +89,7 @@ export async function requestFor(
     for (const key of ["uid", "resourceVersion", "creationTimestamp", "deletionTimestamp"] as const)
       delete object.metadata[key];
 
-  const version = { group: groupOf(served.apiVersion), version: versionOf(served.apiVersion) };
   const kind = { ...version, kind: served.kind };
-  const resource = { ...version, resource: served.resource };
   return {
     uid: randomUUID(),
     kind,

@@ -1,7 +1,9 @@
 // Calls the chain as the API server calls the webhooks that `serve` registers.
 import { groupHooks, type HookGroup } from "../../admission/hooks.ts";
+import type { Policy } from "../../admission/policy.ts";
 import { ruleMatches } from "../../admission/rules.ts";
 import { ruleSelects } from "../../admission/selecting.ts";
+import { skipOf } from "../../admission/skipping.ts";
 import type { Verdict } from "../../admission/verdict.ts";
 import type { Judgement, ReviewOptions } from "../../engine/local.ts";
 import { cloneJson, equalJson, parseJson, stringifyJson } from "../../kube/json.ts";
@@ -10,6 +12,9 @@ import type { Plan } from "../../plan/plan.ts";
 import type { AdmissionRequest, Phase } from "../../sdk/request.ts";
 import type { OfflineEngine } from "../open-engine.ts";
 import type { Tracer } from "../trace.ts";
+import type { Definition } from "./definitions.ts";
+import { reachesWebhooks } from "./ungated.ts";
+import { apiVersionOf, convertedFor, relabelled } from "./versions.ts";
 
 /** What the server does to the object around the mutating webhooks. */
 export interface ServerSteps {
@@ -17,9 +22,19 @@ export interface ServerSteps {
   setDefaults(object: KubeObject): void;
 }
 
-/** No webhook is asked about the objects that configure admission, and Sluice's leave Leases alone. */
-export const reachesWebhooks = ({ group, resource }: { group: string; resource: string }) =>
-  group !== "admissionregistration.k8s.io" && !(group === "coordination.k8s.io" && resource === "leases");
+/** A policy that the cluster would ask, and that cannot be asked here. */
+export interface Gap {
+  readonly policy: Policy;
+  readonly phase: Phase;
+  readonly reason: string;
+}
+
+/** What is known of the request's resource. */
+export interface Resource {
+  readonly definition: Definition;
+  /** The submitted object as a server converts it, where there is one to ask. */
+  readonly storedAs?: (apiVersion: string) => Promise<KubeObject | undefined>;
+}
 
 const planned = new WeakMap<Plan, Record<Phase, HookGroup[]>>();
 
@@ -39,9 +54,11 @@ function hooksOf({ plan }: OfflineEngine, phase: Phase): HookGroup[] {
 export class Webhooks {
   /** One for each call, in order. */
   readonly verdicts: Judgement[] = [];
+  readonly gaps: Gap[] = [];
 
   constructor(
     private readonly engine: OfflineEngine,
+    private readonly resource: Resource,
     private readonly options: ReviewOptions,
     private readonly tracer?: Tracer,
   ) {}
@@ -91,15 +108,41 @@ export class Webhooks {
     for (const hook of hooksOf(this.engine, "validate")) await this.#call(hook, request, false);
   }
 
+  /** The request in the version that a webhook gets, or else why it cannot be had. */
+  async #convert(request: AdmissionRequest, to: AdmissionRequest["resource"]): Promise<AdmissionRequest | string> {
+    const { definition, storedAs } = this.resource;
+    if (definition.unreadable) return `its CRD's defaults and versions are not known: ${definition.unreadable}`;
+    const wanted = apiVersionOf(to);
+    const isOwnKind = request.kind?.group === request.resource.group && !request.subResource;
+    const sentAs = [apiVersionOf(request.resource), isOwnKind && request.oldObject?.apiVersion];
+    const other = sentAs.find((it) => it && it !== wanted);
+    if (!other) return request;
+    if (definition.isRelabelled) return relabelled(request, to);
+    const object = this.verdicts.some(({ patch }) => patch) ? undefined : await storedAs?.(wanted);
+    if (object) return { ...relabelled(request, to), object };
+    return `it judges ${wanted}, and only the cluster can convert ${other} to that`;
+  }
+
   async #call(hook: HookGroup, request: AdmissionRequest, again: boolean) {
     const { engine } = this;
-    if (!reachesWebhooks(request.resource)) return undefined;
+    if (!reachesWebhooks(request, engine.ownNamespace)) return undefined;
     engine.catchUp();
-    const isCalled = hook.members.some(
-      ({ rule }) => ruleMatches(rule, request) && ruleSelects(rule, request, engine.namespace),
-    );
-    if (!isCalled) return undefined;
-    const sent = cloneJson(request);
+    const selected = hook.members.filter(({ rule }) => ruleSelects(rule, request, engine.namespace));
+    const resource = selected.some(({ rule }) => ruleMatches(rule, request))
+      ? request.resource
+      : selected.map(({ rule }) => convertedFor(rule, request, this.resource.definition)).find(Boolean);
+    if (!resource) return undefined;
+    const converted = await this.#convert(request, resource);
+    if (typeof converted === "string") {
+      const { phase } = hook;
+      for (const { owner, rule } of selected) {
+        const isExempt = skipOf({ owner, selecting: undefined }, phase, request, engine.namespace);
+        if (!isExempt && ruleMatches(rule, { ...request, resource }))
+          this.gaps.push({ policy: owner, phase, reason: converted });
+      }
+      return undefined;
+    }
+    const sent = cloneJson(converted);
     const { timeoutMs = (hook.settings.timeoutSeconds ?? 10) * 1000 } = this.options;
     const verdict = await engine.review(hook.path, sent, {
       substitute: this.tracer?.noting,
@@ -108,6 +151,10 @@ export class Webhooks {
     });
     this.tracer?.add(verdict.results, again);
     this.verdicts.push(verdict);
-    return { verdict, object: sent.object };
+    if (converted === request) return { verdict, object: sent.object };
+    return {
+      verdict,
+      object: this.resource.definition.isRelabelled ? relabelled(sent, request.resource).object : null,
+    };
   }
 }

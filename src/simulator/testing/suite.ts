@@ -1,5 +1,6 @@
 // One document of a test file: a config, a state and their cases.
 import { dirname, isAbsolute, join } from "node:path";
+import type { KubeObject } from "../../kube/objects.ts";
 import { firstIssue } from "../../sdk/schemas.ts";
 import { asState } from "../../cluster/state-source.ts";
 import { objectsAt, readObjects, type SourceObject } from "../../documents/objects.ts";
@@ -10,6 +11,7 @@ import { isAdmissionReview } from "../admit.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import { mismatches, type Mismatch } from "./compare.ts";
 import { suiteSchema, type TestCase } from "./format.ts";
+import { withoutSecrets } from "./secrets.ts";
 import { openTester, type Tester } from "./tester.ts";
 
 export interface LoadedCase {
@@ -41,13 +43,21 @@ async function objectOf(document: SourceDocument, path: PropertyKey[], given: st
   throw faultAt(document, path, `${String(path.at(-1))} must be one object, and this is ${objects.length}`);
 }
 
-async function runCase(document: SourceDocument, at: number, testCase: TestCase, tester: Tester) {
+async function runCase(
+  document: SourceDocument,
+  at: number,
+  testCase: TestCase,
+  tester: Tester,
+  state: readonly KubeObject[],
+) {
   const manifest = await objectOf(document, ["cases", at, "manifest"], testCase.manifest);
   const unused = isAdmissionReview(manifest.value) && REQUEST_KEYS.find((key) => testCase[key]);
   if (unused) throw faultAt(document, ["cases", at, unused], `an AdmissionReview has its own ${unused}`);
   const old = testCase.oldObject ? await objectOf(document, ["cases", at, "oldObject"], testCase.oldObject) : undefined;
   try {
-    return mismatches(testCase.expect, await tester.review(manifest.value, { ...testCase, oldObject: old?.value }));
+    const { expect } = testCase;
+    const result = await tester.review(manifest.value, { ...testCase, oldObject: old?.value });
+    return withoutSecrets(mismatches(expect, result), { expect, given: [manifest.value, old?.value], state }, result);
   } catch (error) {
     throw error instanceof ManifestFault ? faultAt(manifest, error.path, error.message) : error;
   }
@@ -66,15 +76,16 @@ export async function loadSuite(document: SourceDocument): Promise<LoadedCase[]>
 
   const state: SourceObject[][] = [];
   for (const [at, given] of (suite.state ?? []).entries()) state.push(await objectsOf(document, ["state", at], given));
+  const objects = asState(state.flat());
   const tester = await openTester({
     config: typeof suite.config === "string" ? beside(document, suite.config) : suite.config,
     folder: dirname(document.file),
     placeOf: (path) => placeOf("config", ...path),
-    state: asState(state.flat()),
+    state: objects,
   });
   return suite.cases.map((testCase, at) => ({
     name: testCase.name,
     placeOf: (expectation) => placeOf("cases", at, ...(expectation ? ["expect", ...expectation] : [])),
-    run: () => runCase(document, at, testCase, tester),
+    run: () => runCase(document, at, testCase, tester, objects),
   }));
 }

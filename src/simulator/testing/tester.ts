@@ -6,6 +6,7 @@ import type { Change } from "../../cluster/api.ts";
 import { cloneJson } from "../../kube/json.ts";
 import type { KindRef, KubeObject } from "../../kube/objects.ts";
 import { admit, type Admission } from "../admit.ts";
+import { ManifestFault } from "../manifest-fault.ts";
 import { openEngine, type EngineOptions, type OfflineEngine } from "../open-engine.ts";
 import { Store } from "./store.ts";
 
@@ -39,7 +40,7 @@ export interface AttemptedWrite {
 }
 
 export interface ReviewResult extends Outcome {
-  /** For a workload that is allowed: the pod that its controller would create, which may be refused all the same. */
+  /** For a workload that is allowed: the pod that its controller would create, or what is refused on the way to it. */
   readonly pod?: Outcome;
   /** In order. They succeed, and are discarded. */
   readonly writes: AttemptedWrite[];
@@ -99,6 +100,8 @@ export async function openTester(options: EngineOptions & Required<Pick<EngineOp
       const writes: AttemptedWrite[] = [];
       const request = { user, groups, namespace, operation, oldObject: oldObject as KubeObject | undefined };
       const admission = await call.run({ writes, isKept: false }, () => admit(engine, manifest, request));
+      const unjudged = [admission, admission.pod].find((it) => it?.isUnjudged);
+      if (unjudged) throw new ManifestFault(["apiVersion"], `not judged by ${unjudged.plugin}: ${unjudged.message}`);
       return { ...outcomeOf(admission), pod: admission.pod && outcomeOf(admission.pod), writes };
     },
     async reconcile() {

@@ -3,11 +3,11 @@ import { createTester } from "../../../src/simulator/testing/index.ts";
 import { namespace } from "../../support/plugins.ts";
 import { podIn, QUOTA, quotaOver } from "../../plugins/openshift/quota-support.ts";
 
-const MAPS = { apiVersion: "v1", kind: "ConfigMap", resource: "configmaps" };
+const MAPS = { apiVersion: "example.com/v1", kind: "ConfigMap", resource: "configmaps" };
 const SECRETS = { apiVersion: "v1", kind: "Secret", resource: "secrets" };
 const verbs = ["create", "update", "patch", "apply", "delete"];
 const map = (name, data?, metadata = {}) => ({
-  apiVersion: "v1",
+  apiVersion: MAPS.apiVersion,
   kind: "ConfigMap",
   metadata: { name, namespace: "shop", ...metadata },
   data,
@@ -45,7 +45,7 @@ test("a controller without keys runs until its writes end, and they stay", async
 });
 
 test("a change wakes its own key, and the keys that the object had before and has now", async () => {
-  const secret = { ...map("s", undefined, { labels: { owner: "a" } }), kind: "Secret" };
+  const secret = { ...map("s", undefined, { labels: { owner: "a" } }), apiVersion: "v1", kind: "Secret" };
   const seen: string[] = [];
   const steps = [
     ({ secrets }) => secrets.patch({ metadata: { ...secret.metadata, labels: { owner: "b" } } }),
