@@ -9,6 +9,10 @@
 export { Activation, type Bindings, Pending } from "./activation.ts";
 export { Budget, EXPRESSION_COST_LIMIT, scanCost, spend } from "./budget.ts";
 export { Environment, type EnvironmentOptions } from "./environment.ts";
+export { BASE64 } from "./extensions/base64.ts";
+export { BIND } from "./extensions/bind.ts";
+export { MATH } from "./extensions/math.ts";
+export { REGEX } from "./extensions/regex.ts";
 export {
   type AccessDecision,
   type AccessQuestion,

@@ -40,6 +40,8 @@ export interface Overload extends Options<unknown[], unknown> {
 
 export interface Library {
   readonly overloads: readonly Overload[];
+  /** The types that an expression may name, as in `type(x) == net.IP`. */
+  readonly types?: readonly Type[];
   /** The macros that it adds to the standard ones. */
   readonly macros?: readonly ("cel.bind" | "math.greatest" | "math.least")[];
   /** The type that a literal such as `Name{…}` makes, if this library has one of that name. */

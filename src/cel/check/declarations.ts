@@ -25,7 +25,8 @@ export function declarationsOf(
   for (const overload of libraries.flatMap(({ overloads }) => overloads)) {
     functions.set(overload.name, [...(functions.get(overload.name) ?? []), overload]);
   }
-  const named = new Map<string, Type>(NAMED_TYPES.map((type) => [type.name, type]));
+  const added = libraries.flatMap((library) => library.types ?? []);
+  const named = new Map<string, Type>([...NAMED_TYPES, ...added].map((type) => [type.name, type]));
   const withStructs = libraries.filter((library) => "struct" in library);
   return {
     variables: new Map(Object.entries(variables)),

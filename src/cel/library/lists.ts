@@ -99,7 +99,7 @@ function distinct(list: List): List {
 
 const containsAll = (list: List, wanted: List) => wanted.every((item) => includes(list, item));
 
-const TRAVERSES = { cost: (list: List, ..._: unknown[]) => traversalCost(list) };
+const TRAVERSES = { cost: (list: List) => traversalCost(list) };
 const MAKES_LIST = { cost: () => NEW_LIST_COST, resultCost: (list: List) => list.length };
 const FLATTENS = { cost: (list: List, depth: Int = 1) => NEW_LIST_COST + list.length * Math.max(Number(depth), 0) };
 const pairs = (times: number) => ({ cost: (left: List, right: List) => 1 + times * left.length * right.length });

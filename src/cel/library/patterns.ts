@@ -79,7 +79,7 @@ export const matchCost = (textLength: number, patternLength: number) =>
   scanCost(textLength + 1) * Math.ceil(patternLength / 4);
 
 const MATCHES = {
-  cost: (text: string, source: string, ..._: unknown[]) => matchCost(text.length, source.length),
+  cost: (text: string, source: string) => matchCost(text.length, source.length),
   check([, source]: readonly Node[]) {
     const pattern = typeof source?.value === "string" ? patternOf(source.value) : undefined;
     return pattern instanceof CelError ? pattern.message : undefined;

@@ -1,15 +1,12 @@
 import { scanCost, spend } from "../budget.ts";
 import { fn, type Library, method } from "../overload.ts";
 import { BOOL, INT, listOf, STRING } from "../types.ts";
-import { codePoints, spendOnText } from "../values/text.ts";
+import { codePoints, escapeOf, spendOnText } from "../values/text.ts";
 import { CelError, type Int, noOverload, type Value } from "../values/value.ts";
 
 const OUT_OF_RANGE = new CelError("the index lies outside the string");
 const NOT_ASCII = /[\u0080-\uffff]/;
 const SPACE = /\p{White_Space}/u;
-const QUOTED = new Map(
-  Array.from('\x07\b\f\n\r\t\v\\"', (character, at) => [character, `\\${'abfnrtv\\"'.charAt(at)}`]),
-);
 
 const together = (points: string | string[]) => (typeof points === "string" ? points : points.join(""));
 
@@ -77,12 +74,12 @@ const lowerAscii = (text: string) =>
   NOT_ASCII.test(text) ? text.replace(/[A-Z]+/g, (run) => run.toLowerCase()) : text.toLowerCase();
 const upperAscii = (text: string) =>
   NOT_ASCII.test(text) ? text.replace(/[a-z]+/g, (run) => run.toUpperCase()) : text.toUpperCase();
-const quote = (text: string) => `"${text.replace(/[\p{Cc}\\"]/gu, (character) => QUOTED.get(character) ?? character)}"`;
+const quote = (text: string) => `"${text.replace(/[\p{Cc}\\"]/gu, (character) => escapeOf(character) ?? character)}"`;
 
 /** The cost of one pass through the first argument. */
-export const SCANS = { cost: (text: string, ..._: unknown[]) => scanCost(text.length) };
-const SCANS_TWICE = { cost: (text: string, ..._: unknown[]) => scanCost(text.length * 2) };
-const SEARCHES = { cost: (text: string, ..._: unknown[]) => Math.floor(Buffer.byteLength(text) * 0.1) };
+export const SCANS = { cost: (text: string) => scanCost(text.length) };
+export const SCANS_TWICE = { cost: (text: string) => scanCost(text.length * 2) };
+const SEARCHES = { cost: (text: string) => Math.floor(Buffer.byteLength(text) * 0.1) };
 const JOINS = { cost: () => 0, resultCost: (text: string) => scanCost(text.length * 2) };
 const STRINGS_LIST = listOf(STRING);
 

@@ -1,5 +1,7 @@
+import { spend } from "../budget.ts";
 import { CelError } from "./value.ts";
 
+const STEPS_TO_ROUND = 200;
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?p([+-]?\d+)$/i;
 
@@ -12,7 +14,29 @@ export function doubleText(value: number): string {
   return size >= 1e-4 && size < 1e6 ? String(value) : withLongExponent(value.toExponential());
 }
 
-export const withLongExponent = (text: string) => text.replace(/(?<=e[+-])\d$/, "0$&");
+export const MOST_PLACES = 99;
+
+/** JavaScript rounds an exact half up, and Go to the even digit. */
+function roundedToEven(write: (places: number) => string, places: number): string {
+  const half = new RegExp(String.raw`^(-?\d+\.\d{${places}})50*(e.*)?$`);
+  const [, kept = "", exponent = ""] = half.exec(write(MOST_PLACES + 1)) ?? [];
+  return /[02468]\.?$/.test(kept) ? kept.replace(/\.$/, "") + exponent : write(places);
+}
+
+/** A finite number with this many places after the point. */
+export function fixedText(value: number, places: number): string {
+  spend(STEPS_TO_ROUND);
+  if (Object.is(value, -0)) return `-${fixedText(0, places)}`;
+  if (Math.abs(value) >= 1e21) return String(BigInt(value)) + (0).toFixed(places).slice(1);
+  return roundedToEven((count) => value.toFixed(count), places);
+}
+
+export function exponentText(value: number, places: number): string {
+  spend(STEPS_TO_ROUND);
+  return roundedToEven((count) => value.toExponential(count), places);
+}
+
+const withLongExponent = (text: string) => text.replace(/(?<=e[+-])\d$/, "0$&");
 
 function parseHexadecimal(text: string): number {
   const [, sign, whole = "", fraction = "", exponent] = HEXADECIMAL.exec(text) ?? [];

@@ -2,6 +2,12 @@
 import { spend } from "../budget.ts";
 
 const SURROGATE = /[\ud800-\udfff]/;
+const ESCAPES = new Map(
+  Array.from('\x07\b\f\n\r\t\v\\"', (character, at) => [character, `\\${'abfnrtv\\"'.charAt(at)}`]),
+);
+
+/** How a quoted string spells the character, if it has a short escape such as `\n`. */
+export const escapeOf = (character: string) => ESCAPES.get(character);
 
 /** Something that can be indexed and sliced by code point: the text itself, where that is the same. */
 export function codePoints(text: string): string | string[] {
