@@ -31,6 +31,8 @@ export interface Rule extends HookSettings {
   readonly phase?: Phase;
   /** A further URL path, which runs only the rules that name it. It belongs to one phase. */
   readonly path?: string;
+  /** @internal Where no API server converts the request, as offline, the rule also matches the resource's other versions. */
+  readonly takesUnconverted?: boolean;
 }
 
 export interface Plugin<R extends Reads = Reads, W extends Writes = Writes> {
