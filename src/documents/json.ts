@@ -89,7 +89,7 @@ class Scanner {
 }
 
 /** Scans a container only when a line inside it is first asked for. */
-function lineFinder(source: SourceText, start: number) {
+function offsetFinder(source: SourceText, start: number) {
   const scanned = new Map<number, Fields>();
   return (path: readonly PropertyKey[] = []) => {
     let place = { key: start, value: start };
@@ -103,7 +103,7 @@ function lineFinder(source: SourceText, start: number) {
       if (!field) break;
       place = field;
     }
-    return source.lineAt(place.key);
+    return place.key;
   };
 }
 
@@ -116,7 +116,9 @@ export function parseJsonDocuments(source: SourceText): ParsedDocuments {
       const start = scanner.at;
       scanner.skipValue(0);
       const value = parseJson(source.text.slice(start, scanner.at));
-      if (value !== null) documents.push({ value, file: source.file, lineOf: lineFinder(source, start) });
+      if (value === null) continue;
+      const offsetOf = offsetFinder(source, start);
+      documents.push({ value, file: source.file, lineOf: (path) => source.lineAt(offsetOf(path)), positionOf: (path, before) => source.positionIn(offsetOf(path), before) });
     }
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -20,8 +20,8 @@ const isList = ({ kind, metadata, items }: JsonObject) =>
   kind === "List" ||
   (typeof kind === "string" && kind.endsWith("List") && items !== undefined && !(isObject(metadata) && metadata.name));
 
-function inside({ file, lineOf }: SourceDocument, steps: PropertyKey[], value: unknown): SourceDocument {
-  return { value, file, lineOf: (path = []) => lineOf([...steps, ...path]) };
+function inside({ file, lineOf, positionOf }: SourceDocument, steps: PropertyKey[], value: unknown): SourceDocument {
+  return { value, file, lineOf: (path = []) => lineOf([...steps, ...path]), positionOf: positionOf && ((path, before) => positionOf([...steps, ...path], before)) };
 }
 
 function identityFault(document: SourceDocument, object: JsonObject): InputError | undefined {

@@ -74,7 +74,7 @@ class Gateway {
     const [log, registry] = [this.#log, this.#registry];
     const { config, spec } = this.#loaded;
     const { signal } = this.#running;
-    const planner = new Planner();
+    const planner = new Planner(log);
     const [plan, office] = await Promise.all([
       planner.build(spec, config.limits.workerHeapMiB, signal),
       this.#openOffice(),

@@ -1,11 +1,11 @@
-// Builds plans for `serve`. New code first runs on a thread that is then thrown away, so it can do no harm by loading.
+// Builds plans for `serve`. A plugin's new code first runs on a thread that is then thrown away, so it can do no harm by loading.
 import { setTimeout as sleep } from "node:timers/promises";
-import { MessageChannel, Worker } from "node:worker_threads";
-import { connectCalls } from "../base/calls.ts";
 import { InputError, messageOf } from "../base/errors.ts";
+import type { Logger } from "../base/log.ts";
+import { isCel } from "../plan/code.ts";
 import { buildPlan, type Describe, type Plan } from "../plan/plan.ts";
 import type { PlanSpec, PolicyCode } from "../plan/spec.ts";
-import { THREAD_LIMITS } from "./held-memory.ts";
+import { CelDescriber, startDescriber } from "./cel-describer.ts";
 
 const LOAD_SECONDS = 120;
 const LOOK_MS = 25;
@@ -13,21 +13,15 @@ const LOOK_MS = 25;
 const GROWTH_ALLOWANCE_MIB = 256;
 
 class Describer {
-  readonly #channel = new MessageChannel();
-  readonly #remote = connectCalls<{ describe: Describe }>(this.#channel.port1, {});
-  readonly #thread = new Worker(new URL("../../workers/describe.js", import.meta.url), {
-    workerData: this.#channel.port2,
-    transferList: [this.#channel.port2],
-    resourceLimits: THREAD_LIMITS,
-  }).on("error", () => undefined);
+  readonly #thread = startDescriber();
 
   async describe(code: PolicyCode, heapMiB: number, signal: AbortSignal) {
     const done = new AbortController();
     try {
-      return await Promise.race([this.#remote.describe(code), watchLoading(heapMiB, signal, done.signal)]);
+      return await Promise.race([this.#thread.remote.describe(code), watchLoading(heapMiB, signal, done.signal)]);
     } catch (error) {
       signal.throwIfAborted();
-      const cause = this.#remote.$closed ? "it ended its thread while it was loaded" : messageOf(error);
+      const cause = this.#thread.remote.$closed ? "it ended its thread while it was loaded" : messageOf(error);
       throw new InputError(
         (error as Error).name === "InputError" ? cause : `${code.place}: plugin ${code.name}: ${cause}`,
       );
@@ -37,7 +31,7 @@ class Describer {
   }
 
   close(): void {
-    void this.#thread.terminate();
+    this.#thread.close();
   }
 }
 
@@ -54,14 +48,26 @@ async function watchLoading(heapMiB: number, unwanted: AbortSignal, done: AbortS
 export class Planner {
   /** The last that was built, in force or not. */
   latest: Plan | undefined;
+  readonly cel = new CelDescriber();
+
+  constructor(private readonly log: Logger) {}
 
   /** A plan that cannot be built is an `InputError`. Abort one build before beginning the next. */
   async build(spec: PlanSpec, heapMiB: number, signal: AbortSignal): Promise<Plan> {
     let describer: Describer | undefined;
     try {
-      const describe: Describe = (code) => (describer ??= new Describer()).describe(code, heapMiB, signal);
+      const known = new Set(this.latest?.policies.map(({ key }) => key));
+      const described = await this.cel.describeAll(spec.policies.filter((it) => isCel(it) && !known.has(it.key)));
+      signal.throwIfAborted();
+      const describe: Describe = async (code) => {
+        const declaration = described.get(code.key);
+        if (typeof declaration === "string") throw new InputError(declaration);
+        return declaration ?? (describer ??= new Describer()).describe(code, heapMiB, signal);
+      };
       const plan = await buildPlan(spec, describe, this.latest);
       signal.throwIfAborted();
+      const told = new Set(this.latest?.notices);
+      for (const notice of spec.notices ?? []) if (!told.has(notice)) this.log.warn(notice);
       return (this.latest = plan);
     } finally {
       describer?.close();

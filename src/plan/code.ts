@@ -6,6 +6,7 @@ import { PROFILES, STANDALONE } from "../plugins/catalogue.ts";
 import { wrapHooks } from "../sdk/decorator.ts";
 import type { Plugin, PluginFactory } from "../sdk/plugin.ts";
 import { importBundle, placeInBundle } from "./bundle.ts";
+import { compilePolicy } from "./documents/compile.ts";
 import type { PolicyCode, PolicySource, PolicySpec } from "./spec.ts";
 
 /** Throws if what a module gave is no plugin. Only the first thread to load a module needs one. */
@@ -15,6 +16,7 @@ const digest = (text: string) => createHash("sha256").update(text).digest("hex")
 
 /** Changes with the code alone, whatever the config. */
 export function sourceKey(source: PolicySource): string {
+  if ("family" in source) return source.digest;
   if ("bundle" in source) return digest(source.bundle.code + source.bundle.packageTimes.join());
   return "profile" in source ? `${source.profile}:${source.builtIn}:${source.decorated}` : "value";
 }
@@ -25,11 +27,13 @@ export function policySpec(given: Omit<PolicyCode, "key"> & Partial<Omit<PolicyS
   return { mode: "enforce", exemptions: [], webhook: {}, ...given, key };
 }
 
+export const isCel = ({ source }: PolicyCode) => "family" in source;
+
 export const isBuiltIn = ({ source }: PolicyCode) => "profile" in source;
 
 async function importDefault({ source }: PolicyCode): Promise<unknown> {
   if ("bundle" in source) return (await importBundle(source.bundle)).default;
-  if ("value" in source) return source.value;
+  if (!("profile" in source)) return "value" in source && source.value;
   const builtIns = source.profile === undefined ? STANDALONE : PROFILES[source.profile]?.plugins;
   return (await builtIns?.find((builtIn) => builtIn.name === source.builtIn)?.load())?.default;
 }
@@ -49,6 +53,7 @@ async function make(code: PolicyCode, check?: PluginCheck): Promise<Plugin> {
 
 /** A failure is an `InputError` that names the policy and the place. */
 export function instantiate(code: PolicyCode, check?: PluginCheck): Promise<Plugin> {
+  if ("family" in code.source) return compilePolicy(code.source);
   return make(code, check).catch((error: unknown) => {
     const where = "bundle" in code.source ? ` (${placeInBundle(code.source.bundle, error)})` : "";
     throw new InputError(`${code.place}: plugin ${code.name}${where}: ${messageOf(error)}`, { cause: error });

@@ -9,7 +9,7 @@ const enforcesAnywhere = (it: PolicySpec) => [it, ...(it.modes ?? [])].some(({ m
 
 const byName = <P extends PolicySpec>(policies: readonly P[] = []) => new Map(policies.map((it) => [it.name, it]));
 
-const settingsOf = (it: PolicySpec) => [it.key, it.mode, it.modes, it.workloads, it.exemptions, it.webhook];
+export const settingsOf = (it: PolicySpec) => [it.key, it.mode, it.modes, it.workloads, it.exemptions, it.webhook];
 
 export function changedNames(
   from: PlanSpec | undefined,

@@ -2,8 +2,20 @@ import type { Policy } from "../admission/policy.ts";
 import type { Plugin, PluginFactory } from "../sdk/plugin.ts";
 import type { Bundle } from "./bundle.ts";
 
-/** A user's module, or the profile whose plugin this is, if any, or a test's own value, which no other thread can be sent. */
+/** The documents of a CEL policy. */
+export interface CelSource {
+  /** Its prefix in `policies/catalogue.ts`. */
+  readonly family: string;
+  /** A list, as text, which costs next to nothing to send to a thread. */
+  readonly json: string;
+  readonly digest: string;
+  /** One for each document. An object of the cluster has no file. */
+  readonly places: readonly { readonly file?: string; readonly place: string }[];
+}
+
+/** A CEL policy, a user's module, or the profile whose plugin this is, if any, or a test's own value, which no other thread can be sent. */
 export type PolicySource =
+  | CelSource
   | { readonly bundle: Bundle }
   | { readonly builtIn: string; readonly profile: string | undefined; readonly decorated: boolean }
   | { readonly value: Plugin | PluginFactory };
@@ -27,4 +39,6 @@ export interface PlanSpec {
   readonly policies: readonly PolicySpec[];
   /** Who answers `can` on a live cluster. */
   readonly authorization: "api-server" | "snapshot";
+  /** What the user must be told: each names a policy's document that has no effect. */
+  readonly notices?: readonly string[];
 }

@@ -1,6 +1,7 @@
 import type { ServedKind, UserInfo } from "../kube/objects.ts";
 import type { Action } from "../kube/rbac.ts";
 import type { Cluster, Reads, Writer, Writes } from "./reads.ts";
+import type { AdmissionRequest } from "./request.ts";
 
 /** What one user may do. */
 export interface Access {
@@ -40,7 +41,11 @@ export interface Context<R extends Reads = Reads, W extends Writes = Writes> ext
   readonly remainingMs: number;
   /** Refuses the request once the hook ends. Several messages are joined. To stop at once, throw a `Refusal`. */
   readonly deny: (message: string, denial?: Denial) => void;
+  /** Notes a violation and lets the request through. The result is `would-refuse`, as in `audit` mode. */
+  readonly flag: (message: string) => void;
   readonly warn: (message: string) => void;
+  /** Returns `build(request)`, which runs once in a review for all plugins that pass the same function. */
+  readonly once: <T>(build: (request: AdmissionRequest) => T) => T;
   /** Adds an audit annotation. The key holds no slash and at most 63 characters. */
   readonly audit: (key: string, value: string) => void;
   /** Notes that the plugin leaves this request unjudged, and why. Explanations, audits and metrics then show no pass. */

@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { PROFILES, STANDALONE } from "../../plugins/catalogue.ts";
+import { familyOfName } from "../../policies/catalogue.ts";
 import type { BuiltIn } from "../../sdk/decorator.ts";
 import { policySpec } from "../code.ts";
+import type { CelPolicies } from "../documents/gather.ts";
 import type { PlanSpec, PolicySource, PolicySpec } from "../spec.ts";
 import { compileModule, stopCompiler } from "./compile-module.ts";
 import { isRepeat, listingsOf, type Listing } from "./listings.ts";
@@ -25,11 +27,11 @@ const CATALOGUE: readonly Catalogued[] = [
   ...STANDALONE.map((builtIn) => ({ ...builtIn, profile: undefined })),
 ];
 
-function checkNames({ plugins, exemptions }: Config, origin: ConfigOrigin): void {
+function checkNames({ plugins, exemptions }: Config, origin: ConfigOrigin, cel: ReadonlySet<string>): void {
   const listings = listingsOf(plugins);
   exemptions.forEach(({ plugins: named }, at) => {
     const unknown = named?.find(
-      (name) => ![...CATALOGUE, ...plugins, ...listings].some((plugin) => plugin.name === name),
+      (name) => !cel.has(name) && ![...CATALOGUE, ...plugins, ...listings].some((plugin) => plugin.name === name),
     );
     if (!unknown) return;
     throw new InputError(
@@ -44,6 +46,12 @@ function checkNames({ plugins, exemptions }: Config, origin: ConfigOrigin): void
     const isBuiltIn = CATALOGUE.some((builtIn) => builtIn.name === name);
     if (isRepeat(listing, listings)) fail("is listed twice: give the second another config, or a name with `as`");
     if (as !== name && CATALOGUE.some((builtIn) => builtIn.name === as)) fail(`cannot take the built-in name ${as}`);
+    if (as !== undefined && cel.has(as)) fail(`cannot take the name of the CEL policy ${as}`);
+    if (cel.has(name)) {
+      if (module || as || listing.entry.config != null) fail("is a CEL policy, which takes no module, config or `as`");
+      return;
+    }
+    if (!module && familyOfName(name)) fail("is not among the policies that `policies` holds and binds");
     if (module && isBuiltIn) fail("is a built-in plugin: give your module another name");
     if (module || isBuiltIn) return;
     const lastPart = (text: string) => text.slice(text.lastIndexOf("/") + 1).toLowerCase();
@@ -70,8 +78,8 @@ function chooseBuiltIns({ profiles, plugins }: Config, origin: ConfigOrigin): Ca
 }
 
 /** Puts the enabled plugins in their order, and compiles users' modules. */
-export async function resolvePolicies(config: Config, origin: ConfigOrigin): Promise<PlanSpec> {
-  checkNames(config, origin);
+export async function resolvePolicies(config: Config, origin: ConfigOrigin, cel: CelPolicies): Promise<PlanSpec> {
+  checkNames(config, origin, new Set(cel.policies.map(({ name }) => name)));
   const listings = listingsOf(config.plugins);
   const specOf = ({ name, at, entry }: Pick<Listing, "name"> & Partial<Listing>, source: PolicySource): PolicySpec => {
     const { config: own, mode = "enforce", modes, workloads, webhook = {} }: Partial<PluginEntry> = entry ?? {};
@@ -105,5 +113,12 @@ export async function resolvePolicies(config: Config, origin: ConfigOrigin): Pro
   } finally {
     if (config.plugins.some(({ module }) => module)) await stopCompiler();
   }
-  return { policies, authorization: config.authorization };
+  const byName = new Map(listings.map((it) => [it.name, it]));
+  for (const { name, place, source } of cel.policies) {
+    const listing = byName.get(name);
+    if (listing?.entry.enabled === false) continue;
+    // A policy names the workloads that it judges, and runs as it would in the API server.
+    policies.push({ ...specOf(listing ?? { name }, source), place, workloads: listing?.entry.workloads ?? "off" });
+  }
+  return { policies, authorization: config.authorization, notices: cel.notices };
 }

@@ -38,7 +38,7 @@ const namespaceModes = listOf(namespaceMode).refine(
 );
 
 const plugin = z.strictObject({
-  name: policyName.describe("A built-in plugin, which this adds or sets up, or a name for your own"),
+  name: policyName.describe("A built-in plugin or CEL policy, which this sets up, or a name for your own plugin"),
   as: policyName.optional().describe("What this listing goes by, for a plugin that is listed twice"),
   module: z.string().min(1).optional().describe("Your plugin: .mjs, .js or .ts, relative to this file"),
   enabled: z.boolean().default(true).describe("false takes a plugin out of its profile"),
@@ -50,8 +50,8 @@ const plugin = z.strictObject({
   modes: namespaceModes.describe("Other modes for some namespaces; the first entry that a namespace meets holds"),
   workloads: z
     .enum(["warn", "enforce", "off"])
-    .default("warn")
-    .describe("What becomes of a pod policy's findings on the template of a workload"),
+    .optional()
+    .describe("What becomes of a pod policy's findings on the template of a workload: warn, or off for a CEL policy"),
   webhook: orEmpty(hookSettingsSchema, {}).describe("How the API server calls all of the plugin's rules"),
 });
 
@@ -91,6 +91,7 @@ const keys = z.strictObject({
   version: z.literal(1, "expected 1").describe("The version of this format"),
   profiles: listOf(z.enum(Object.keys(PROFILES))).describe("Sets of built-in plugins"),
   plugins: listOf(plugin).describe("Plugins to add or set up; your own run as listed, after the built-in ones"),
+  policies: listOf(z.string().min(1)).describe("Files and folders of CEL policies, relative to this file"),
   exemptions: listOf(exemption).describe("Each skips plugins for a request that meets all of its conditions"),
   authorization: z
     .enum(["api-server", "snapshot"])

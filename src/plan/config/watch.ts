@@ -1,10 +1,12 @@
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { pause } from "../../base/retry.ts";
+import { manifestFiles } from "../../documents/files.ts";
 import { equalJson } from "../../kube/json.ts";
 import type { LoadedConfig } from "./load.ts";
 
 const POLL_MS = 500;
+const LONGEST_POLL_MS = 2000;
 /** Half of a config can be a valid one with fewer plugins, so the files must first hold still. */
 const SETTLE_MS = 250;
 /** What a failed config lacks may be a file that is not watched yet, or a right in the cluster. */
@@ -13,13 +15,33 @@ const LAST_RETRY_MS = 300_000;
 
 type Contents = Record<string, string | null>;
 
-const inputsOf = (file: string, { spec }: LoadedConfig) => [
+/** Marks a path in `policies`, which is followed by the names and times of its files. There may be thousands. */
+const LISTED = "listed:";
+/** Where there are many, looking at them should take only a tenth of the time. */
+const REST_PER_LOOK = 9;
+
+const inputsOf = (file: string, { spec, policyPaths }: LoadedConfig) => [
   resolve(file),
+  ...policyPaths.map((path) => LISTED + path),
   ...spec.policies.flatMap(({ source }) => ("bundle" in source ? source.bundle.inputs : [])),
 ];
 
+async function listing(path: string): Promise<[file: string, changedMs: number, size: number][]> {
+  const files = await manifestFiles(path);
+  return Promise.all(files.map((file) => stat(file).then(({ ctimeMs, size }) => [file, ctimeMs, size])));
+}
+
+const contentOf = (input: string) =>
+  input.startsWith(LISTED) ? listing(input.slice(LISTED.length)).then(String) : readFile(input, "latin1");
+
+async function lastChangeMs(input: string): Promise<number> {
+  const path = input.replace(LISTED, "");
+  const files = path === input ? [] : await listing(path);
+  return files.reduce((last, [, changedMs]) => Math.max(last, changedMs), (await stat(path)).ctimeMs);
+}
+
 async function read(files: readonly string[]): Promise<Contents> {
-  const entries = files.map(async (file) => [file, await readFile(file, "latin1").catch(() => null)] as const);
+  const entries = files.map(async (file) => [file, await contentOf(file).catch(() => null)] as const);
   return Object.fromEntries(await Promise.all(entries));
 }
 
@@ -38,20 +60,13 @@ export interface ConfigWatch {
 }
 
 /**
- * Reloads when the config or a file of a plugin changes, and on SIGHUP. It polls contents, as a watch on a file is lost
+ * Reloads when the config or a file of a plugin or policy changes, and on SIGHUP. It polls contents, as a watch on a file is lost
  * when a ConfigMap's links are swapped. Resolves once it is watching.
  */
 export async function watchConfig({ file, loaded, reloader, signal }: ConfigWatch): Promise<void> {
   let tried = await read(inputsOf(file, loaded));
   // The config was loaded before this first look, so an edit in between would pass for what is running.
-  const changedMs = await Promise.all(
-    Object.keys(tried).map((path) =>
-      stat(path).then(
-        ({ ctimeMs }) => ctimeMs,
-        () => 0,
-      ),
-    ),
-  );
+  const changedMs = await Promise.all(Object.keys(tried).map((input) => lastChangeMs(input).catch(() => 0)));
   let dueAt = Math.max(...changedMs) > performance.timeOrigin ? 0 : Infinity;
   let isSignalled = false;
   let retryMs = FIRST_RETRY_MS;
@@ -76,9 +91,12 @@ export async function watchConfig({ file, loaded, reloader, signal }: ConfigWatc
   }
 
   async function follow(): Promise<void> {
-    for (let previous = tried; !signal.aborted;) {
-      await pause(equalJson(previous, tried) ? POLL_MS : SETTLE_MS, signal);
+    for (let previous = tried, lookMs = 0; !signal.aborted;) {
+      const restMs = Math.min(Math.max(POLL_MS, lookMs * REST_PER_LOOK), LONGEST_POLL_MS);
+      await pause(equalJson(previous, tried) ? restMs : SETTLE_MS, signal);
+      const startedMs = performance.now();
       const current = await read(Object.keys(tried));
+      lookMs = performance.now() - startedMs;
       const isSettled = equalJson(current, previous);
       const isChanged = !equalJson(current, tried);
       previous = current;

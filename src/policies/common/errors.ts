@@ -5,8 +5,8 @@ export class PolicyFault extends Error {
   constructor(
     message: string,
     readonly at: Spot,
-    /** Where in the text of that field. */
-    readonly offset?: number,
+    /** The text of that field up to the fault. */
+    readonly before?: string,
   ) {
     super(message);
   }

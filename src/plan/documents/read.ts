@@ -1,0 +1,39 @@
+// Where policies' documents come from.
+import type { ClusterSource } from "../../cluster/api.ts";
+import { readObjects } from "../../documents/objects.ts";
+import type { StoredObject } from "../../kube/objects.ts";
+import { FAMILIES, familyOf } from "../../policies/catalogue.ts";
+import { gatherPolicies, identityOf, type CelPolicies, type PlacedDocument } from "./gather.ts";
+
+export type PolicyReader = (paths: readonly string[]) => Promise<CelPolicies>;
+
+/** A document in these files and folders takes the place of its namesake among `others`. */
+export async function readPolicies(
+  paths: readonly string[],
+  others: readonly PlacedDocument[] = [],
+): Promise<CelPolicies> {
+  const documents: PlacedDocument[] = [];
+  const empty: string[] = [];
+  for (const path of paths) {
+    const { objects, faults } = await readObjects(path);
+    if (faults[0]) throw faults[0];
+    if (objects.length === 0) empty.push(`${path}: it holds no policy`);
+    for (const { value, file, lineOf } of objects)
+      documents.push({ object: value as StoredObject, file, place: `${file}:${lineOf()}` });
+  }
+  const written = new Set(documents.map(({ object }) => identityOf(object)));
+  const kept = others.filter(({ object }) => !written.has(identityOf(object)));
+  const { policies, notices } = gatherPolicies([...kept, ...documents]);
+  return { policies, notices: [...empty, ...notices] };
+}
+
+/** The policies that a cluster holds, of every kind that Sluice runs. */
+export async function clusterDocuments(source: ClusterSource): Promise<PlacedDocument[]> {
+  const documents: PlacedDocument[] = [];
+  for (const group of new Set(FAMILIES.map((it) => it.group)))
+    for (const kind of (await source.discover(group)).filter(familyOf))
+      for await (const page of source.pages(kind))
+        for (const object of page)
+          documents.push({ object: { ...object, apiVersion: kind.apiVersion, kind: kind.kind }, place: "the cluster" });
+  return documents;
+}
