@@ -24,7 +24,12 @@ try {
 
 const types = {};
 const targetOf = (schema) => (schema.$ref ?? schema.allOf?.[0].$ref)?.split("/").at(-1);
-const shortName = (id) => id.split(".").slice(-3).join(".").replace(/^core\.v1\.|v1\./, "");
+const shortName = (id) =>
+  id
+    .split(".")
+    .slice(-3)
+    .join(".")
+    .replace(/^core\.v1\.|v1\./, "");
 
 /** The notation is that of src/policies/common/schemas/built-in.ts. */
 function spell(schema) {

@@ -29,6 +29,8 @@ export interface Occasion {
   readonly goesOn: boolean;
   /** The request as it was before a user's validator first had it. */
   unedited: Baseline | undefined;
+  /** What its validators have built with `once`. */
+  built?: Map<unknown, unknown>;
 }
 
 export class Call {
@@ -57,6 +59,7 @@ export class Call {
       this.#unedited = needsCopy ? note() : (occasion.unedited ??= note());
     }
     this.#context = new (isModule ? ModuleContext : ReviewContext)(link.scope, this.#request, supervisor, enforces);
+    if (phase === "validate" && !needsCopy) this.#context.shared = occasion;
     this.#startedMs = nowMs();
   }
 

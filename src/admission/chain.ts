@@ -32,6 +32,7 @@ class Run implements Occasion {
   readonly tracksChanges: boolean;
   readonly goesOn: boolean;
   unedited: Baseline | undefined;
+  built: Map<unknown, unknown> | undefined;
   readonly #remarks = new Remarks();
   #labelled: Labelled | undefined;
   #edits: Edits | undefined;

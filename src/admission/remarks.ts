@@ -35,6 +35,7 @@ export class Remarks {
     const { name, mode } = policy;
     const text = summaryOf(result);
     if (outcome === "exempted") return this.#audit(auditKey("exempt", name), text);
+    if (outcome === "would-refuse" && result.code === undefined) return this.#audit(auditKey(outcome, name), text);
     if (mode !== "enforce") {
       this.#audit(auditKey(outcome === "failed" ? "would-fail" : outcome, name), text);
       if (mode === "warn")
@@ -59,7 +60,7 @@ export class Remarks {
 
   #warn(policy: string, warning: string): void {
     const line = warning.replace(CONTROL_CHARACTERS, " ");
-    if (this.#warnings?.includes(line)) return;
+    if (this.#warnings?.some((it, at) => it === line && this.#warnedBy?.[at] === policy)) return;
     (this.#warnings ??= []).push(line);
     (this.#warnedBy ??= []).push(policy);
   }

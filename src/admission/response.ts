@@ -18,6 +18,7 @@ const REASONS: Readonly<Record<number, string>> = {
   403: "Forbidden",
   404: "NotFound",
   409: "Conflict",
+  413: "RequestEntityTooLarge",
   422: "Invalid",
   429: "TooManyRequests",
   500: "InternalError",

@@ -12,7 +12,7 @@ export type PolicyOutcome =
   | "passed"
   | "changed"
   | "refused"
-  /** On trial, in `warn` or `audit` mode. */
+  /** On trial, in `warn` or `audit` mode. A violation that is only flagged is `would-refuse` in any mode, with no code. */
   | "would-change"
   | "would-refuse"
   /** A selector, or the plugin itself, kept it from judging. */
@@ -65,7 +65,8 @@ export function thrownResult(policy: Policy, phase: Phase, error: unknown): Poli
   return { ...faultResult(policy, phase, "error", `failed: ${messageOf(error)}`), error };
 }
 
-function judgementOf(policy: Policy, phase: Phase, { denials, code, skipped }: ReviewContext): PolicyResult {
+function judgementOf(policy: Policy, phase: Phase, { denials, flagged, code, skipped }: ReviewContext): PolicyResult {
+  if (flagged && !denials) return { ...resultOf(policy, phase, "would-refuse"), messages: flagged };
   if (!denials) return resultOf(policy, phase, skipped === undefined ? "passed" : "skipped", skipped);
   const result = resultOf(policy, phase, policy.mode === "enforce" ? "refused" : "would-refuse");
   result.messages = denials;

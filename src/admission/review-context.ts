@@ -11,6 +11,10 @@ import type { PluginScope, Timekeeper } from "./scope.ts";
 export class ReviewContext implements Context {
   denials: string[] | undefined;
   code = 403;
+  /** Violations that refuse nothing. */
+  flagged: string[] | undefined;
+  /** What `once` has built. The calls of a review's validators have one between them. */
+  shared: { built?: Map<unknown, unknown> } | undefined;
   warnings: string[] | undefined;
   auditAnnotations: Record<string, string> | undefined;
   /** Why the plugin left the request unjudged. */
@@ -40,6 +44,21 @@ export class ReviewContext implements Context {
   addDenial(message: string, { code = 403, field }: Denial = {}): void {
     if (!this.denials) this.code = code;
     (this.denials ??= []).push(field ? `${field}: ${message}` : message);
+  }
+
+  get flag() {
+    return (message: string) => {
+      (this.flagged ??= []).push(String(message));
+    };
+  }
+
+  get once(): Context["once"] {
+    return <T>(build: (request: AdmissionRequest) => T) => {
+      const built = ((this.shared ??= {}).built ??= new Map<unknown, unknown>());
+      const known = built.get(build);
+      if (known === undefined && !built.has(build)) built.set(build, build(this.#request));
+      return (known ?? built.get(build)) as T;
+    };
   }
 
   get warn() {

@@ -2,8 +2,8 @@
 // Each way is a variant: the same name and code, with a mode and rules of its own.
 import { outside, termsOf, type Terms } from "../kube/selector-cells.ts";
 import type { Rule } from "../sdk/plugin.ts";
+import { ruleCovers } from "../sdk/rule-matching.ts";
 import { rulesOfPhase, type Mode, type NamespaceMode, type Policy } from "./policy.ts";
-import { ruleCovers } from "./rules.ts";
 
 const WORKLOADS = [
   { group: "apps", resources: ["daemonsets", "deployments", "statefulsets"], template: "spec.template" },

@@ -83,7 +83,9 @@ export function liveSource(client: ApiClient, log: Logger): ClusterSource {
     write: (kind, change) => write(client, kind, change),
     async reviewAccess({ username: user, uid, groups, extra }, action) {
       if (!user && !groups?.length) return false;
-      const spec = { user, uid, groups, extra, resourceAttributes: action };
+      const { verb, path } = action;
+      const asked = path === undefined ? { resourceAttributes: action } : { nonResourceAttributes: { verb, path } };
+      const spec = { user, uid, groups, extra, ...asked };
       const body = { apiVersion: ACCESS_REVIEWS.apiVersion, kind: "SubjectAccessReview", spec };
       const options = { body, timeoutMs: LOOKUP_TIMEOUT_MS };
       const review = await client.call<{ status?: { allowed?: unknown } }>(

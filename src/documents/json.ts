@@ -118,7 +118,12 @@ export function parseJsonDocuments(source: SourceText): ParsedDocuments {
       const value = parseJson(source.text.slice(start, scanner.at));
       if (value === null) continue;
       const offsetOf = offsetFinder(source, start);
-      documents.push({ value, file: source.file, lineOf: (path) => source.lineAt(offsetOf(path)), positionOf: (path, before) => source.positionIn(offsetOf(path), before) });
+      documents.push({
+        value,
+        file: source.file,
+        lineOf: (path) => source.lineAt(offsetOf(path)),
+        positionOf: (path, before) => source.positionIn(offsetOf(path), before),
+      });
     }
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -21,7 +21,12 @@ const isList = ({ kind, metadata, items }: JsonObject) =>
   (typeof kind === "string" && kind.endsWith("List") && items !== undefined && !(isObject(metadata) && metadata.name));
 
 function inside({ file, lineOf, positionOf }: SourceDocument, steps: PropertyKey[], value: unknown): SourceDocument {
-  return { value, file, lineOf: (path = []) => lineOf([...steps, ...path]), positionOf: positionOf && ((path, before) => positionOf([...steps, ...path], before)) };
+  return {
+    value,
+    file,
+    lineOf: (path = []) => lineOf([...steps, ...path]),
+    positionOf: positionOf && ((path, before) => positionOf([...steps, ...path], before)),
+  };
 }
 
 function identityFault(document: SourceDocument, object: JsonObject): InputError | undefined {

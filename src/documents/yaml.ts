@@ -38,7 +38,12 @@ export function parseYamlDocuments(source: SourceText): ParsedDocuments {
       if (errors[0]) throw syntaxFault(source, errors[0]);
       const value = values.ofDocument(contents);
       if (value === null || contents === null) continue;
-      documents.push({ value, file: source.file, lineOf: (path = []) => source.lineAt(offsetOf(contents, path)), positionOf: (path, before) => source.positionIn(offsetOf(contents, path), before) });
+      documents.push({
+        value,
+        file: source.file,
+        lineOf: (path = []) => source.lineAt(offsetOf(contents, path)),
+        positionOf: (path, before) => source.positionIn(offsetOf(contents, path), before),
+      });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       faults.push(error);

@@ -4,7 +4,7 @@ import { planRoutes, type Route } from "../admission/routes.ts";
 import type { PluginScope } from "../admission/scope.ts";
 import type { Link } from "../admission/supervisor.ts";
 import { equalJson } from "../kube/json.ts";
-import { instantiate, isBuiltIn } from "../plan/code.ts";
+import { instantiate, isBuiltIn, isCel } from "../plan/code.ts";
 import { declare } from "../plan/declaration.ts";
 import { namespaceLabels, needsOf, type Plan, type PlannedPolicy } from "../plan/plan.ts";
 import type { Plugin } from "../sdk/plugin.ts";
@@ -47,7 +47,7 @@ export async function assemble(plan: Plan, { previous, plugins, isLive, ...surro
     const old = kept.get(policy.key);
     const plugin = old?.plugin ?? plugins?.get(policy.key) ?? (await makeAsPlanned(policy));
     const scope = (alike && old?.scope) ?? scopeOf(policy, plugin, surroundings, access);
-    links.push({ ...policy, plugin, scope, origin: isBuiltIn(policy) ? "built-in" : "module" });
+    links.push({ ...policy, plugin, scope, origin: isBuiltIn(policy) ? "built-in" : isCel(policy) ? "cel" : "module" });
   }
   const { namespaces } = createViews({ namespaces: namespaceLabels }, reader, calls);
   return {

@@ -52,7 +52,9 @@ export class Reloads implements Reloader {
 
   load(file: string): Promise<LoadedConfig | undefined> {
     this.options.log.info("reloading the config");
-    return loadConfig(file, (paths) => this.options.planner.cel.readPolicies(paths)).catch((error: unknown) => this.#failed(error));
+    return loadConfig(file, (paths) => this.options.planner.cel.readPolicies(paths)).catch((error: unknown) =>
+      this.#failed(error),
+    );
   }
 
   async apply({ config, spec }: LoadedConfig, isSignalled: boolean): Promise<boolean> {

@@ -48,6 +48,11 @@ export interface Action {
   /** Absent for the whole cluster. */
   readonly namespace?: string;
   readonly name?: string;
+  /** A URL path such as `/metrics`, in place of a resource, which is then empty. */
+  readonly path?: string;
+  /** What a list or watch is narrowed by. RBAC ignores these, but other authorizers may not. */
+  readonly fieldSelector?: { readonly rawSelector: string };
+  readonly labelSelector?: { readonly rawSelector: string };
 }
 
 /** Its members may do everything, whatever is bound to them. */
@@ -58,7 +63,14 @@ export const serviceAccountUsername = (namespace: string, name: string) => `syst
 const namesOrWildcard = (names: Names | undefined, name: string) =>
   names?.some((it) => it === name || it === "*") ?? false;
 
-export function ruleAllows(rule: PolicyRule, { verb, group = "", resource, subresource, name = "" }: Action): boolean {
+const coversPath = ({ nonResourceURLs }: PolicyRule, path: string) =>
+  nonResourceURLs?.some((it) => it === path || (it.endsWith("*") && path.startsWith(it.replace(/\*+$/, "")))) ?? false;
+
+export function ruleAllows(
+  rule: PolicyRule,
+  { verb, group = "", resource, subresource, name = "", path }: Action,
+): boolean {
+  if (path !== undefined) return namesOrWildcard(rule.verbs, verb) && coversPath(rule, path);
   return (
     namesOrWildcard(rule.verbs, verb) &&
     namesOrWildcard(rule.apiGroups, group) &&

@@ -22,8 +22,8 @@ export interface Family {
   /** The preferred one comes first. */
   readonly versions: readonly string[];
   readonly kinds: readonly Omit<KindRef, "apiVersion">[];
-  /** The documents are not checked yet. It must be quick, and compile nothing. */
-  gather(documents: readonly StoredObject[]): Gathering;
+  /** The documents are not checked yet. It must be quick, and compile nothing. `definitions` are CRDs, cut down to their names. */
+  gather(documents: readonly StoredObject[], definitions: readonly StoredObject[]): Gathering;
   /** A dynamic import. The function throws a `PolicyFault` for documents that cannot run. */
   load(): Promise<{ default: (documents: readonly StoredObject[]) => Plugin }>;
 }

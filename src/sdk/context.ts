@@ -44,7 +44,7 @@ export interface Context<R extends Reads = Reads, W extends Writes = Writes> ext
   /** Notes a violation and lets the request through. The result is `would-refuse`, as in `audit` mode. */
   readonly flag: (message: string) => void;
   readonly warn: (message: string) => void;
-  /** Returns `build(request)`, which runs once in a review for all plugins that pass the same function. */
+  /** Returns `build(request)`, which runs once for all of a review's validators that pass the same function. */
   readonly once: <T>(build: (request: AdmissionRequest) => T) => T;
   /** Adds an audit annotation. The key holds no slash and at most 63 characters. */
   readonly audit: (key: string, value: string) => void;

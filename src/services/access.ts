@@ -38,7 +38,8 @@ const frozenKeys = new WeakMap<Action, string>();
 function keyOf(action: Action): string {
   let key = frozenKeys.get(action);
   if (key === undefined) {
-    key = JSON.stringify([action.verb, action.group, action.version, action.resource, action.subresource, action.name]);
+    const { verb, group, version, resource, subresource, name, path, fieldSelector, labelSelector } = action;
+    key = JSON.stringify([verb, group, version, resource, subresource, name, path, fieldSelector, labelSelector]);
     if (Object.isFrozen(action)) frozenKeys.set(action, key);
   }
   return key;

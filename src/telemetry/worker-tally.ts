@@ -24,11 +24,12 @@ export function sumRows(tally: SharedArrayBuffer, rowCells: number): Float64Arra
   return sums;
 }
 
-function callResultOf({ outcome, policy }: PolicyResult): (typeof CALL_RESULTS)[number] {
+function callResultOf({ outcome, policy, code, warnings }: PolicyResult): (typeof CALL_RESULTS)[number] {
   if (outcome === "passed" || outcome === "changed") return "allowed";
   if (outcome === "refused") return "denied";
   if (outcome === "failed") return "error";
   if (outcome === "exempted" || outcome === "skipped") return outcome;
+  if (outcome === "would-refuse" && code === undefined) return warnings.length > 0 ? "warned" : "audited";
   return policy.mode === "warn" ? "warned" : "audited";
 }
 

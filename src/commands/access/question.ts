@@ -10,14 +10,12 @@ import { resolveResource } from "./resolve-resource.ts";
 /** As typed. */
 export type Arguments = Pick<Action, "verb" | "resource" | "name" | "namespace" | "subresource">;
 
-export type Question = Action | { readonly verb: string; readonly path: string };
-
-export async function questionOf(typed: Arguments, cluster: RbacCluster, source: ClusterSource): Promise<Question> {
+export async function questionOf(typed: Arguments, cluster: RbacCluster, source: ClusterSource): Promise<Action> {
   const { verb } = typed;
   let { name, namespace, subresource } = typed;
   if (typed.resource.startsWith("/")) {
     if (name || namespace || subresource) throw new InputError("a URL path has no name, namespace or subresource");
-    return { verb, path: typed.resource };
+    return { verb, resource: "", path: typed.resource };
   }
 
   const [type = "", ...rest] = typed.resource.split("/");
@@ -39,8 +37,8 @@ export async function questionOf(typed: Arguments, cluster: RbacCluster, source:
   return { verb, group, resource, subresource, name, namespace };
 }
 
-export function inWords(question: Question): string {
-  if ("path" in question) return `${word(question.verb)} ${word(question.path)}`;
+export function inWords(question: Action): string {
+  if (question.path) return `${word(question.verb)} ${word(question.path)}`;
   const { verb, group, resource, subresource, name, namespace } = question;
   const target = `${resource}${group ? `.${group}` : ""}${subresource ? `/${subresource}` : ""}`;
   const where = namespace ? `in namespace ${word(namespace)}` : "in the whole cluster";

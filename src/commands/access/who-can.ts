@@ -1,9 +1,9 @@
 import { boundRole, rbacReads, type RbacCluster } from "../../sdk/common-reads.ts";
 import { qualifiedName } from "../../kube/objects.ts";
-import { MASTERS_GROUP, ruleAllows, type PolicyRule, type RoleBinding, type Subject } from "../../kube/rbac.ts";
+import { MASTERS_GROUP, ruleAllows, type Action, type RoleBinding, type Subject } from "../../kube/rbac.ts";
 import type { AccessFlags } from "./flags.ts";
 import { printJson, printTable } from "./output.ts";
-import { inWords, questionOf, type Arguments, type Question } from "./question.ts";
+import { inWords, questionOf, type Arguments } from "./question.ts";
 import { checkRbacObjects } from "./rbac-objects.ts";
 import { readCluster } from "./read-cluster.ts";
 
@@ -14,13 +14,6 @@ interface Grant {
   readonly subject: Named;
   readonly binding?: Named;
   readonly role?: Named;
-}
-
-function allows(rule: PolicyRule, question: Question): boolean {
-  if (!("path" in question)) return ruleAllows(rule, question);
-  const covers = (url: string) =>
-    url.endsWith("*") ? question.path.startsWith(url.replace(/(?<!\*)\*+$/, "")) : url === question.path;
-  return !!rule.verbs?.some((verb) => verb === "*" || verb === question.verb) && !!rule.nonResourceURLs?.some(covers);
 }
 
 /** A service account without a namespace is the binding's, and in a ClusterRoleBinding it is nobody. */
@@ -35,8 +28,8 @@ function subjectsOf({ subjects, metadata }: RoleBinding): Named[] {
 
 const orderOf = ({ subject }: Grant) => `${subject.kind} ${qualifiedName(subject.name, subject.namespace)}`;
 
-function grantsFor(cluster: RbacCluster, question: Question): Grant[] {
-  const namespace = "path" in question ? undefined : question.namespace;
+function grantsFor(cluster: RbacCluster, question: Action): Grant[] {
+  const { namespace } = question;
   const grants: Grant[] = [{ subject: { kind: "Group", name: MASTERS_GROUP } }];
   const bindings = {
     ClusterRoleBinding: cluster.clusterRoleBindings.list(),
@@ -44,7 +37,7 @@ function grantsFor(cluster: RbacCluster, question: Question): Grant[] {
   };
   for (const [kind, ofKind] of Object.entries(bindings)) {
     for (const it of ofKind) {
-      if (!boundRole(cluster, it)?.rules?.some((rule) => allows(rule, question))) continue;
+      if (!boundRole(cluster, it)?.rules?.some((rule) => ruleAllows(rule, question))) continue;
       const binding = { kind, name: it.metadata.name, namespace: it.metadata.namespace };
       const role = { kind: it.roleRef.kind, name: it.roleRef.name };
       for (const subject of subjectsOf(it)) grants.push({ subject, binding, role });

@@ -16,7 +16,11 @@ export interface LoadedConfig {
 }
 
 /** For a config that is already a value. */
-export async function resolveConfig(value: unknown, origin: ConfigOrigin, read: PolicyReader = readPolicies): Promise<LoadedConfig> {
+export async function resolveConfig(
+  value: unknown,
+  origin: ConfigOrigin,
+  read: PolicyReader = readPolicies,
+): Promise<LoadedConfig> {
   const { data: config, error } = configSchema.safeParse(value);
   if (error) {
     const { path, text } = firstIssue(error);
@@ -25,7 +29,9 @@ export async function resolveConfig(value: unknown, origin: ConfigOrigin, read: 
   const policyPaths = config.policies.map((path) => resolve(origin.folder, path));
   const missing = policyPaths.findIndex((path) => !existsSync(path));
   if (missing !== -1)
-    throw new InputError(`${origin.placeOf(["policies", missing])}: policies[${missing}]: ${policyPaths[missing]} does not exist`);
+    throw new InputError(
+      `${origin.placeOf(["policies", missing])}: policies[${missing}]: ${policyPaths[missing]} does not exist`,
+    );
   return { config, policyPaths, spec: await resolvePolicies(config, origin, await read(policyPaths)) };
 }
 
@@ -33,8 +39,12 @@ export async function loadConfig(file: string, read?: PolicyReader): Promise<Loa
   const [document, extra] = await readDocuments(file);
   if (!document) throw new InputError(`${file}: the config is empty; it needs at least "version: 1"`);
   if (extra) throw new InputError(`${file}:${extra.lineOf()}: a config is one document, and a second starts here`);
-  return resolveConfig(document.value, {
-    folder: dirname(resolve(file)),
-    placeOf: (path) => `${file}:${document.lineOf(path)}`,
-  }, read);
+  return resolveConfig(
+    document.value,
+    {
+      folder: dirname(resolve(file)),
+      placeOf: (path) => `${file}:${document.lineOf(path)}`,
+    },
+    read,
+  );
 }

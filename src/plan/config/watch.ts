@@ -26,9 +26,9 @@ const inputsOf = (file: string, { spec, policyPaths }: LoadedConfig) => [
   ...spec.policies.flatMap(({ source }) => ("bundle" in source ? source.bundle.inputs : [])),
 ];
 
-async function listing(path: string): Promise<[file: string, changedMs: number, size: number][]> {
+async function listing(path: string): Promise<(readonly [file: string, changedMs: number, size: number])[]> {
   const files = await manifestFiles(path);
-  return Promise.all(files.map((file) => stat(file).then(({ ctimeMs, size }) => [file, ctimeMs, size])));
+  return Promise.all(files.map((file) => stat(file).then(({ ctimeMs, size }) => [file, ctimeMs, size] as const)));
 }
 
 const contentOf = (input: string) =>

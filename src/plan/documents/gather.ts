@@ -1,7 +1,7 @@
 // From policies' documents, in files or in a cluster, to the sources of a plan's policies.
 import { createHash } from "node:crypto";
 import { InputError } from "../../base/errors.ts";
-import { equalJson, stringifyJson } from "../../kube/json.ts";
+import { equalJson, isObject, stringifyJson } from "../../kube/json.ts";
 import { qualifiedName, versionOf, type StoredObject } from "../../kube/objects.ts";
 import { groupKind } from "../../kube/state-kinds.ts";
 import { FAMILIES, familyOf } from "../../policies/catalogue.ts";
@@ -37,6 +37,15 @@ function essenceOf({ apiVersion, kind, metadata: { name, namespace }, spec }: St
   return { apiVersion, kind, metadata: { name, namespace }, spec };
 }
 
+const isDefinition = (object: StoredObject) => groupKind(object) === "apiextensions.k8s.io/CustomResourceDefinition";
+
+/** A definition among the policies tells the plural and the scope of a kind that they read. */
+function namesIn(definition: StoredObject): StoredObject {
+  const { group, scope, names, versions } = isObject(definition.spec) ? definition.spec : {};
+  const served = [versions].flat().flatMap((it) => (isObject(it) ? { name: it.name, served: it.served } : []));
+  return { ...definition, spec: { group, scope, names, versions: served } };
+}
+
 function check({ object, place }: PlacedDocument, first: PlacedDocument | undefined, versions: readonly string[]) {
   const fault = (text: string) => new InputError(`${place}: ${text}`);
   if (!object.metadata.name) throw fault(`the ${object.kind} has no metadata.name`);
@@ -48,10 +57,17 @@ function check({ object, place }: PlacedDocument, first: PlacedDocument | undefi
 
 export function gatherPolicies(documents: readonly PlacedDocument[]): CelPolicies {
   const notices: string[] = [];
+  const definitions: StoredObject[] = [];
   const distinct = new Map<string, PlacedDocument>();
   for (const document of documents) {
     const { object, place } = document;
     const family = familyOf(object);
+    if (isDefinition(object)) {
+      const definition = namesIn(object);
+      definitions.push(definition);
+      distinct.set(identityOf(object), { ...document, object: definition });
+      continue;
+    }
     if (!family) {
       notices.push(`${place}: ${object.kind} (${object.apiVersion}) is left out: Sluice does not run this kind`);
       continue;
@@ -62,7 +78,10 @@ export function gatherPolicies(documents: readonly PlacedDocument[]): CelPolicie
   const placed = (object: StoredObject) => distinct.get(identityOf(object)) as PlacedDocument;
   const objects = Array.from(distinct.values(), ({ object }) => object);
   const policies = FAMILIES.flatMap((family) => {
-    const gathering = family.gather(objects.filter((it) => familyOf(it) === family));
+    const gathering = family.gather(
+      objects.filter((it) => familyOf(it) === family),
+      definitions,
+    );
     for (const { document, why } of gathering.unused)
       notices.push(`${placed(document).place}: ${titleOf(document)} ${why}`);
     return gathering.policies.map(({ name, documents: own }) => {

@@ -5,7 +5,11 @@ import { selectorFaults } from "../../kube/selector-faults.ts";
 import { firstIssue } from "../../sdk/schemas.ts";
 import { PolicyFault } from "./errors.ts";
 
-export const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((it) => it ?? undefined).optional();
+export const optional = <T extends z.ZodType>(schema: T) =>
+  schema
+    .nullish()
+    .transform((it) => it ?? undefined)
+    .optional();
 
 export const listOf = <T extends z.ZodType>(item: T) => z.preprocess((it) => it ?? [], z.array(item));
 

@@ -104,7 +104,7 @@ class Patcher {
 
   /** Returns the old value. */
   #set(object: JsonObject, key: string, value: unknown): unknown {
-    const put = (it: unknown) => (it === undefined ? void delete object[key] : setOwn<unknown>(object, key, it));
+    const put = (it: unknown) => (it === undefined ? delete object[key] : setOwn<unknown>(object, key, it));
     const old = own(object, key);
     put(value);
     this.#undo.push(() => put(old));

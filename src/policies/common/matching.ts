@@ -114,7 +114,9 @@ export function matchingOf(constraints: MatchResources, binding: MatchResources 
   const matchPolicy = constraints.matchPolicy ?? undefined;
   const rules = (constraints.resourceRules ?? [])
     .map((rule) => ({ ...ruleOf(rule, constraints), objectSelector, namespaceSelector, matchPolicy }))
-    .flatMap((rule) => (binding.resourceRules?.length ? binding.resourceRules.flatMap((by) => narrowed(rule, by)) : rule));
+    .flatMap((rule) =>
+      binding.resourceRules?.length ? binding.resourceRules.flatMap((by) => narrowed(rule, by)) : rule,
+    );
   const reachesFar = rules.some((it) => Object.keys(NEVER_MATCHED).some((group) => covers(it.apiGroups, group)));
   const tests = [
     ...testsOf(constraints, true),

@@ -11,7 +11,9 @@ function identityOf({ keys = [] }: Schema, item: unknown): string {
 function checkItems(schema: Schema, items: readonly unknown[], path: string): void {
   const seen = new Set<string>();
   for (const item of items) {
-    const lacking = schema.keys?.find(({ name, standard }) => (own(item as JsonObject, name) ?? standard) === undefined);
+    const lacking = schema.keys?.find(
+      ({ name, standard }) => (own(item as JsonObject, name) ?? standard) === undefined,
+    );
     if (lacking) throw new MutationError(`an item of ${path} has no ${lacking.name}, by which items are merged`);
     if (seen.size === seen.add(identityOf(schema, item)).size)
       throw new MutationError(`${path} has two items with the same key`);

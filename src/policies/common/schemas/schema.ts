@@ -48,7 +48,9 @@ export function typeFault(schema: Schema, value: unknown, path: string, stored?:
     const storedChild = isObject(stored) ? own(stored, key) : undefined;
     const childSchema = childOf(schema, key) ?? (storedChild === undefined ? undefined : ANY);
     const childPath = Array.isArray(value) ? `${path}[${key}]` : `${path}.${key}`;
-    const fault = childSchema ? typeFault(childSchema, child, childPath, storedChild) : `${childPath} is no known field`;
+    const fault = childSchema
+      ? typeFault(childSchema, child, childPath, storedChild)
+      : `${childPath} is no known field`;
     if (fault) return fault;
   }
   return undefined;
