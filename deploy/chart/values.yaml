@@ -17,6 +17,8 @@ files: {}
 rbac:
   # What your plugins need. `sluice manifests --config FILE --output values` works it out.
   extraRules: []
+  # The same by namespace, for reads that are limited to some. Each namespace must exist.
+  namespaceRules: {}
 # With the openshift profile or the SCC plugin: install OpenShift's CRDs, default SCCs and their RBAC.
 # Set it to false on OpenShift itself.
 openshiftDefaults: true

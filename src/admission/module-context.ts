@@ -49,6 +49,10 @@ export class ModuleContext extends ReviewContext {
     return (probe, timeoutMs) => this.ends.track(super.waitFor(probe, timeoutMs));
   }
 
+  override get cached(): Context["cached"] {
+    return (key, seconds, load) => this.ends.track(super.cached(key, seconds, load));
+  }
+
   override get discover(): Context["discover"] {
     return (group) => this.ends.track(super.discover(group));
   }

@@ -109,6 +109,10 @@ export class ReviewContext implements Context {
     return this.scope.derive;
   }
 
+  get cached() {
+    return this.scope.cached;
+  }
+
   get discover() {
     return this.scope.discover;
   }

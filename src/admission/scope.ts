@@ -3,7 +3,10 @@ import type { UserInfo } from "../kube/objects.ts";
 import type { Access, ClusterContext } from "../sdk/context.ts";
 
 /** One plugin's way to the cluster. */
-export interface PluginScope extends Pick<ClusterContext, "cluster" | "derive" | "waitFor" | "discover" | "report"> {
+export interface PluginScope extends Pick<
+  ClusterContext,
+  "cluster" | "derive" | "cached" | "waitFor" | "discover" | "report"
+> {
   access(user: UserInfo): Access;
   /** `mayWrite` is asked before each write: it returns false to skip it, or throws to fail it. */
   readonly writers: (mayWrite: () => boolean) => ClusterContext["write"];

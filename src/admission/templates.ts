@@ -61,7 +61,10 @@ export function hearTemplate(
 export function templateResult(link: Link, heard: readonly PolicyResult[]): PolicyResult {
   const own = heard.filter(({ policy }) => policy.name === link.name);
   const found = own.find(({ code }) => code !== undefined);
-  if (!found) return resultOf(link, "validate", own.some(({ ms }) => ms !== undefined) ? "passed" : "skipped");
+  if (!found) {
+    const warnings = own.flatMap((it) => (it.phase === "validate" ? it.warnings : [])).map((it) => `its pods: ${it}`);
+    return { ...resultOf(link, "validate", own.some(({ ms }) => ms !== undefined) ? "passed" : "skipped"), warnings };
+  }
   if (found.fault) return { ...found, policy: link, phase: "validate", warnings: [] };
   const outcome = link.mode === "enforce" ? "refused" : "would-refuse";
   return { ...resultOf(link, "validate", outcome, `its pods: ${found.messages.join("; ")}`), code: found.code };

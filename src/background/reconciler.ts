@@ -39,7 +39,7 @@ export const runsController = ({ hasController, mode }: PlannedPolicy) => hasCon
 class Overdue extends Error {}
 
 /** Runs share a context, by which a controller can keep what it learns, until the term ends or one of them overstays. */
-function openContext({ cluster, derive, waitFor, discover, report, writers }: PluginScope) {
+function openContext({ cluster, derive, cached, waitFor, discover, report, writers }: PluginScope) {
   const ending = new AbortController();
   const { signal } = ending;
   setMaxListeners(0, signal);
@@ -47,7 +47,7 @@ function openContext({ cluster, derive, waitFor, discover, report, writers }: Pl
     signal.throwIfAborted();
     return true;
   });
-  const context: ClusterContext = { cluster, derive, waitFor, discover, report, write, signal };
+  const context: ClusterContext = { cluster, derive, cached, waitFor, discover, report, write, signal };
   return { context, ending };
 }
 

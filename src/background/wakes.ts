@@ -4,6 +4,7 @@ import type { ClusterContext } from "../sdk/context.ts";
 import type { Controller, ObjectKey } from "../sdk/controller.ts";
 import type { Reads } from "../sdk/reads.ts";
 import type { SnapshotReader } from "../snapshot/reader.ts";
+import { partsOf } from "../services/views.ts";
 
 /** The only key of a controller without `for`. */
 export const WHOLE = "/";
@@ -31,13 +32,15 @@ export class Wakes {
   constructor(controller: Controller, reads: Reads, lookups: Lookups, reader: SnapshotReader) {
     this.#controller = controller;
     this.#lookups = lookups;
-    this.#stops = Object.entries(reads).flatMap(([alias, read]) => {
+    const parts = Object.entries(reads).flatMap(([alias, read]) =>
+      read.watch === false ? [] : partsOf(read).map((part) => ({ alias, part })),
+    );
+    this.#stops = parts.flatMap(({ alias, part }) => {
       const isKey = alias === controller.for;
       const isMapped = controller.keysFor?.[alias] !== undefined;
-      if (read.watch === false) return [];
-      if (controller.for === undefined) return reader.onChange(read, () => this.#keys.add(WHOLE));
+      if (controller.for === undefined) return reader.onChange(part, () => this.#keys.add(WHOLE));
       if (!isKey && !isMapped) return [];
-      return reader.onChange(read, (namespace, name, previous) => {
+      return reader.onChange(part, (namespace, name, previous) => {
         if (name === undefined) return void (this.#hasNewStatus = true);
         if (isKey) this.#keys.add(textOf({ name, namespace }));
         if (isMapped) this.#changes.push({ alias, key: { name, namespace }, previous: previous?.() });

@@ -1,5 +1,13 @@
 // The two contracts of this folder: a connection to an API server, and a cluster that is either live or read from files.
-import type { KindRef, KubeObject, ListOptions, ServedKind, StoredObject, UserInfo } from "../kube/objects.ts";
+import type {
+  KindPart,
+  KindRef,
+  KubeObject,
+  ListOptions,
+  ServedKind,
+  StoredObject,
+  UserInfo,
+} from "../kube/objects.ts";
 import type { Action } from "../kube/rbac.ts";
 
 export interface CallOptions {
@@ -60,7 +68,7 @@ export interface ClusterSource {
   /** `false` for files: nothing changes, writes are discarded, and there is no authorizer to ask. */
   readonly live: boolean;
   /** Feeds the sink until the signal aborts. */
-  watch(kind: KindRef, sink: WatchSink, options: WatchOptions): void;
+  watch(kind: KindPart, sink: WatchSink, options: WatchOptions): void;
   /** `undefined` if the object or the kind does not exist. */
   get(kind: KindRef, name: string, namespace?: string): Promise<StoredObject | undefined>;
   /** Page by page. A kind that does not exist has no pages. */

@@ -10,6 +10,7 @@ import { ifPresent } from "./if-present.ts";
 import { countObjects, listToTheEnd } from "./list.ts";
 import { isPathSegment, resourcePath, withQuery } from "./paths.ts";
 import { KindWatch } from "./watch.ts";
+import { selectorText } from "../kube/selectors.ts";
 
 const ACCESS_REVIEWS = { apiVersion: "authorization.k8s.io/v1", resource: "subjectaccessreviews" };
 
@@ -66,10 +67,10 @@ export function liveSource(client: ApiClient, log: Logger): ClusterSource {
       return ifPresent(client.call("GET", path, { timeoutMs: LOOKUP_TIMEOUT_MS }));
     },
     count: (kind, namespace) => countObjects(client, kind, namespace),
-    async *pages(kind, { namespace, labels = {}, limit } = {}) {
+    async *pages(kind, { namespace, labels = {}, selector, limit } = {}) {
       const wanted = Object.entries(labels);
       if (!isNamespace(namespace) || !wanted.every(isLabel)) return;
-      const labelSelector = wanted.map((label) => label.join("=")).join();
+      const labelSelector = [{ matchLabels: labels }, selector].map(selectorText).filter(Boolean).join();
       let started = false;
       try {
         for await (const objects of listToTheEnd(client, kind, { namespace, labelSelector, limit })) {

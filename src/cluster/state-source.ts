@@ -3,10 +3,11 @@ import { randomUUID } from "node:crypto";
 import { readObjects, type SourceObject } from "../documents/objects.ts";
 import { faultAt } from "../documents/read.ts";
 import { withAggregatedRules } from "../kube/aggregation.ts";
-import { cloneJson, equalJson, own } from "../kube/json.ts";
-import { groupOf, type KindRef, qualifiedName, type StoredObject } from "../kube/objects.ts";
+import { cloneJson, equalJson } from "../kube/json.ts";
+import { groupOf, type KindRef, type ListOptions, qualifiedName, type StoredObject } from "../kube/objects.ts";
 import type { ClusterSource } from "./api.ts";
 import { groupKind, servedKinds } from "../kube/state-kinds.ts";
+import { matchesSelector } from "../kube/selectors.ts";
 
 /** Reads a file or a folder. */
 export async function loadState(path: string): Promise<StoredObject[]> {
@@ -40,27 +41,28 @@ export function stateSource(objects: StoredObject[]): ClusterSource {
     kinds.set(key, byName.set(qualifiedName(object.metadata.name, object.metadata.namespace), object));
   }
   const all = (kind: KindRef) => [...(kinds.get(groupKind(kind))?.values() ?? [])];
+  const within = (kind: KindRef, { namespace, labels, selector = {} }: ListOptions) =>
+    all(kind)
+      .filter(({ metadata }) => !namespace || metadata.namespace === namespace)
+      .filter(({ metadata }) =>
+        [{ matchLabels: labels }, selector].every((it) => matchesSelector(it, metadata.labels)),
+      );
   const served = servedKinds(objects);
 
   return {
     live: false,
     watch(kind, sink) {
       const list = sink.replace();
-      list.add(all(kind));
+      list.add(within(kind, kind));
       list.commit();
       sink.fresh();
     },
     get: async (kind, name, namespace) => cloneJson(kinds.get(groupKind(kind))?.get(qualifiedName(name, namespace))),
-    async *pages(kind, { namespace, labels = {}, limit } = {}) {
-      const wanted = Object.entries(labels);
-      const page = all(kind)
-        .filter(({ metadata }) => !namespace || metadata.namespace === namespace)
-        .filter(({ metadata }) => wanted.every(([key, value]) => own(metadata.labels, key) === value))
-        .slice(0, limit);
+    async *pages(kind, options = {}) {
+      const page = within(kind, options).slice(0, options.limit);
       if (page.length > 0) yield cloneJson(page);
     },
-    count: async (kind, namespace) =>
-      all(kind).filter((it) => !namespace || it.metadata.namespace === namespace).length,
+    count: async (kind, namespace) => within(kind, { namespace }).length,
     async write({ apiVersion, kind }, change) {
       if (change.verb === "delete") return undefined;
       const written = { apiVersion, kind, ...cloneJson(change.object) };

@@ -1,13 +1,15 @@
 // Keeps a sink in step with one kind: list, then watch, resuming for as long as the server's history allows.
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
-import { isApiError } from "../kube/api-error.ts";
-import { type KindRef, qualifiedResource, type StoredObject } from "../kube/objects.ts";
+import { ApiError, isApiError } from "../kube/api-error.ts";
+import { groupOf, type KindPart, qualifiedResource, type ServedKind, type StoredObject } from "../kube/objects.ts";
 import type { Logger } from "../base/log.ts";
 import { statusError } from "./answers.ts";
 import type { ApiClient, WatchOptions, WatchSink } from "./api.ts";
 import { acceptMetadata, listPages, withType } from "./list.ts";
 import { resourcePath, withQuery } from "./paths.ts";
+import { selectorText } from "../kube/selectors.ts";
+import { discoverGroup } from "./discovery.ts";
 
 const FIRST_BACKOFF_MS = 400;
 const MAX_BACKOFF_MS = 10_000;
@@ -30,14 +32,17 @@ export class KindWatch {
   #holdsObjects = false;
   #interrupted = false;
   #failures = 0;
+  readonly #part: { namespace?: string; labelSelector: string };
 
   constructor(
     private readonly client: ApiClient,
-    private readonly kind: KindRef,
+    private readonly kind: KindPart,
     private readonly sink: WatchSink,
     private readonly options: WatchOptions,
     private readonly log: Logger,
-  ) {}
+  ) {
+    this.#part = { namespace: kind.namespace, labelSelector: selectorText(kind.selector) };
+  }
 
   async run(): Promise<void> {
     const { signal } = this.options;
@@ -47,7 +52,7 @@ export class KindWatch {
         await this.#follow();
       } catch (error) {
         if (signal.aborted) return;
-        const delayMs = this.#recover(error);
+        const delayMs = this.#recover(await this.#explained(error));
         this.log.debug({ resource: qualifiedResource(this.kind), cause: messageOf(error), delayMs }, "watch ended");
         await sleep(delayMs, undefined, { signal }).catch(() => {});
       }
@@ -58,7 +63,7 @@ export class KindWatch {
     this.#version = undefined;
     let version = "";
     let list: ReturnType<WatchSink["replace"]> | undefined;
-    for await (const page of listPages(this.client, this.kind, this.options)) {
+    for await (const page of listPages(this.client, this.kind, { ...this.options, ...this.#part })) {
       (list ??= this.sink.replace()).add(page.objects);
       version = page.resourceVersion;
       await this.sink.backlog?.();
@@ -73,7 +78,7 @@ export class KindWatch {
 
   /** After etcd is restored from a backup our version lies in the future, and a watch from there would stay silent. */
   async #historyWasLost(): Promise<boolean> {
-    const query = { limit: 1, metadataOnly: true, signal: this.options.signal };
+    const query = { namespace: this.kind.namespace, limit: 1, metadataOnly: true, signal: this.options.signal };
     const { value } = await listPages(this.client, this.kind, query).next();
     const [now, ours] = [value?.resourceVersion ?? "", this.#version ?? ""];
     return /^\d+$/.test(now) && /^\d+$/.test(ours) && BigInt(now) < BigInt(ours);
@@ -85,11 +90,13 @@ export class KindWatch {
       Math.min(this.options.timeoutSeconds, this.#interrupted ? RECOVERY_SECONDS : Infinity),
     );
     const resourceVersion = this.#version;
-    const query = { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds };
+    const { namespace, labelSelector } = this.#part;
+    const query = { watch: true, allowWatchBookmarks: true, labelSelector, resourceVersion, timeoutSeconds };
     const accept = metadataOnly ? acceptMetadata("PartialObjectMetadata") : undefined;
     const timeoutMs = timeoutSeconds * 1000 + GRACE_MS;
     const startedAt = performance.now();
-    const events = await this.client.stream(withQuery(resourcePath(this.kind), query), { accept, signal, timeoutMs });
+    const path = withQuery(resourcePath(this.kind, { namespace }), query);
+    const events = await this.client.stream(path, { accept, signal, timeoutMs });
     for await (const event of events) {
       signal.throwIfAborted();
       this.#apply(event as WatchEvent);
@@ -118,6 +125,16 @@ export class KindWatch {
     this.#failures = 0;
     this.#interrupted = false;
     this.sink.fresh();
+  }
+
+  /** A cluster-scoped kind is not found in a namespace either, and must not pass for an absent one. */
+  async #explained(error: unknown): Promise<unknown> {
+    if (!this.kind.namespace || !isApiError(error, 404)) return error;
+    const isClusterScoped = ({ resource, namespaced }: ServedKind) => resource === this.kind.resource && !namespaced;
+    return discoverGroup(this.client, groupOf(this.kind.apiVersion)).then(
+      (kinds) => (kinds.some(isClusterScoped) ? new ApiError("the kind has no namespaces", 403, "Forbidden") : error),
+      (failure: unknown) => failure,
+    );
   }
 
   /** Tells the sink, and returns how long to wait. */

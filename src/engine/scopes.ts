@@ -8,6 +8,7 @@ import type { ClusterCalls } from "../services/cluster-calls.ts";
 import { createViews } from "../services/views.ts";
 import { createWriters } from "../services/writers.ts";
 import type { SnapshotReader } from "../snapshot/reader.ts";
+import { createCached } from "../services/lookups.ts";
 
 const REPEAT_AFTER_MS = 10 * 60_000;
 const MAX_REMEMBERED_REPORTS = 256;
@@ -30,6 +31,8 @@ function catchingUp({ calls, reader }: Surroundings): ClusterCalls {
     write: (...args) => caughtUp(calls.write(...args)),
     reviewAccess: (...args) => calls.reviewAccess(...args),
     discover: (...args) => calls.discover(...args),
+    recall: (...args) => calls.recall(...args),
+    remember: (...args) => calls.remember(...args),
   };
 }
 
@@ -67,6 +70,7 @@ export function scopeOf(
     writers: (mayWrite) => createWriters(policy.name, plugin.writes ?? {}, calls, mayWrite),
     waitFor: (probe, timeoutMs) => waitFor(reader, probe, isStill ? 0 : timeoutMs),
     discover: (group) => calls.discover(group),
+    cached: createCached(policy.key, calls),
     report(message) {
       reported ??= new LRUCache({ max: MAX_REMEMBERED_REPORTS, ttl: REPEAT_AFTER_MS });
       if (reported.has(message)) return;

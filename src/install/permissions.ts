@@ -29,10 +29,10 @@ export function readPermission(read: DeclaredRead): Permission {
 const rbacVerbs = ({ resource, verbs }: Write) =>
   verbs.flatMap((verb) => (verb !== "apply" ? verb : resource.includes("/") ? "patch" : ["patch", "create"]));
 
-/** All but access reviews, which depend on the config's `authorization`. */
+/** All but reads in single namespaces, and access reviews, which depend on the config's `authorization`. */
 export function policyPermissions(policy: PlannedPolicy): Permission[] {
   return mergePermissions([
-    ...policy.reads.map(readPermission),
+    ...policy.reads.filter(({ namespace }) => !namespace).map(readPermission),
     ...policy.writes.map((write) => onKind(write, rbacVerbs(write))),
     ...policy.permissions,
     ...(policy.rules.some(judgesNewPods) ? POD_EVENT_PERMISSIONS : []),
@@ -84,4 +84,13 @@ export function clusterPermissions({ policies, authorization }: Plan, { registra
     ...(registration.kubermatic ? KUBERMATIC_PERMISSIONS : []),
     ...(reviewsAccess ? ACCESS_REVIEW_PERMISSIONS : []),
   ]);
+}
+
+/** By namespace, for the reads that are limited to some. */
+export function namespacePermissions({ policies }: Plan, granted: readonly Permission[]): Record<string, Permission[]> {
+  const reads = policies.flatMap((policy) => policy.reads);
+  const rulesIn = (name: string) =>
+    mergePermissions(reads.filter((it) => it.namespace === name).map(readPermission), granted);
+  const entries = reads.flatMap(({ namespace }) => (namespace ? [[namespace, rulesIn(namespace)] as const] : []));
+  return Object.fromEntries(entries.filter(([, rules]) => rules.length > 0));
 }

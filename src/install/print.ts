@@ -7,7 +7,7 @@ import { checkConfigMapSize, moduleFiles } from "./config-files.ts";
 import { evaluate } from "./evaluate.ts";
 import { OBJECTS } from "./objects/all.ts";
 import { isCrd, needsOpenshiftDefaults, openshiftDefaults } from "./openshift.ts";
-import { clusterPermissions, mergePermissions } from "./permissions.ts";
+import { clusterPermissions, mergePermissions, namespacePermissions } from "./permissions.ts";
 import type { ManifestFlags } from "./settings.ts";
 import { toYaml } from "./to-yaml.ts";
 import { valuesSchema } from "./values.ts";
@@ -26,10 +26,11 @@ export async function printManifests(flags: ManifestFlags): Promise<string> {
     replicas: flags.replicas,
     tls: { existingSecret: flags.tlsSecret ?? "" },
     openshiftDefaults: flags.openshiftDefaults,
+    rbac: { namespaceRules: namespacePermissions(plan, clusterRules) },
   };
   if (flags.output === "values") {
     const extraRules = mergePermissions(clusterRules, clusterPermissions(await knownToChart(plan), config));
-    return toYaml({ ...chosen, ...mounted, rbac: { extraRules } });
+    return toYaml({ ...chosen, ...mounted, rbac: { extraRules, ...chosen.rbac } });
   }
   const values = { ...valuesSchema.parse(chosen), ...mounted };
   const all = [

@@ -60,6 +60,10 @@ export const valuesSchema = z.strictObject({
       .array(rule)
       .default([])
       .describe("What your plugins need. `sluice manifests --config FILE --output values` works it out."),
+    namespaceRules: z
+      .record(z.string(), z.array(rule))
+      .default({})
+      .describe("The same by namespace, for reads that are limited to some. Each namespace must exist."),
   }),
   openshiftDefaults: z
     .boolean()

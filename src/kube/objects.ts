@@ -1,3 +1,5 @@
+import type { LabelSelector } from "./selectors.ts";
+
 export interface OwnerReference {
   apiVersion: string;
   kind: string;
@@ -14,6 +16,7 @@ export interface ObjectMeta {
   namespace?: string;
   uid?: string;
   resourceVersion?: string;
+  generation?: number;
   creationTimestamp?: string | null;
   deletionTimestamp?: string | null;
   labels?: Record<string, string>;
@@ -43,6 +46,9 @@ export interface KindRef {
   resource: string;
 }
 
+/** The objects of a kind, or those of them in one namespace or with certain labels. */
+export interface KindPart extends KindRef, Pick<ListOptions, "namespace" | "selector"> {}
+
 /** A kind that the cluster serves. */
 export interface ServedKind extends KindRef {
   namespaced: boolean;
@@ -60,6 +66,8 @@ export interface ListOptions {
   namespace?: string;
   /** Labels that each object must carry. */
   labels?: Readonly<Record<string, string>>;
+  /** A selector that they must meet as well. */
+  selector?: LabelSelector;
   /** Stop after this many objects. */
   limit?: number;
 }

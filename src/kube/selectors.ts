@@ -35,3 +35,14 @@ export function matchesSelector({ matchLabels, matchExpressions }: LabelSelector
   for (const key in matchLabels) if (own(labels, key) !== matchLabels[key]) return false;
   return matchExpressions?.every((requirement) => meets(requirement, labels)) ?? true;
 }
+
+function requirementText({ key, operator, values }: SelectorRequirement): string {
+  if (operator?.endsWith("In")) return `${key} ${operator.toLowerCase()} (${values?.join()})`;
+  return operator === "Exists" ? `${key}` : `!${key}`;
+}
+
+/** As a query takes it. The selector must be valid. */
+export function selectorText({ matchLabels, matchExpressions }: LabelSelector = {}): string {
+  const labels = Object.entries(matchLabels ?? {}).map((label) => label.join("="));
+  return [...labels, ...(matchExpressions ?? []).map(requirementText)].sort().join();
+}

@@ -1,11 +1,11 @@
 // What a plugin declares, as plain data: the front plans with it, and never loads the plugin.
-import type { KindRef } from "../kube/objects.ts";
 import type { Permission, Plugin, Rule } from "../sdk/plugin.ts";
 import type { Read, Write } from "../sdk/reads.ts";
 import { PHASES, type Phase } from "../sdk/request.ts";
 import type { KindNeed } from "../snapshot/needs.ts";
 import { indexId } from "./indexes.ts";
 import type { PolicyCode } from "./spec.ts";
+import { partsOf } from "../services/views.ts";
 
 export type DeclaredRead = KindNeed & Pick<Read, "watch" | "verbs">;
 
@@ -21,19 +21,17 @@ export interface Declaration {
   readonly narrows: boolean;
 }
 
-const bareKind = ({ apiVersion, kind, resource }: KindRef) => ({ apiVersion, kind, resource });
-
-export function declaredRead(read: Read, idOf = (name: string) => name): DeclaredRead {
+export function declaredReads(read: Read, idOf = (name: string) => name): DeclaredRead[] {
   const { fields, watch, verbs, indexes = {} } = read;
-  return { ...bareKind(read), fields, watch, verbs, indexes: Object.keys(indexes).map(idOf) };
+  return partsOf(read).map((part) => ({ ...part, fields, watch, verbs, indexes: Object.keys(indexes).map(idOf) }));
 }
 
 export function declare(code: PolicyCode, plugin: Plugin): Declaration {
   return structuredClone({
     rules: plugin.rules,
     phases: PHASES.filter((phase) => plugin[phase]),
-    reads: Object.entries(plugin.reads ?? {}).map(([alias, read]) =>
-      declaredRead(read, (name) => indexId(code, plugin, alias, name)),
+    reads: Object.entries(plugin.reads ?? {}).flatMap(([alias, read]) =>
+      declaredReads(read, (name) => indexId(code, plugin, alias, name)),
     ),
     writes: Object.values(plugin.writes ?? {}),
     permissions: plugin.permissions ?? [],

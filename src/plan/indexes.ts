@@ -6,6 +6,7 @@ import type { Read } from "../sdk/reads.ts";
 import { tableName } from "../snapshot/needs.ts";
 import { isBuiltIn } from "./code.ts";
 import type { PolicyCode } from "./spec.ts";
+import { bareKind } from "../services/views.ts";
 
 type Keys = (object: StoredObject) => readonly string[];
 
@@ -51,7 +52,7 @@ export function indexFunctionsOf(code: PolicyCode, plugin: Plugin): PolicyIndex[
 /** Finds an index among these by its kind and id. */
 export function functionsById(indexes: readonly PolicyIndex[]): (kind: KindRef, id: string) => Keys {
   return (kind, id) => {
-    const found = indexes.find((it) => it.id === id && tableName(it.kind) === tableName(kind));
+    const found = indexes.find((it) => it.id === id && tableName(it.kind) === tableName(bareKind(kind)));
     if (!found) throw new Error(`no plugin declares the index ${id} of ${kind.resource}`);
     return found.keys;
   };

@@ -5,7 +5,7 @@ import { InputError } from "../base/errors.ts";
 import { namespaces, rbacReads } from "../sdk/common-reads.ts";
 import type { Read } from "../sdk/reads.ts";
 import type { KindNeed } from "../snapshot/needs.ts";
-import { declaredRead, type Declaration, type DeclaredRead } from "./declaration.ts";
+import { declaredReads, type Declaration, type DeclaredRead } from "./declaration.ts";
 import { parentReads } from "./parents.ts";
 import { checkTargets } from "./slips.ts";
 import type { PlanSpec, PolicyCode, PolicySpec } from "./spec.ts";
@@ -38,7 +38,7 @@ function planPolicy(spec: PolicySpec, declaration: Declaration): PlannedPolicy {
     ...(selectsNamespaces ? [namespaceLabels] : []),
     ...(spec.exemptions.some(({ objectSelector }) => objectSelector) ? rules.flatMap(parentReads) : []),
   ];
-  const reads = [...declaration.reads, ...implied.map((read) => declaredRead(read))];
+  const reads = [...declaration.reads, ...implied.flatMap((read) => declaredReads(read))];
   const needs = reads.filter(({ watch }) => watch !== false);
   return Object.freeze({ ...spec, ...declaration, declaration, rules, reads, needs });
 }

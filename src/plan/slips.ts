@@ -2,7 +2,7 @@
 import { InputError } from "../base/errors.ts";
 import { BUILT_IN_RESOURCES, operationsOn, type ServedResource } from "../kube/built-in-resources.ts";
 import { builtInKindOf, knownKind } from "../kube/known-kinds.ts";
-import { groupOf, versionOf, type KindRef } from "../kube/objects.ts";
+import { groupOf, versionOf, type KindPart } from "../kube/objects.ts";
 import { certainSlipIn, isNear, matching, slipIn, type Target } from "../kube/resource-slips.ts";
 import type { Rule } from "../sdk/plugin.ts";
 import type { Declaration } from "./declaration.ts";
@@ -13,18 +13,20 @@ interface Declared extends Target {
   readonly what: string;
   readonly rule?: Rule;
   readonly kind?: string;
+  readonly namespace?: string;
 }
 
 /** Built-in plugins name kinds that most clusters lack. */
 const isUsersPlugin = ({ source }: PolicyCode) => "bundle" in source || "value" in source;
 
 function targetsOf({ rules, reads, writes }: Declaration): Declared[] {
-  const ofKind = (what: string, { apiVersion, kind, resource }: KindRef): Declared => ({
+  const ofKind = (what: string, { apiVersion, kind, resource, namespace }: KindPart): Declared => ({
     what: `the ${what} of ${kind}`,
     groups: [apiVersion === "*" ? "*" : groupOf(apiVersion)],
     versions: [versionOf(apiVersion)],
     resource,
     kind,
+    namespace,
   });
   const ofRule = (rule: Rule, at: number) =>
     rule.resources.map((resource) => ({
@@ -47,6 +49,8 @@ function mismatchIn(target: Declared): string | undefined {
   const [found] = matching(target, BUILT_IN_RESOURCES);
   if (!found || resource.includes("*") || groups.length > 1 || groups[0] === "*") return undefined;
   const actual = builtInKindOf(found.group, resource.split("/")[0] ?? "");
+  if (actual && target.namespace && !knownKind(found.group, actual)?.namespaced)
+    return `"${resource}" has no namespaces`;
   if (!rule) {
     const isWrong =
       actual && kind !== actual && isNear(kind.toLowerCase(), actual.toLowerCase()) && !resource.includes("/");

@@ -21,6 +21,11 @@ export interface ClusterContext<R extends Reads = Reads, W extends Writes = Writ
    * function's identity and the key, so define `build` once, outside the hook. The cache is bounded.
    */
   readonly derive: <T>(build: (cluster: Cluster<R>, key: string) => T, key?: string) => T;
+  /**
+   * For a lookup outside the cluster: what `load` gave for this key within so many seconds, on any thread of the replica.
+   * Calls at one time share one load. The value must be JSON, and comes frozen. A failure is not kept.
+   */
+  readonly cached: <T>(key: string, seconds: number, load: () => T | Promise<T>) => Promise<T>;
   /** Tries `probe` now and whenever the snapshot changes. Resolves to its first value, or to `undefined` after the time. */
   readonly waitFor: <T>(probe: () => T | undefined, timeoutMs: number) => Promise<T | undefined>;
   /** The kinds that the cluster serves now in an API group, each at its preferred version. */

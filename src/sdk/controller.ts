@@ -1,6 +1,5 @@
-import type { StoredObject } from "../kube/objects.ts";
 import type { ClusterContext } from "./context.ts";
-import type { Read, Reads, Writes } from "./reads.ts";
+import type { ReadObject, Reads, Writes } from "./reads.ts";
 
 /** Names an object. Its `metadata` is one. */
 export interface ObjectKey {
@@ -28,7 +27,7 @@ export interface Controller<R extends Reads = Reads, W extends Writes = Writes> 
   readonly for?: NoInfer<keyof R & string>;
   /** By alias in `reads`: the keys that a change of an object wakes. It is called for the object before and after. */
   readonly keysFor?: NoInfer<{
-    readonly [Alias in keyof R]?: KeysFor<R[Alias] extends Read<infer T> ? T : StoredObject, R>;
+    readonly [Alias in keyof R]?: KeysFor<ReadObject<R[Alias]>, R>;
   }>;
   /** Runs for each key on winning the Lease, when the key is woken, and again after a failure. Never twice at once for one. */
   reconcile(context: ClusterContext<R, W>, key: ObjectKey): void | Requeue | Promise<void | Requeue>;

@@ -3,6 +3,7 @@ import type { Context } from "./context.ts";
 import type { Controller } from "./controller.ts";
 import type { Cluster, Reads, Writes } from "./reads.ts";
 import type { AdmissionRequest, Operation, Phase } from "./request.ts";
+import type { NewObject, OldObject } from "./resources.ts";
 
 /** How the API server calls a rule. Rules with equal settings share a webhook. */
 export interface HookSettings {
@@ -35,8 +36,11 @@ export interface Rule extends HookSettings {
   readonly takesUnconverted?: boolean;
 }
 
-export interface Plugin<R extends Reads = Reads, W extends Writes = Writes> {
-  readonly rules: readonly Rule[];
+/** The request, with the type of object that the rules name. */
+export type RequestFor<Named extends Rule> = AdmissionRequest<NewObject<Named>, OldObject<Named>>;
+
+export interface Plugin<R extends Reads = Reads, W extends Writes = Writes, Named extends Rule = Rule> {
+  readonly rules: readonly Named[];
   readonly reads?: R;
   readonly writes?: W;
   /** Set it to use `context.can` and `context.access`. */
@@ -46,9 +50,9 @@ export interface Plugin<R extends Reads = Reads, W extends Writes = Writes> {
   /** Dotted paths, through lists, that hold all that a built-in `mutate` edits. Of a user's, every edit is found. */
   readonly changes?: readonly string[];
   /** Edits `request.object`; Sluice derives the patch. */
-  mutate?(request: AdmissionRequest, context: Context<R, W>): void | Promise<void>;
+  mutate?(request: NoInfer<RequestFor<Named>>, context: Context<R, W>): void | Promise<void>;
   /** Must leave the request as it is. */
-  validate?(request: AdmissionRequest, context: Context<R, W>): void | Promise<void>;
+  validate?(request: NoInfer<RequestFor<Named>>, context: Context<R, W>): void | Promise<void>;
   /** The part of `rules` to register, given what the cluster holds now. */
   narrowRules?(cluster: Cluster<R>): readonly Rule[];
   readonly controller?: Controller<R, W>;
@@ -65,8 +69,10 @@ export interface Permission {
 export type PluginFactory = (config: unknown) => Plugin | Promise<Plugin>;
 
 /** Adds types, and nothing else. */
-export function definePlugin<const R extends Reads = Reads, const W extends Writes = Writes>(
-  plugin: Plugin<R, W>,
-): Plugin {
+export function definePlugin<
+  const R extends Reads = Reads,
+  const W extends Writes = Writes,
+  const Named extends Rule = Rule,
+>(plugin: Plugin<R, W, Named>): Plugin {
   return plugin as unknown as Plugin;
 }

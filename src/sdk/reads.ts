@@ -1,5 +1,7 @@
 // What a plugin declares about the cluster, and the views that it gets in return.
 import type { KindRef, KubeObject, ListOptions, StoredObject } from "../kube/objects.ts";
+import type { LabelSelector } from "../kube/selectors.ts";
+import type { StoredOf } from "./resources.ts";
 
 /** A kind that a plugin reads. RBAC, watches and indexes all derive from these. */
 export interface Read<T extends StoredObject = StoredObject> extends KindRef {
@@ -10,6 +12,10 @@ export interface Read<T extends StoredObject = StoredObject> extends KindRef {
   readonly fields?: readonly string[];
   /** Each index gives the keys that an object is found under. It sees the trimmed object, and must be pure. */
   readonly indexes?: Readonly<Record<string, IndexKeys<T>>>;
+  /** Reads only these namespaces, with rights in no other. To ask for another one is an error. */
+  readonly namespaces?: readonly string[];
+  /** Reads only the objects with such labels. */
+  readonly selector?: LabelSelector;
   /** `false` keeps the kind out of the snapshot, for live reads alone. Its parts may then be `*`: see `of`. */
   readonly watch?: boolean;
   /** The verbs of live reads, where the default grants too much or too little: `get`, and `list` if not watched. */
@@ -43,9 +49,14 @@ export interface View<T extends StoredObject = StoredObject> extends LiveView<T>
   of(kind: KindRef): LiveView<T>;
 }
 
-export type Cluster<R extends Reads = Reads> = {
-  readonly [Alias in keyof R]: View<R[Alias] extends Read<infer T> ? T : StoredObject>;
-};
+/** The type that a declaration gives itself, or else that of the resource which it names. */
+export type ReadObject<Declared extends Read> = string extends Declared["resource"]
+  ? Declared extends Read<infer T>
+    ? T
+    : StoredObject
+  : StoredOf<`${Declared["apiVersion"]}/${Declared["resource"]}`>;
+
+export type Cluster<R extends Reads = Reads> = { readonly [Alias in keyof R]: View<ReadObject<R[Alias]>> };
 
 export type WriteVerb = "create" | "update" | "patch" | "apply" | "delete";
 

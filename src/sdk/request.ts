@@ -18,7 +18,7 @@ export interface GroupVersionResource {
   resource: string;
 }
 
-export interface AdmissionRequest {
+export interface AdmissionRequest<New = KubeObject | null, Old = KubeObject | null> {
   uid: string;
   kind: GroupVersionKind;
   resource: GroupVersionResource;
@@ -34,9 +34,9 @@ export interface AdmissionRequest {
   operation: Operation;
   userInfo: UserInfo;
   /** `null` on DELETE. On CONNECT it holds the options, with no `metadata`. */
-  object: KubeObject | null;
+  object: New;
   /** Set on UPDATE and DELETE. */
-  oldObject: KubeObject | null;
+  oldObject: Old;
   dryRun?: boolean;
   options?: Record<string, unknown> | null;
 }

@@ -1,7 +1,7 @@
 // Checks of what users declare. It is kept out of `src/index.ts`, so that a worker loads zod only for a plugin that needs it.
 import * as z from "zod";
 import { InputError } from "../base/errors.ts";
-import { labelKeyFault, labelValueFault } from "../kube/names.ts";
+import { dnsLabelFault, labelKeyFault, labelValueFault } from "../kube/names.ts";
 import { pluralOf } from "../kube/state-kinds.ts";
 import type { Rule } from "./plugin.ts";
 import { PHASES } from "./request.ts";
@@ -84,6 +84,8 @@ const read = z
     ...kindRef,
     fields: z.array(z.string().min(1)).optional(),
     indexes: z.record(z.string(), callable).optional(),
+    namespaces: z.array(checkedText(dnsLabelFault)).min(1).max(64).optional(),
+    selector: labelSelectorSchema.optional(),
     watch: z.boolean().optional(),
     verbs: z.array(z.enum(["get", "list"])).optional(),
   })

@@ -14,6 +14,7 @@ import type { FunctionOf } from "./mirror/held-index.ts";
 import { layoutOf, reportOf, shortfallOf, type SnapshotReport } from "./mirror/report.ts";
 import { outgrowerAmong } from "./mirror/room.ts";
 import { writeThrough } from "./mirror/write-through.ts";
+import { createLookupStore } from "./lookups.ts";
 
 export type { SnapshotReport };
 
@@ -34,6 +35,9 @@ export interface MirrorOptions {
 
 /** Mirrors a cluster into the snapshot, and makes the plugins' live calls. It emits `change` with each new layout. */
 export class Mirror extends EventEmitter<{ change: [] }> implements ClusterCalls {
+  readonly #lookups = createLookupStore();
+  readonly recall = this.#lookups.recall;
+  readonly remember = this.#lookups.remember;
   readonly #feeds = new Map<string, Feed>();
   readonly #source: ClusterSource;
   readonly #writer: SnapshotWriter;

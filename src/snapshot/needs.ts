@@ -1,17 +1,24 @@
-import type { KindRef } from "../kube/objects.ts";
+import { qualifiedResource, type KindPart } from "../kube/objects.ts";
+import { selectorText } from "../kube/selectors.ts";
 
 /** Dotted paths. `undefined` for whole objects. */
 export type Fields = readonly string[] | undefined;
 
 /** What the snapshot must hold of one kind. It is plain data, so that any thread can be told. */
-export interface KindNeed extends KindRef {
+export interface KindNeed extends KindPart {
   readonly fields: Fields;
   /** Within a kind, equal ids stand for equal functions. */
   readonly indexes: readonly string[];
 }
 
-/** The name that a kind's table goes by. */
-export const tableName = ({ apiVersion, resource }: KindRef) => `${apiVersion}/${resource}`;
+const limitsOf = ({ namespace, selector }: KindPart) =>
+  (namespace ? ` in ${namespace}` : "") + (selector ? ` with ${selectorText(selector)}` : "");
+
+/** The name that a table goes by. Each watch has one, so a part of a kind has its own. */
+export const tableName = (part: KindPart) => `${part.apiVersion}/${part.resource}${limitsOf(part)}`;
+
+/** For people. */
+export const tableLabel = (part: KindPart) => qualifiedResource(part) + limitsOf(part);
 
 const hasField = (held: readonly string[], field: string) =>
   held.some((path) => field === path || field.startsWith(`${path}.`));
@@ -32,10 +39,10 @@ export function mergeNeeds(needs: readonly KindNeed[]): Map<string, KindNeed> {
   const merged = new Map<string, KindNeed>();
   for (const need of needs) {
     const other = merged.get(tableName(need)) ?? need;
-    const { apiVersion, kind, resource } = other;
+    const { apiVersion, kind, resource, namespace, selector } = other;
     const fields = need.fields && other.fields && distinct([...need.fields, ...other.fields]);
     const indexes = distinct([...need.indexes, ...other.indexes]);
-    merged.set(tableName(need), { apiVersion, kind, resource, fields, indexes });
+    merged.set(tableName(need), { apiVersion, kind, resource, namespace, selector, fields, indexes });
   }
   return merged;
 }

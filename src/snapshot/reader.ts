@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { pause } from "../base/retry.ts";
-import type { KindRef } from "../kube/objects.ts";
+import type { KindPart } from "../kube/objects.ts";
 import { Records } from "./delta.ts";
 import { Dependencies } from "./dependencies.ts";
 import type { Followed, Surroundings } from "./followed.ts";
@@ -46,7 +46,7 @@ export class SnapshotReader {
   }
 
   /** The same for the life of the reader, whether or not the snapshot holds the kind. */
-  table(kind: KindRef): Table {
+  table(kind: KindPart): Table {
     const table = this.#tables.get(tableName(kind)) ?? new Table(kind, this.#surroundings);
     this.#tables.set(tableName(kind), table);
     return table;
@@ -60,7 +60,7 @@ export class SnapshotReader {
   }
 
   /** The listener is called within `catchUp`, and must not throw. Returns a function that removes it. */
-  onChange(kind: KindRef, listener: ChangeListener): () => void {
+  onChange(kind: KindPart, listener: ChangeListener): () => void {
     const { logs } = this.table(kind);
     if (logs.want([])) this.#refresh();
     logs.objects.finish();

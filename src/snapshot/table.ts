@@ -1,8 +1,8 @@
-import { qualifiedName, qualifiedResource, type KindRef, type StoredObject } from "../kube/objects.ts";
+import { qualifiedName, type KindPart, type StoredObject } from "../kube/objects.ts";
 import { Part, type Followed, type Surroundings } from "./followed.ts";
 import { hashText } from "./hash.ts";
 import type { LogReader } from "./log-reader.ts";
-import { coversFields, tableName, type Fields } from "./needs.ts";
+import { coversFields, tableLabel, tableName, type Fields } from "./needs.ts";
 import { TableLogs } from "./table-logs.ts";
 
 /** Its message holds nothing of a request, and so may be logged. */
@@ -22,9 +22,9 @@ export class Table {
   readonly #label: string;
   readonly #surroundings: Surroundings;
 
-  constructor(kind: KindRef, surroundings: Surroundings) {
+  constructor(kind: KindPart, surroundings: Surroundings) {
     this.logs = new TableLogs(tableName(kind), surroundings);
-    this.#label = qualifiedResource(kind);
+    this.#label = tableLabel(kind);
     this.#surroundings = surroundings;
   }
 

@@ -1,6 +1,6 @@
 // Compares the plugin with kube-apiserver's own PodSecurity. POD_SECURITY_PODS and POD_SECURITY_SEED widen the search.
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { LEVELS } from "../../src/plugins/pod-security/levels.ts";
+import { checksOf, LATEST } from "../../src/plugins/pod-security/levels.ts";
 import { inspectorFor } from "../../src/plugins/pod-security/violations.ts";
 import { randomPods } from "../plugins/pod-security/random-pods.ts";
 import { startCluster } from "../support/cluster.ts";
@@ -69,11 +69,11 @@ afterAll(async () => {
   await cluster?.stop();
 });
 
-test.each(Object.keys(LEVELS))(
+test.each(["baseline", "restricted"])(
   "at %s, random pods fail the same checks as in the API server",
   async (level) => {
     const judge = await judgeWith({ level });
-    const inspect = inspectorFor(LEVELS[level]);
+    const inspect = inspectorFor(checksOf(level));
     const outcomes = [];
     await forEachPod(async (object) => {
       const expected = await serverFaults(level, object);
@@ -90,7 +90,55 @@ test.each(Object.keys(LEVELS))(
     // restricted asks for.
     const ties = { "host-process": "host-namespaces,host-process" };
     if (level === "restricted") ties.privileged = "privilege-escalation,privileged";
-    expect(LEVELS[level].map(({ id }) => ties[id] ?? id).filter((cause) => !outcomes.includes(cause))).toEqual([]);
+    expect(
+      checksOf(level)
+        .map(({ id }) => ties[id] ?? id)
+        .filter((cause) => !outcomes.includes(cause)),
+    ).toEqual([]);
+  },
+  TIMEOUT_MS,
+);
+
+test(
+  "namespaces' labels give the API server's verdicts and warnings, at each version that changed a rule",
+  async () => {
+    const versions = [0, 7, 8, 18, 19, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, LATEST, 99];
+    const labelSets = versions.flatMap((minor) => [
+      { enforce: "baseline", "enforce-version": `v1.${minor}`, warn: "restricted", "warn-version": `v1.${minor}` },
+      { enforce: "restricted", "enforce-version": `v1.${minor}` },
+    ]);
+    const state = [...labelSets, {}, { warn: "baseline" }, { enforce: "privileged" }].map((labels, at) => {
+      const entries = Object.entries(labels).map(([key, value]) => [`pod-security.kubernetes.io/${key}`, value]);
+      return namespace(`labelled-${at}`, { labels: Object.fromEntries(entries) });
+    });
+    await cluster.apply(state);
+    const config = { level: "privileged", namespaceLabels: true };
+    const judge = await createJudge({ state, plugins: [{ name: "pod-security", config }] });
+    const ours = async (object, { metadata }) => {
+      const { allowed, warnings = [] } = await judge.validate({ object, namespace: metadata.name });
+      return `${allowed} ${warnings.length}`;
+    };
+    const theirs = async (object, { metadata }) => {
+      const { status, headers } = await cluster.request("POST", `${podsIn(metadata.name)}?dryRun=All`, object);
+      return `${status === 201} ${Number(String(headers.warning).includes("would violate PodSecurity"))}`;
+    };
+    const changedAt = new Set();
+    await forEachPod(async (object) => {
+      const verdicts = await Promise.all(state.map((it) => ours(object, it)));
+      // Each namespace is asked where its verdict is not that of the version before it, and now and then besides.
+      const asked = state.filter(
+        (_, at) =>
+          verdicts[at] !== verdicts[at - 2] ||
+          verdicts[at] !== (verdicts[at + 2] ?? verdicts[at]) ||
+          at % 40 === PODS.indexOf(object) % 40,
+      );
+      for (const it of asked.filter((_, at) => (at + PODS.indexOf(object)) % 2 === 0)) {
+        const at = state.indexOf(it);
+        expect(await theirs(object, it), JSON.stringify([it.metadata.labels, object])).toBe(verdicts[at]);
+        if (at >= 2 && verdicts[at] !== verdicts[at - 2]) changedAt.add(versions[at >> 1]);
+      }
+    });
+    expect([...changedAt]).toEqual(expect.arrayContaining([8, 19, 22, 23, 25, 34]));
   },
   TIMEOUT_MS,
 );

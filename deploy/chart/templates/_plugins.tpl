@@ -40,7 +40,8 @@
 {{- range $config.plugins }}
   {{- if dig "enabled" true . }}
     {{- $enabled = append $enabled .name }}
-    {{- if hasKey (.webhook | default dict) "namespaceSelector" }}{{ $rules = concat $rules $shared.namespaceLabels }}{{ end }}
+    {{- $followsLabels := and (eq .name "pod-security") (.config).namespaceLabels }}
+    {{- if or (hasKey (.webhook | default dict) "namespaceSelector") .modes $followsLabels }}{{ $rules = concat $rules $shared.namespaceLabels }}{{ end }}
   {{- end }}
 {{- end }}
 {{- range $exemption := $config.exemptions }}

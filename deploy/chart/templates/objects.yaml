@@ -99,6 +99,35 @@ subjects:
   - kind: ServiceAccount
     name: sluice
     namespace: {{ toJson $.Release.Namespace }}
+{{- range $key0, $item0 := $.Values.rbac.namespaceRules }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sluice-reads
+  namespace: {{ toJson $key0 }}
+  labels:
+    app.kubernetes.io/name: sluice
+rules: {{ toJson $item0 }}
+{{- end }}
+{{- range $key0, $item0 := $.Values.rbac.namespaceRules }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sluice-reads
+  namespace: {{ toJson $key0 }}
+  labels:
+    app.kubernetes.io/name: sluice
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sluice-reads
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: {{ toJson $.Release.Namespace }}
+{{- end }}
 ---
 apiVersion: coordination.k8s.io/v1
 kind: Lease

@@ -5,7 +5,7 @@ import { openSource, type SourceFlags } from "../../services/open-source.ts";
 import { createViews } from "../../services/views.ts";
 import { InputError } from "../../base/errors.ts";
 import { createLogger } from "../../base/log.ts";
-import { declaredRead } from "../../plan/declaration.ts";
+import { declaredReads } from "../../plan/declaration.ts";
 import { functionsById, indexesOf } from "../../plan/indexes.ts";
 import { createSnapshotMemory } from "../../snapshot/memory.ts";
 import { SnapshotReader } from "../../snapshot/reader.ts";
@@ -37,7 +37,7 @@ export async function readCluster<R extends Reads>(
     });
     const indexes = declared.flatMap((read) => indexesOf(read, (name) => name));
     mirror.hold(
-      declared.map((read) => declaredRead(read)),
+      declared.flatMap((read) => declaredReads(read)),
       functionsById(indexes),
     );
     await mirror.synced();

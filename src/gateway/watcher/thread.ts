@@ -14,6 +14,8 @@ const clusterCallsOf = (mirror: Mirror): ClusterCalls => ({
   write: (...args) => mirror.write(...args),
   reviewAccess: (...args) => mirror.reviewAccess(...args),
   discover: (...args) => mirror.discover(...args),
+  recall: mirror.recall,
+  remember: mirror.remember,
 });
 
 export function runWatcher({ memory, maxStaleSeconds, ...setup }: WatcherSetup): void {

@@ -2,7 +2,7 @@
 import { equalJson } from "../../kube/json.ts";
 import { policySpec } from "../../plan/code.ts";
 import { resolveConfig } from "../../plan/config/load.ts";
-import { declaredRead } from "../../plan/declaration.ts";
+import { declaredReads } from "../../plan/declaration.ts";
 import { planLocally } from "../../plan/local.ts";
 import { namespaceLabels, type Plan } from "../../plan/plan.ts";
 import { PROFILES, STANDALONE } from "../../plugins/catalogue.ts";
@@ -50,7 +50,7 @@ export async function catalogue() {
     gateway: GATEWAY_PERMISSIONS,
     accessReviews: ACCESS_REVIEW_PERMISSIONS,
     kubermatic: mergePermissions(KUBERMATIC_PERMISSIONS),
-    namespaceLabels: mergePermissions([readPermission(declaredRead(namespaceLabels))]),
+    namespaceLabels: mergePermissions(declaredReads(namespaceLabels).map(readPermission)),
   };
   return { sccPlugin: SCC_PLUGIN, rules, profiles, plugins };
 }

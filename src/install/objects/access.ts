@@ -2,7 +2,7 @@ import { certificateSecretPermissions } from "../../certs/secret-store.ts";
 import { leasePermissions } from "../../cluster/lease.ts";
 import { NAME, OWN_SECRET } from "../common.ts";
 import { both, fail, json, not, text } from "../operators.ts";
-import { each, when } from "../terms.ts";
+import { each, type Term, when } from "../terms.ts";
 import {
   CLUSTER_METADATA,
   ISSUED_SECRET,
@@ -19,13 +19,15 @@ const GROUP = "rbac.authorization.k8s.io";
 const apiVersion = `${GROUP}/v1`;
 const leaseName = setting("lease", "name");
 
-const binding = (kind: string, own: object) => ({
+const binding = (kind: string, own: { name: unknown }) => ({
   apiVersion,
   kind: `${kind}Binding`,
   metadata: own,
-  roleRef: { apiGroup: GROUP, kind, name: NAME },
+  roleRef: { apiGroup: GROUP, kind, name: own.name },
   subjects: [{ kind: "ServiceAccount", name: NAME, namespace }],
 });
+
+const readsIn = (place: Term) => ({ ...metadata(`${NAME}-reads`), namespace: place });
 
 /** The account, its grants, and what the replicas share. */
 export const ACCESS = [
@@ -50,6 +52,8 @@ export const ACCESS = [
     ],
   },
   binding("Role", metadata()),
+  each(values.rbac.namespaceRules, (rules, place) => ({ apiVersion, kind: "Role", metadata: readsIn(place), rules })),
+  each(values.rbac.namespaceRules, (_rules, place) => binding("Role", readsIn(place))),
   // Installed so that an uninstall removes them, and empty so that an upgrade leaves their content alone.
   { apiVersion: "coordination.k8s.io/v1", kind: "Lease", metadata: metadata(leaseName) },
   when(not(mountedSecret), { apiVersion: "v1", kind: "Secret", metadata: metadata(OWN_SECRET) }),

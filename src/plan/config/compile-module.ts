@@ -6,7 +6,10 @@ import type { BuildFailure, Metafile, Plugin } from "esbuild";
 import { InputError } from "../../base/errors.ts";
 import type { Bundle } from "../bundle.ts";
 
-const OWN_PACKAGE = "sluice-gateway";
+const OWN_ENTRIES = new Map([
+  ["sluice-gateway", new URL("../../sdk/index.js", import.meta.url).href],
+  ["sluice-gateway/kube", new URL("../../sdk/kube.js", import.meta.url).href],
+]);
 const RESOLVING = Symbol("resolving");
 
 /** Leaves packages to Node, by absolute URL. Sluice's own is always the running one, installed beside the plugin or not. */
@@ -15,7 +18,7 @@ const externalPackages: Plugin = {
   setup(build) {
     build.onResolve({ filter: /^[^./#]/ }, async ({ path, kind, resolveDir, pluginData }) => {
       if (pluginData === RESOLVING || kind === "entry-point" || isBuiltin(path)) return undefined;
-      if (path === OWN_PACKAGE) return { path: new URL("../../sdk/index.js", import.meta.url).href, external: true };
+      if (OWN_ENTRIES.has(path)) return { path: OWN_ENTRIES.get(path), external: true };
       const found = await build.resolve(path, { kind, resolveDir, pluginData: RESOLVING });
       if (found.errors.length > 0) return { errors: found.errors };
       if (!/[\\/]node_modules[\\/]/.test(found.path)) return { path: found.path };

@@ -15,21 +15,33 @@ import { restrictedSeccomp } from "./checks/restricted-seccomp.ts";
 import { runAsNonRoot } from "./checks/run-as-non-root.ts";
 import { runAsUser } from "./checks/run-as-user.ts";
 import { seLinux } from "./checks/se-linux.ts";
+import { seccompAnnotations } from "./checks/seccomp-annotations.ts";
 import { sysctls } from "./checks/sysctls.ts";
 import { volumeTypes } from "./checks/volume-types.ts";
 
-const common = [hostNamespaces, hostPorts, hostProbes, hostProcess, privileged, procMount, appArmor, seLinux, sysctls];
+/** The minor version of Kubernetes whose standards `latest` stands for. */
+export const LATEST = 34;
+
+export const LEVELS = ["privileged", "baseline", "restricted"] as const;
+
+export type Level = (typeof LEVELS)[number];
 
 /** Where restricted has a stricter form of a check, it takes the other's place, so that no field is named twice. */
-export const LEVELS = {
-  baseline: [...common, hostPath, baselineCapabilities, baselineSeccomp],
-  restricted: [
+export function checksOf(level: Level, minor = LATEST): Check[] {
+  if (level === "privileged") return [];
+  const since = (first: number, check: Check) => (minor >= first ? [check] : []);
+  const common = [hostNamespaces, hostPorts, ...since(34, hostProbes), hostProcess, privileged, procMount, appArmor];
+  common.push(seLinux(minor), sysctls(minor));
+  if (level === "baseline")
+    return [...common, hostPath, baselineCapabilities, minor >= 19 ? baselineSeccomp : seccompAnnotations];
+  const checks = [
     ...common,
     volumeTypes,
-    restrictedCapabilities,
-    restrictedSeccomp,
-    privilegeEscalation,
+    minor >= 22 ? restrictedCapabilities : baselineCapabilities,
+    minor >= 19 ? restrictedSeccomp : seccompAnnotations,
+    ...since(8, privilegeEscalation),
     runAsNonRoot,
-    runAsUser,
-  ],
-} as const satisfies Record<string, readonly Check[]>;
+    ...since(23, runAsUser),
+  ];
+  return minor >= 25 ? checks : checks.map((check) => ({ ...check, linuxOnly: false }));
+}

@@ -1,15 +1,18 @@
 // pod-security: holds pods to a level of the Pod Security Standards, and can fill in what they lack to meet it.
 import * as z from "zod";
 import { parsePluginConfig } from "../../sdk/schemas.ts";
-import { definePlugin, expectShape, type Plugin, type Rule } from "../../sdk/index.ts";
+import { expectShape, namespaces } from "../../sdk/index.ts";
+import type { AdmissionRequest, Context, Plugin, Rule, StoredObject } from "../../sdk/index.ts";
 import { LEVELS } from "./levels.ts";
-import { podShape } from "./pod.ts";
+import { podShape, type Pod } from "./pod.ts";
 import { repairPod } from "./repairs.ts";
+import { standardsIn, VERSION, type Standard, type Standards } from "./standards.ts";
 import { addedEphemeralContainers, runsNewCode } from "./updates.ts";
-import { inspectorFor } from "./violations.ts";
 
 const configSchema = z.strictObject({
-  level: z.enum(["baseline", "restricted"]).default("restricted"),
+  level: z.enum(LEVELS).default("restricted"),
+  version: z.string().regex(VERSION, "expected latest, or a version such as v1.30").default("latest"),
+  namespaceLabels: z.boolean().default(false),
   repair: z.boolean().default(false),
 });
 
@@ -25,31 +28,50 @@ const REPAIRED: readonly Rule[] = [
   { ...core, phase: "mutate", resources: ["pods/ephemeralcontainers"], operations: ["UPDATE"] },
 ];
 
+function faultsOf(pod: Pod, { level, title, inspect }: Standard): string | undefined {
+  if (level === "privileged") return undefined;
+  const violations = inspect(pod);
+  if (violations.length === 0) return undefined;
+  return `the pod does not meet the Pod Security level ${title}: ${violations.map(({ message }) => message).join("; ")}`;
+}
+
+function judge(request: AdmissionRequest, context: Context, { enforce, warn, audit }: Standards): void {
+  if (request.operation === "UPDATE" && !runsNewCode(request)) return;
+  const pod = expectShape(podShape, request.object);
+  const [refusal, note] = [faultsOf(pod, enforce), faultsOf(pod, audit)];
+  const warning = refusal === undefined && faultsOf(pod, warn);
+  if (note) context.audit("audit-violations", note);
+  if (refusal) context.deny(refusal);
+  if (warning) context.warn(warning);
+}
+
+/** What cannot be repaired is left for the validator, as a later webhook may yet put it right. */
+function mend(request: AdmissionRequest, context: Context, { enforce }: Standards): void {
+  const pod = expectShape(podShape, request.object);
+  const editable = request.operation === "UPDATE" ? addedEphemeralContainers(pod, request.oldObject) : undefined;
+  repairPod(pod, enforce.repairable, (change) => context.warn(`pod-security ${change}`), editable);
+}
+
 export default function podSecurity(config: unknown): Plugin {
-  const { level, repair } = parsePluginConfig(configSchema, config ?? {});
-  const inspect = inspectorFor(LEVELS[level]);
-  const repairable = repair ? LEVELS[level].filter((check) => check.repair) : [];
+  const { level, version, namespaceLabels, repair } = parsePluginConfig(configSchema, config ?? {});
+  if (level === "privileged" && !namespaceLabels)
+    throw new Error("config.level: privileged checks nothing without namespaceLabels");
+  const configured = standardsIn(undefined, level, version);
 
-  const validator = definePlugin({
-    rules: VALIDATED,
-    validate(request, context) {
-      if (request.operation === "UPDATE" && !runsNewCode(request)) return;
-      const violations = inspect(expectShape(podShape, request.object));
-      if (violations.length === 0) return;
-      const faults = violations.map(({ message }) => message).join("; ");
-      context.deny(`the pod does not meet the Pod Security level ${level}: ${faults}`);
-    },
-  });
-  if (repairable.length === 0) return validator;
+  const hookOf = (act: typeof judge) => (request: AdmissionRequest, context: Context) => {
+    if (!namespaceLabels) return act(request, context, configured);
+    const { namespace = "" } = request;
+    const view = context.cluster.namespaces;
+    const actIn = (found?: StoredObject) => act(request, context, standardsIn(found?.metadata.labels, level, version));
+    const held = view?.get(namespace);
+    return held ? actIn(held) : view?.fetch(namespace).then(actIn);
+  };
 
-  return definePlugin({
-    ...validator,
-    rules: [...VALIDATED, ...REPAIRED],
-    // What cannot be repaired is left for the validator, as a later webhook may yet put it right.
-    mutate(request, context) {
-      const pod = expectShape(podShape, request.object);
-      const editable = request.operation === "UPDATE" ? addedEphemeralContainers(pod, request.oldObject) : undefined;
-      repairPod(pod, repairable, (change) => context.warn(`pod-security ${change}`), editable);
-    },
-  });
+  const repairs = repair && (namespaceLabels || configured.enforce.repairable.length > 0);
+  return {
+    rules: repairs ? [...VALIDATED, ...REPAIRED] : VALIDATED,
+    ...(namespaceLabels && { reads: { namespaces } }),
+    ...(repairs && { mutate: hookOf(mend) }),
+    validate: hookOf(judge),
+  };
 }

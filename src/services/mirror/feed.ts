@@ -1,9 +1,9 @@
 import { EventEmitter } from "node:events";
 import { messageOf } from "../../base/errors.ts";
 import type { ClusterSource } from "../../cluster/api.ts";
-import { qualifiedResource, type StoredObject } from "../../kube/objects.ts";
+import type { StoredObject } from "../../kube/objects.ts";
 import { isUsable } from "../../snapshot/layout.ts";
-import { coversFields, type KindNeed } from "../../snapshot/needs.ts";
+import { coversFields, tableLabel, type KindNeed } from "../../snapshot/needs.ts";
 import type { FunctionOf } from "./held-index.ts";
 import { Intake } from "./intake.ts";
 import { createSink } from "./sink.ts";
@@ -43,7 +43,7 @@ export class Feed extends EventEmitter<FeedEvents> {
   ) {
     super();
     this.setMaxListeners(0);
-    this.label = qualifiedResource(need);
+    this.label = tableLabel(need);
     this.#options = { ...options, log: options.log.child({ resource: this.label }) };
     this.standing = new Standing(this.#options.log, options.onLayout);
     this.#intake = this.#createIntake();
@@ -104,11 +104,11 @@ export class Feed extends EventEmitter<FeedEvents> {
   /** Lists the kind, in place of the watch that it has. */
   watch(): void {
     const { source, maxStaleSeconds } = this.#options;
-    const { apiVersion, kind, resource, fields } = this.need;
+    const { apiVersion, kind, resource, namespace, selector, fields } = this.need;
     this.#watching?.abort();
     const { signal } = (this.#watching = new AbortController());
     const sink = createSink(this.#intake, this.standing, signal, (startedMs) => this.emit("listed", startedMs));
-    source.watch({ apiVersion, kind, resource }, sink, {
+    source.watch({ apiVersion, kind, resource, namespace, selector }, sink, {
       metadataOnly: fields?.every((field) => field.startsWith("metadata.")) ?? false,
       // Several watches must fit in the bound, so that one lost watch is replaced well before it.
       get timeoutSeconds() {

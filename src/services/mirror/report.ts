@@ -1,7 +1,6 @@
 // What the feeds say of themselves: to readers, to metrics, and to a plan that waits for its data.
-import { qualifiedResource } from "../../kube/objects.ts";
 import { isUsable, type IndexStatus, type TableLayout, type TableStatus } from "../../snapshot/layout.ts";
-import { coversFields, tableName, type KindNeed } from "../../snapshot/needs.ts";
+import { coversFields, tableLabel, tableName, type KindNeed } from "../../snapshot/needs.ts";
 import type { Feed } from "./feed.ts";
 
 export interface IndexReport {
@@ -54,7 +53,7 @@ const withCause = (what: string, cause?: string) => (cause?.startsWith(what) ? c
 
 /** Why a need is not met, and whether it is on its way. */
 export function shortfallOf(need: KindNeed, feed: Feed | undefined): { fault: string; isComing: boolean } | undefined {
-  if (!feed) return { fault: `${qualifiedResource(need)} is not held`, isComing: false };
+  if (!feed) return { fault: `${tableLabel(need)} is not held`, isComing: false };
   const { label, store, standing } = feed;
   const { status, cause, isRefused } = standing;
   if (!isUsable(status))

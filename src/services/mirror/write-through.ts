@@ -5,6 +5,7 @@ import { parseJson } from "../../kube/json.ts";
 import { qualifiedName, type StoredObject } from "../../kube/objects.ts";
 import { NO_SLOT } from "../../snapshot/table-writer.ts";
 import type { Feed } from "./feed.ts";
+import { matchesSelector } from "../../kube/selectors.ts";
 
 const WATCH_WAIT_MS = 5000;
 
@@ -30,6 +31,8 @@ export async function writeThrough(
   write: () => Promise<StoredObject | undefined>,
 ): Promise<StoredObject | undefined> {
   const { name = "", namespace = "" } = change.verb === "delete" ? change : change.object.metadata;
+  const { namespace: only = namespace, selector = {} } = feed.need;
+  if (only !== namespace) return write();
   const before = shownOf(feed, namespace, name);
   const seen = new Set<string>();
   const progress = new EventTarget();
@@ -56,7 +59,7 @@ export async function writeThrough(
       ["forbidden", "full"].includes(feed.standing.status) ||
       // A write that changes nothing returns the version that is already held.
       (stored?.metadata?.name !== undefined && (seen.has(`${keyOf(stored)}@${version}`) || before?.isAt?.(version))) ||
-      (change.verb === "delete" && isGone());
+      ((change.verb === "delete" || !matchesSelector(selector, stored?.metadata?.labels)) && isGone());
     const signal = AbortSignal.timeout(WATCH_WAIT_MS);
     while (!isShown()) {
       await once(progress, "progress", { signal }).catch(() => {

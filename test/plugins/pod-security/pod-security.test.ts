@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { LEVELS } from "../../../src/plugins/pod-security/levels.ts";
+import { checksOf } from "../../../src/plugins/pod-security/levels.ts";
 import podSecurity from "../../../src/plugins/pod-security/plugin.ts";
 import { inspectorFor } from "../../../src/plugins/pod-security/violations.ts";
 import { createJudge } from "../../support/judge.ts";
@@ -168,7 +168,7 @@ describe("repair", () => {
   });
 
   test("only adds, is idempotent, and passes every random pod that asks for nothing forbidden", async () => {
-    const inspect = inspectorFor(LEVELS.restricted);
+    const inspect = inspectorFor(checksOf("restricted"));
     const isOmission = ({ message }) => /here or in the pod|drop must hold|Escalation must be false/.test(message);
     let rescued = 0;
     for (const original of randomPods(600, 7)) {

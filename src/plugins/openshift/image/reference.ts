@@ -1,4 +1,5 @@
-// Image references as OpenShift splits them. No pattern here can match a text in two ways, so each runs in linear time.
+// Image references as OpenShift splits them.
+import { splitImage } from "../../../sdk/kube.ts";
 
 /** Absent parts are empty. */
 export interface ImageReference {
@@ -10,28 +11,14 @@ export interface ImageReference {
   readonly digest: string;
 }
 
-const MAX_REPOSITORY_LENGTH = 255;
-const HOST = /^[a-z\d]+(?:(?:\.|-+)[a-z\d]+)*(?::\d+)?$/i;
-const COMPONENT = /^[a-z\d]+(?:(?:\.|__?|-+)[a-z\d]+)*$/;
-const TAG = /^\w[\w.-]{0,127}$/;
-const DIGEST = /^(?:sha256:[\da-fA-F]{64}|sha384:[\da-fA-F]{96}|sha512:[\da-fA-F]{128})$/;
-
 const DOCKER_HUB = new Set(["", "docker.io", "index.docker.io", "registry-1.docker.io"]);
-
-function cut(text: string, at: number): [string, string | undefined] {
-  return at < 0 ? [text, undefined] : [text.slice(0, at), text.slice(at + 1)];
-}
 
 /** `undefined` if the text is no reference. */
 export function parseReference(text: string): ImageReference | undefined {
-  const [tagged, digest] = cut(text, text.indexOf("@"));
-  const [repository, tag] = cut(tagged, tagged.indexOf(":", tagged.lastIndexOf("/") + 1));
-  if (repository.length > MAX_REPOSITORY_LENGTH) return undefined;
-  if ((tag !== undefined && !TAG.test(tag)) || (digest !== undefined && !DIGEST.test(digest))) return undefined;
-  const parts = repository.split("/");
+  const split = splitImage(text);
+  if (!split || text.startsWith("[")) return undefined;
+  const { parts, tag, digest } = split;
   const hasPath = parts.length > 1;
-  if (!parts.every((part, at) => COMPONENT.test(part) || (at === 0 && hasPath && HOST.test(part)))) return undefined;
-
   const [first = ""] = parts;
   // OpenShift takes a lone `example.com:5000` for a registry, and so also a lone `my.app:v1`.
   if (!hasPath && (first.includes(".") || first.startsWith("localhost"))) {

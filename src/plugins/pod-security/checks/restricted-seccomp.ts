@@ -1,9 +1,7 @@
 import type { Check } from "../check.ts";
 import type { Container, Pod, Settings } from "../pod.ts";
 import { baselineSeccomp } from "./baseline-seccomp.ts";
-
-const POD_ANNOTATION = "seccomp.security.alpha.kubernetes.io/pod";
-const CONTAINER_ANNOTATION_PREFIX = "container.seccomp.security.alpha.kubernetes.io/";
+import { CONTAINER_ANNOTATION_PREFIX, POD_ANNOTATION } from "./seccomp-annotations.ts";
 
 const isUnset = (container: Container, { spec }: Pod) =>
   !container.securityContext?.seccompProfile && !spec?.securityContext?.seccompProfile;
