@@ -60,7 +60,9 @@ export interface Resources {
 /** The API server always sends these kinds' `spec`. */
 type WithSpec<T extends { spec?: unknown }> = T & { spec: NonNullable<T["spec"]> };
 
-type WithMetadata<T, Metadata> = { [Key in keyof T as Exclude<Key, "metadata">]: T[Key] } & { metadata: Metadata };
+type Head<Metadata> = { apiVersion?: string; kind?: string; metadata: Metadata };
+
+type WithMetadata<T, Metadata> = { [Key in keyof T as Exclude<Key, keyof Head<Metadata>>]: T[Key] } & Head<Metadata>;
 
 /** Such as `ObjectOf<"v1/pods">`. A resource with no entry in `Resources` is a `KubeObject`. */
 export type ObjectOf<Name> = Name extends keyof Resources

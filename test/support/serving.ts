@@ -27,7 +27,10 @@ export async function expectServing(command, args, options) {
     const call = request(`https://${address}/validate`, { method: "POST", ca, agent: false });
     call.end(JSON.stringify(admissionReview(admissionRequest({ object }))));
     const { response } = await json((await once(call, "response"))[0]);
-    expect(response).toMatchObject({ allowed: false, status: { message: "nginx is not from registry.example.com" } });
+    expect(response).toMatchObject({
+      allowed: false,
+      status: { message: "my-policy: nginx is not from registry.example.com" },
+    });
   } finally {
     child.kill("SIGINT");
     await ended;

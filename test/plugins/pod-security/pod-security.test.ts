@@ -61,7 +61,7 @@ const CASES = [
   ["run-as-user", { spec: { hostUsers: false }, settings: { runAsUser: 0 } }, "runAsUser", { settings: { runAsUser: 1 } }],
 ];
 
-describe.each(Object.entries(LEVELS))("%s", (level, checks) => {
+describe.each(["baseline", "restricted"].map((it) => [it, checksOf(it)]))("%s", (level, checks) => {
   test.each(checks.map(({ id }) => id))("%s", async (id) => {
     const cases = CASES.filter(([check]) => check === id);
     expect(cases).not.toEqual([]);
