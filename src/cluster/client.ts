@@ -30,10 +30,10 @@ const forYaml = (json: string) =>
   );
 
 function exchangeOf(method: Method, path: string, options: CallOptions, signal: AbortSignal): Exchange {
-  const headers = ["accept", options.accept ?? "application/json"];
+  const headers: Exchange["headers"] = { accept: options.accept ?? "application/json" };
   if (options.body === undefined) return { method, path, headers, body: undefined, signal };
   const contentType = options.contentType ?? (method === "PATCH" ? "application/merge-patch+json" : "application/json");
-  headers.push("content-type", contentType);
+  headers["content-type"] = contentType;
   const body = stringifyJson(options.body);
   return { method, path, headers, body: contentType.endsWith("yaml") ? forYaml(body) : body, signal };
 }

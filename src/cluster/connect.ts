@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
+import { isatty } from "node:tty";
 import { InputError } from "../base/errors.ts";
 import type { Logger } from "../base/log.ts";
 import type { ApiClient } from "./api.ts";
@@ -8,13 +9,21 @@ import { inClusterConnection } from "./in-cluster.ts";
 import { kubeconfigConnection } from "./kubeconfig.ts";
 import type { Connection } from "./transport.ts";
 
-async function findConnection(kubeconfig: string | undefined, env: NodeJS.ProcessEnv): Promise<Connection> {
+export interface ConnectOptions {
+  kubeconfig?: string;
+  log: Logger;
+  /** Standard error is a log, unless it is a terminal. What a credential plugin prints stays out of that. */
+  isServing?: boolean;
+}
+
+async function findConnection({ kubeconfig, isServing }: ConnectOptions, env: NodeJS.ProcessEnv): Promise<Connection> {
+  const isAttended = !isServing || isatty(2);
   if (kubeconfig === "") throw new InputError("--kubeconfig needs the name of a file");
-  if (kubeconfig !== undefined) return kubeconfigConnection([kubeconfig]);
+  if (kubeconfig !== undefined) return kubeconfigConnection([kubeconfig], isAttended);
   if (env.KUBECONFIG) {
     const paths = env.KUBECONFIG.split(delimiter).filter((path) => existsSync(path));
     if (paths.length === 0) throw new InputError(`KUBECONFIG names no file that exists: ${env.KUBECONFIG}`);
-    return kubeconfigConnection(paths);
+    return kubeconfigConnection(paths, isAttended);
   }
   const connection = await inClusterConnection(env);
   if (connection) return connection;
@@ -24,6 +33,6 @@ async function findConnection(kubeconfig: string | undefined, env: NodeJS.Proces
 }
 
 /** Reads the settings and credentials, but calls nothing yet: an API server that is down does not fail the start. */
-export async function connect({ kubeconfig, log }: { kubeconfig?: string; log: Logger }): Promise<ApiClient> {
-  return createClient(await findConnection(kubeconfig, process.env), log);
+export async function connect(options: ConnectOptions): Promise<ApiClient> {
+  return createClient(await findConnection(options, process.env), options.log);
 }

@@ -1,11 +1,14 @@
 // Credentials from a program that the kubeconfig names, as the cloud providers' tools supply them.
-import { execFile, type ExecFileException } from "node:child_process";
-import { promisify } from "node:util";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { isatty } from "node:tty";
 import { z } from "zod";
 import { InputError } from "../base/errors.ts";
+import { readText } from "../documents/read.ts";
 import { checked, type LoadCredentials } from "./credentials.ts";
 import type { ExecConfig } from "./kubeconfig-schema.ts";
 
+/** Where nobody can be signing in. */
 const TIMEOUT_SECONDS = 60;
 
 /** The share of their life after which credentials are replaced, so that none expire in flight. */
@@ -22,12 +25,31 @@ const execCredential = z.object({
   }),
 });
 
-/** Repeats nothing that the program printed, as that may hold a secret. */
-function describeFailure({ code, killed, signal }: ExecFileException, { installHint }: ExecConfig): string {
-  if (code === "ENOENT") return `was not found${installHint ? `. ${installHint.trim()}` : ""}`;
-  if (typeof code === "string") return `could not be run (${code})`;
-  if (killed) return `gave no answer in ${TIMEOUT_SECONDS} s`;
-  return `ended with ${signal ?? `status ${code}`}; run it by hand to see why`;
+interface Run {
+  env: NodeJS.ProcessEnv;
+  /** Whether a person sees the program's standard error, and whether they can answer it. */
+  isAttended: boolean;
+  interactive: boolean;
+}
+
+/** Resolves to the program's output. No error repeats any of it, as that may hold a secret. */
+async function run({ command, args, installHint }: ExecConfig, origin: string, { env, isAttended, interactive }: Run) {
+  const child = spawn(command, args ?? [], {
+    env,
+    stdio: [interactive ? "inherit" : "ignore", "pipe", isAttended ? "inherit" : "ignore"],
+  });
+  const exited = once(child, "exit").catch(({ code }: NodeJS.ErrnoException) => {
+    const hint = installHint ? `. ${installHint.trim()}` : "";
+    throw new InputError(`${origin} ${code === "ENOENT" ? `was not found${hint}` : `could not be run (${code})`}`);
+  });
+  const giveUp = () => (child.kill("SIGKILL"), child.stdout.destroy(new Error(`no answer in ${TIMEOUT_SECONDS} s`)));
+  const timer = isAttended ? undefined : setTimeout(giveUp, TIMEOUT_SECONDS * 1000);
+  const [stdout] = await Promise.all([readText(origin, { stream: child.stdout }), exited]).finally(() =>
+    clearTimeout(timer),
+  );
+  if (child.exitCode === 0) return stdout;
+  const advice = isAttended ? "" : "; run it by hand to see why";
+  throw new InputError(`${origin} ended with ${child.signalCode ?? `status ${child.exitCode}`}${advice}`);
 }
 
 function parseOutput(stdout: string) {
@@ -39,10 +61,18 @@ function parseOutput(stdout: string) {
 }
 
 /** `cluster` is shown to a plugin that asks for it. */
-export function execCredentials(exec: ExecConfig, cluster: object, place: string): LoadCredentials {
+export function execCredentials(
+  exec: ExecConfig,
+  cluster: object,
+  place: string,
+  isAttended: boolean,
+): LoadCredentials {
   const { apiVersion, command } = exec;
   const origin = `${place}: the exec plugin ${command}`;
-  const spec = { interactive: false, cluster: exec.provideClusterInfo ? cluster : undefined };
+  const interactive = isAttended && isatty(0) && exec.interactiveMode !== "Never";
+  if (exec.interactiveMode === "Always" && !interactive)
+    throw new InputError(`${origin} has interactiveMode: Always, and so needs a terminal`);
+  const spec = { interactive, cluster: exec.provideClusterInfo ? cluster : undefined };
   const env = {
     ...process.env,
     ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])),
@@ -50,13 +80,7 @@ export function execCredentials(exec: ExecConfig, cluster: object, place: string
   };
 
   return async () => {
-    const options = { env, timeout: TIMEOUT_SECONDS * 1000, killSignal: "SIGKILL" } as const;
-    const running = promisify(execFile)(command, exec.args ?? [], options);
-    running.child.stdin?.end();
-    const { stdout } = await running.catch((error: ExecFileException) => {
-      throw new InputError(`${origin} ${describeFailure(error, exec)}`);
-    });
-    const output = parseOutput(stdout);
+    const output = parseOutput(await run(exec, origin, { env, isAttended, interactive }));
     if (output?.apiVersion !== apiVersion) throw new InputError(`${origin} printed no ExecCredential of ${apiVersion}`);
     const { token, clientCertificateData: cert, clientKeyData: key, expirationTimestamp: expiry } = output.status;
     if (!token && !cert) throw new InputError(`${origin} gave neither a token nor a client certificate`);

@@ -26,7 +26,7 @@ export async function inClusterConnection(
     server,
     namespace: namespace.trim() || undefined,
     tls: { ca, rejectUnauthorized: true },
-    headers: [],
+    headers: {},
     credentials: storedCredentials({ token: { file } }, file),
   };
 }

@@ -42,9 +42,9 @@ export async function readCurrentContext(paths: readonly string[]) {
     const section = `${what}s` as const;
     for (const { config, document } of files) {
       const entries = config[section] ?? [];
-      const at = entries.findIndex((entry) => entry.name === name);
+      const at = entries.findIndex((entry) => entry?.name === name);
       if (at === -1) continue;
-      const last = entries.findLastIndex((entry) => entry.name === name);
+      const last = entries.findLastIndex((entry) => entry?.name === name);
       if (last !== at) throw faultAt(document, [section, last], `the ${what} "${name}" is defined twice`);
       return parseEntry(schema, entries[at]?.[what] ?? {}, document, [section, at, what]);
     }

@@ -1,10 +1,11 @@
-// The parts of a kubeconfig that Sluice reads. As in kubectl, other keys are ignored.
+// The parts of a kubeconfig that Sluice reads. As in kubectl, other keys are ignored, and a null is an empty value.
 import { z } from "zod";
 
 const text = z.string().nullish();
-const texts = z.array(z.string());
+const orEmpty = text.transform((it) => it ?? "");
+const texts = z.array(orEmpty).nullish();
 const flag = z.boolean().nullish();
-const named = z.array(z.looseObject({ name: z.string() })).nullish();
+const named = z.array(z.looseObject({ name: orEmpty }).nullable()).nullish();
 
 const base64 = z
   .string()
@@ -19,7 +20,7 @@ const unsupported = (advice: string) =>
     .optional();
 
 export const fileSchema = z.object({
-  kind: z.literal("Config").nullish(),
+  kind: z.literal(["Config", ""]).nullish(),
   "current-context": text,
   contexts: named,
   clusters: named,
@@ -41,11 +42,11 @@ export const clusterSchema = z.object({
 const execSchema = z.object({
   apiVersion: z.enum(["client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"]),
   command: z.string().min(1),
-  args: texts.nullish(),
-  env: z.array(z.object({ name: z.string(), value: z.string() })).nullish(),
+  args: texts,
+  env: z.array(z.object({ name: z.string(), value: orEmpty })).nullish(),
   installHint: text,
   provideClusterInfo: flag,
-  interactiveMode: text.refine((mode) => mode !== "Always", "Always is not supported, as a server has no terminal"),
+  interactiveMode: z.enum(["Never", "IfAvailable", "Always", ""]).nullish(),
 });
 
 export const userSchema = z.object({
@@ -58,7 +59,7 @@ export const userSchema = z.object({
   exec: execSchema.nullish(),
   as: text,
   "as-uid": text,
-  "as-groups": texts.nullish(),
+  "as-groups": texts,
   "as-user-extra": z.record(z.string(), texts).nullish(),
   "auth-provider": unsupported("use an exec plugin"),
   username: unsupported("use a token or a client certificate"),

@@ -5,7 +5,8 @@ import { type LoadCredentials, type Material, readMaterial, storedCredentials } 
 import { execCredentials } from "./exec-plugin.ts";
 import { type Entry, readCurrentContext } from "./kubeconfig-files.ts";
 import type { ClusterConfig, UserConfig } from "./kubeconfig-schema.ts";
-import type { Connection } from "./transport.ts";
+import { PROXY_SCHEMES, proxyFromEnvironment } from "./proxy.ts";
+import type { Connection, Headers } from "./transport.ts";
 
 function material<T>(entry: Entry<T>, text?: string | null, file?: string | null): Material {
   if (text) return { text };
@@ -16,8 +17,9 @@ function urlOf(cluster: Entry<ClusterConfig>, field: "server" | "proxy-url"): UR
   const text = cluster.config[field] ?? "";
   const url = URL.parse(text.includes("://") ? text : `https://${text}`);
   if (!url) throw cluster.fault(field, "not a URL");
-  if (!/^https?:$/.test(url.protocol))
-    throw cluster.fault(field, `${url.protocol} is not supported; use https or http`);
+  const schemes = field === "server" ? ["http", "https"] : PROXY_SCHEMES;
+  if (!schemes.includes(url.protocol.slice(0, -1)))
+    throw cluster.fault(field, `${url.protocol} is not supported; use one of ${schemes.join(", ")}`);
   return url;
 }
 
@@ -36,13 +38,13 @@ async function authorityOf(cluster: Entry<ClusterConfig>): Promise<string | unde
   return ca;
 }
 
-function impersonationOf(user: Entry<UserConfig>): [string, string][] {
+function impersonationOf(user: Entry<UserConfig>): Headers {
   const { as: name, "as-uid": uid, "as-groups": groups, "as-user-extra": extra } = user.config;
-  const each = (header: string, values?: (string | null | undefined)[] | null) =>
+  function each(header: string, given?: (string | null | undefined)[] | null): [string, string[]][] {
     // Header values go out as Latin-1, and the server reads them as UTF-8.
-    (values ?? []).flatMap((value): [string, string][] =>
-      value ? [[header, Buffer.from(value).toString("latin1")]] : [],
-    );
+    const values = (given ?? []).flatMap((value) => (value ? Buffer.from(value).toString("latin1") : []));
+    return values.length > 0 ? [[header, values]] : [];
+  }
   const details = [
     ...each("impersonate-uid", [uid]),
     ...each("impersonate-group", groups),
@@ -51,10 +53,15 @@ function impersonationOf(user: Entry<UserConfig>): [string, string][] {
     ),
   ];
   if (!name && details.length > 0) throw user.fault("as", "needed with as-uid, as-groups and as-user-extra");
-  return [...each("impersonate-user", [name]), ...details];
+  return Object.fromEntries([...each("impersonate-user", [name]), ...details]);
 }
 
-function credentialsOf(user: Entry<UserConfig>, cluster: ClusterConfig, ca: string | undefined): LoadCredentials {
+function credentialsOf(
+  user: Entry<UserConfig>,
+  cluster: ClusterConfig,
+  ca: string | undefined,
+  isAttended: boolean,
+): LoadCredentials {
   const { config } = user;
   const token = material(user, config.tokenFile ? undefined : config.token, config.tokenFile);
   const cert = material(user, config["client-certificate-data"], config["client-certificate"]);
@@ -68,13 +75,13 @@ function credentialsOf(user: Entry<UserConfig>, cluster: ClusterConfig, ca: stri
     "insecure-skip-tls-verify": cluster["insecure-skip-tls-verify"],
     "certificate-authority-data": ca && Buffer.from(ca).toString("base64"),
     "proxy-url": cluster["proxy-url"],
-    config: cluster.extensions?.find(({ name }) => name === "client.authentication.k8s.io/exec")?.extension,
+    config: cluster.extensions?.find((it) => it?.name === "client.authentication.k8s.io/exec")?.extension,
   };
   const exec = { ...config.exec, command: command.includes("/") ? user.resolve(command) : command };
-  return execCredentials(exec, shown, user.place);
+  return execCredentials(exec, shown, user.place, isAttended);
 }
 
-export async function kubeconfigConnection(paths: readonly string[]): Promise<Connection> {
+export async function kubeconfigConnection(paths: readonly string[], isAttended: boolean): Promise<Connection> {
   const { cluster, user, namespace } = await readCurrentContext(paths);
   const server = urlOf(cluster, "server");
   if (server.username || server.password) throw cluster.fault("server", "a user and password are not supported");
@@ -89,8 +96,8 @@ export async function kubeconfigConnection(paths: readonly string[]): Promise<Co
       servername: cluster.config["tls-server-name"] || undefined,
       rejectUnauthorized: !cluster.config["insecure-skip-tls-verify"],
     },
-    proxy: cluster.config["proxy-url"] ? urlOf(cluster, "proxy-url") : undefined,
-    headers: user ? impersonationOf(user) : [],
-    credentials: signsIn ? credentialsOf(user, cluster.config, ca) : storedCredentials({}, cluster.place),
+    proxy: cluster.config["proxy-url"] ? urlOf(cluster, "proxy-url") : proxyFromEnvironment(server, process.env),
+    headers: user ? impersonationOf(user) : {},
+    credentials: signsIn ? credentialsOf(user, cluster.config, ca, isAttended) : storedCredentials({}, cluster.place),
   };
 }

@@ -3,6 +3,9 @@ import { Agent, type Dispatcher, ProxyAgent } from "undici";
 import type { Method } from "./api.ts";
 import type { Credentials, LoadCredentials } from "./credentials.ts";
 
+/** Not a flat list, of which undici's proxy agent keeps one value for each name. */
+export type Headers = Record<string, string | string[]>;
+
 export interface Connection {
   /** May have a path, as behind Rancher's proxy. */
   server: URL;
@@ -10,14 +13,14 @@ export interface Connection {
   tls: { ca?: string; servername?: string; rejectUnauthorized: boolean };
   proxy?: URL;
   /** Sent with every call. */
-  headers: [name: string, value: string][];
+  headers: Headers;
   credentials: LoadCredentials;
 }
 
 export interface Exchange {
   method: Method;
   path: string;
-  headers: string[];
+  headers: Headers;
   body: string | undefined;
   signal: AbortSignal;
 }
@@ -46,8 +49,8 @@ export class Transport {
   async send(exchange: Exchange, credentials: Credentials): Promise<Answer> {
     exchange.signal.throwIfAborted();
     const { server } = this.connection;
-    const headers = [...exchange.headers, "user-agent", "sluice", ...this.connection.headers.flat()];
-    if (credentials.token) headers.push("authorization", `Bearer ${credentials.token}`);
+    const headers: Headers = { ...exchange.headers, "user-agent": "sluice", ...this.connection.headers };
+    if (credentials.token) headers.authorization = `Bearer ${credentials.token}`;
     const path = server.pathname.replace(/\/+$/, "") + exchange.path;
     const answer = await this.#dispatcher(credentials).request({ ...exchange, origin: server.origin, path, headers });
     // A body that fails while nobody reads it would end the process. Its reader still sees the error.
@@ -68,8 +71,16 @@ export class Transport {
 
     const { proxy } = this.connection;
     const tls = { ...SOCKET_OPTIONS, ...this.connection.tls, cert, key };
+    // Given any options, undici would speak TLS to a SOCKS proxy.
+    const proxyTls = proxy?.protocol === "socks5:" ? undefined : SOCKET_OPTIONS;
     const dispatcher = proxy
-      ? new ProxyAgent({ ...POOL_OPTIONS, uri: proxy.href, requestTls: tls, proxyTls: SOCKET_OPTIONS })
+      ? new ProxyAgent({
+          ...POOL_OPTIONS,
+          uri: proxy.href,
+          proxyTunnel: false,
+          requestTls: tls,
+          proxyTls,
+        })
       : new Agent({ ...POOL_OPTIONS, connect: tls });
     this.#open.add(dispatcher);
     this.#current = { cert, dispatcher };

@@ -50,7 +50,7 @@ class Scanner {
     const start = this.at;
     if (this.peek() !== '"') throw this.#expected("a key in double quotes");
     const name = this.#string();
-    if (seen.has(name)) throw this.source.fault(start, duplicateKey(name));
+    if (this.source.isStrict && seen.has(name)) throw this.source.fault(start, duplicateKey(name));
     seen.add(name);
     if (!this.#take(":")) throw this.#expected('":"');
     return name;

@@ -1,9 +1,10 @@
 // Users' YAML and JSON files, read as kubectl reads them.
 import { createReadStream } from "node:fs";
 import { getSystemErrorMap } from "node:util";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError, messageOf } from "../base/errors.ts";
 import { parseJsonDocuments } from "./json.ts";
-import { type ParsedDocuments, type SourceDocument, SourceText } from "./source.ts";
+import { type ParsedDocuments, type Reading, type SourceDocument, SourceText } from "./source.ts";
 import { parseYamlDocuments } from "./yaml.ts";
 
 export type { ParsedDocuments, SourceDocument };
@@ -16,8 +17,8 @@ const MAX_FILE_BYTES = 256 * MIB;
 export const MAX_YAML_BYTES = 16 * MIB;
 
 /** Empty documents are left out. A bad document does not keep the others from being read. */
-export function parseDocuments(text: string, fileName: string): ParsedDocuments {
-  const source = new SourceText(fileName, text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+export function parseDocuments(text: string, fileName: string, { strict = false }: Reading = {}): ParsedDocuments {
+  const source = new SourceText(fileName, text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), strict);
   const fitsYaml = Buffer.byteLength(source.text) <= MAX_YAML_BYTES;
   if (/^\s*[{[]/.test(source.text)) {
     const parsed = parseJsonDocuments(source);
@@ -38,7 +39,10 @@ export function unreadable(path: string, error: unknown): InputError {
 /** The path may be a pipe, whose size is not known beforehand. With `stream`, the path only names it. */
 export async function readText(
   path: string,
-  stream: AsyncIterable<Buffer> = createReadStream(path, { highWaterMark: MIB }),
+  {
+    strict = false,
+    stream = createReadStream(path, { highWaterMark: MIB }),
+  }: Reading & { stream?: AsyncIterable<Buffer> } = {},
 ): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -53,16 +57,17 @@ export async function readText(
   if (bytes > MAX_FILE_BYTES) {
     throw new InputError(`${path}: a file may be at most ${MAX_FILE_BYTES / MIB} MiB; split it`);
   }
+  const content = Buffer.concat(chunks);
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+    return new TextDecoder(getBOMEncoding(content) ?? "utf-8", { fatal: strict }).decode(content);
   } catch {
     throw new InputError(`${path}: not UTF-8 text; save it as UTF-8`);
   }
 }
 
 /** Throws the first fault. */
-export async function readDocuments(path: string): Promise<SourceDocument[]> {
-  const { documents, faults } = parseDocuments(await readText(path), path);
+export async function readDocuments(path: string, reading?: Reading): Promise<SourceDocument[]> {
+  const { documents, faults } = parseDocuments(await readText(path, reading), path, reading);
   if (faults[0]) throw faults[0];
   return documents;
 }

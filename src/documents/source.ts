@@ -16,6 +16,11 @@ export interface ParsedDocuments {
   faults: InputError[];
 }
 
+export interface Reading {
+  /** For Sluice's own formats: refuse a repeated key and bytes that are no text, both of which kubectl lets pass. */
+  strict?: boolean;
+}
+
 export const MAX_DEPTH = 256;
 
 export const TOO_DEEP = `values are nested more than ${MAX_DEPTH} deep`;
@@ -32,6 +37,7 @@ export class SourceText {
   constructor(
     readonly file: string,
     readonly text: string,
+    readonly isStrict: boolean,
   ) {}
 
   lineAt(offset: number): number {

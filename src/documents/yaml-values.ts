@@ -84,7 +84,7 @@ export class YamlValues {
         throw this.source.fault(key.range[0], "a key must be text; is this a template that was not filled in?");
       }
       const name = (keyValue as string | number | bigint | boolean).toString();
-      if (written.has(name)) throw this.source.fault(key.range[0], duplicateKey(name));
+      if (this.source.isStrict && written.has(name)) throw this.source.fault(key.range[0], duplicateKey(name));
       written.add(name);
       setOwn(map, name, this.#value(value, depth + 1));
     }

@@ -2,6 +2,7 @@ import { Composer, isMap, isScalar, isSeq, type ParsedNode, Parser, type YAMLErr
 import { InputError } from "../base/errors.ts";
 import { type ParsedDocuments, type SourceText, TOO_DEEP } from "./source.ts";
 import { YamlValues } from "./yaml-values.ts";
+import { KubectlLexer } from "./yaml-lexer.ts";
 
 function offsetOf(node: ParsedNode, [step, ...rest]: readonly PropertyKey[], start = node.range[0]): number {
   if (step === undefined) return start;
@@ -9,7 +10,7 @@ function offsetOf(node: ParsedNode, [step, ...rest]: readonly PropertyKey[], sta
     const item = node.items[Number(step)];
     return item ? offsetOf(item, rest) : start;
   }
-  const pair = isMap(node) && node.items.find(({ key }) => isScalar(key) && key.source === String(step));
+  const pair = isMap(node) && node.items.findLast(({ key }) => isScalar(key) && key.source === String(step));
   return pair ? offsetOf(pair.value ?? pair.key, rest, pair.key.range[0]) : start;
 }
 
@@ -28,14 +29,24 @@ function syntaxFault(source: SourceText, { code, message, pos }: YAMLError): Inp
   return source.fault(pos[0], `not valid YAML: ${slip ?? message.replace(/: .*/s, "")}`);
 }
 
+/** kubectl needs no space between a closing quote or bracket and a comment. */
+const isFault = ({ message }: YAMLError) => !message.startsWith("Comments must be separated");
+
+function* tokensOf(text: string) {
+  const parser = new Parser();
+  for (const lexeme of new KubectlLexer().lex(text)) yield* parser.next(lexeme);
+  yield* parser.end();
+}
+
 export function parseYamlDocuments(source: SourceText): ParsedDocuments {
   const { documents, faults }: ParsedDocuments = { documents: [], faults: [] };
   const values = new YamlValues(source);
   // The library's own check for repeated keys takes quadratic time.
-  const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
-  for (const { contents, errors } of composer.compose(new Parser().parse(source.text), true, source.text.length)) {
+  const composer = new Composer({ schema: "failsafe", resolveKnownTags: false, uniqueKeys: false });
+  for (const { contents, errors } of composer.compose(tokensOf(source.text), true, source.text.length)) {
     try {
-      if (errors[0]) throw syntaxFault(source, errors[0]);
+      const error = errors.find(isFault);
+      if (error) throw syntaxFault(source, error);
       const value = values.ofDocument(contents);
       if (value === null || contents === null) continue;
       documents.push({

@@ -186,7 +186,7 @@ export class ControlPlane {
   }
 
   #connect(): Promise<ApiClient> {
-    const options = { kubeconfig: this.#flags.kubeconfig, log: this.#log };
+    const options = { kubeconfig: this.#flags.kubeconfig, log: this.#log, isServing: true };
     return (this.#client ??= import("../cluster/connect.ts").then(({ connect }) => connect(options)));
   }
 

@@ -8,7 +8,11 @@ export interface SourceFlags {
 }
 
 /** Each branch imports its own code, so that a gateway on files never loads the HTTP client. */
-export async function openSource({ state, kubeconfig }: SourceFlags, log: Logger): Promise<ClusterSource> {
+export async function openSource(
+  { state, kubeconfig }: SourceFlags,
+  log: Logger,
+  { isServing = false } = {},
+): Promise<ClusterSource> {
   if (state !== undefined) {
     const { loadState, stateSource } = await import("../cluster/state-source.ts");
     return stateSource(await loadState(state));
@@ -17,5 +21,5 @@ export async function openSource({ state, kubeconfig }: SourceFlags, log: Logger
     import("../cluster/connect.ts"),
     import("../cluster/live-source.ts"),
   ]);
-  return liveSource(await connect({ kubeconfig, log }), log);
+  return liveSource(await connect({ kubeconfig, log, isServing }), log);
 }

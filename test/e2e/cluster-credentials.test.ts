@@ -104,7 +104,7 @@ test("the server's certificate is checked against the CA and tls-server-name", a
   await expect(call({ "certificate-authority": "" })).rejects.toThrow("certificate");
 });
 
-test("proxy-url", async () => {
+test("proxy-url, with every group that is impersonated", async () => {
   const tunnels: unknown[] = [];
   const proxy = createServer().on("connect", ({ url }, socket) => {
     tunnels.push(url);
@@ -114,6 +114,26 @@ test("proxy-url", async () => {
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void proxy.close());
   const settings = { "proxy-url": `http://127.0.0.1:${(proxy.address() as net.AddressInfo).port}` };
+  const { client } = await signIn({ token: cluster.token, as: "ada", "as-groups": ["a", "b"] }, {}, settings);
+  expect([(await whoAmI(client)).groups, tunnels]).toEqual([
+    ["a", "b", "system:authenticated"],
+    [new URL(cluster.url).host],
+  ]);
+});
+
+test("a SOCKS5 proxy", async () => {
+  const ports: number[] = [];
+  const proxy = net.createServer(async (socket) => {
+    await once(socket, "data");
+    socket.write(Buffer.of(5, 0));
+    const [request] = await once(socket, "data");
+    ports.push(request.readUInt16BE(request.length - 2));
+    socket.write(Buffer.of(5, 0, 0, 1, 127, 0, 0, 1, 0, 0));
+    pipeline(socket, net.connect(Number(new URL(cluster.url).port), "127.0.0.1"), socket, () => {});
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const settings = { "proxy-url": `socks5://127.0.0.1:${(proxy.address() as net.AddressInfo).port}` };
   const { client } = await signIn({ token: cluster.token }, {}, settings);
-  expect([(await whoAmI(client)).username, tunnels]).toEqual(["admin", [new URL(cluster.url).host]]);
+  expect([(await whoAmI(client)).username, ports]).toEqual(["admin", [Number(new URL(cluster.url).port)]]);
 });

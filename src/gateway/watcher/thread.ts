@@ -27,7 +27,7 @@ export function runWatcher({ memory, maxStaleSeconds, ...setup }: WatcherSetup):
 
   const front = connectCalls<FrontCalls, WatcherCalls>(setup.front, {
     async opened() {
-      const source = await openSource(setup.source, log);
+      const source = await openSource(setup.source, log, { isServing: true });
       mirror = new Mirror(memory, { source, log, maxStaleSeconds, signal: new AbortController().signal });
       setInterval(report, REPORT_MS);
     },

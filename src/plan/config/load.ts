@@ -36,7 +36,7 @@ export async function resolveConfig(
 }
 
 export async function loadConfig(file: string, read?: PolicyReader): Promise<LoadedConfig> {
-  const [document, extra] = await readDocuments(file);
+  const [document, extra] = await readDocuments(file, { strict: true });
   if (!document) throw new InputError(`${file}: the config is empty; it needs at least "version: 1"`);
   if (extra) throw new InputError(`${file}:${extra.lineOf()}: a config is one document, and a second starts here`);
   return resolveConfig(

@@ -37,7 +37,10 @@ export async function readInputs(paths: readonly string[]): Promise<Inputs> {
       if (seen.has(file)) continue;
       seen.add(file);
       try {
-        const { objects, faults } = parseObjects(await readText(file, path === "-" ? process.stdin : undefined), file);
+        const { objects, faults } = parseObjects(
+          await readText(file, { stream: path === "-" ? process.stdin : undefined }),
+          file,
+        );
         for (const object of objects) manifests.push(object);
         for (const fault of faults) broken.push(brokenIn(file, fault));
       } catch (error) {

@@ -45,7 +45,7 @@ class Run {
   }
 
   async file(file: string): Promise<void> {
-    const { documents, faults } = parseDocuments(await readText(file), file);
+    const { documents, faults } = parseDocuments(await readText(file, { strict: true }), file, { strict: true });
     for (const fault of faults) this.#complain(fault);
     if (documents.length + faults.length === 0) throw new InputError(`${file}: no cases here: the file is empty`);
     if (documents.length > 0) await printLines([file]);
