@@ -79,6 +79,12 @@ describe("the rules", () => {
     }
   });
 
+  test("of Plants created at once, one gets the Secret", async () => {
+    await cluster.apply([namespace("garden-busy"), project("busy")]);
+    const answers = await Promise.all(["a", "b", "c", "d"].map((name) => create(plant(name, "garden-busy", "one"))));
+    expect(answers.filter(({ status }) => status === 201)).toHaveLength(1);
+  });
+
   test("a MachineDeployment gets its profile, and profiles and configs keep their specs", async () => {
     const { body } = await create(machineDeployment({ operatingSystem: "ubuntu" }));
     expect(body.metadata.annotations).toEqual({ [PROFILE_ANNOTATION]: "osp-ubuntu" });

@@ -58,7 +58,7 @@ beforeAll(async () => {
       crd(MANAGEMENT, kind),
     ),
     crd("provisioning.cattle.io/v1", "Cluster", "Namespaced"),
-    ...["fleet", "frozen", PASSWORDS].map((name) => namespace(name)),
+    ...["fleet", PASSWORDS].map((name) => namespace(name)),
     ...["baseline", "restricted"].map((enforce) => template(enforce, { defaults: { enforce } })),
     setting("password-min-length", "10"),
     ...grant("alice", { apiGroups: ["*"], resources: ["*"], verbs: ["create"] }),
@@ -66,16 +66,11 @@ beforeAll(async () => {
   const plugins = ["provisioning-clusters", "secrets", "machine-configs", "nodedrivers"].map((name) => ({
     name: `rancher/${name}`,
   }));
-  const noSecrets = `export default {
-    rules: [{ apiGroups: [""], apiVersions: ["v1"], resources: ["secrets"], operations: ["CREATE"] }],
-    validate({ namespace }, { deny }) { if (namespace === "frozen") deny("no Secrets here"); },
-  };`;
   gateway = await startGateway({
     kubeconfig: cluster.kubeconfig,
     register: true,
     workers: 2,
     config: { plugins },
-    plugins: { noSecrets },
   });
   // Only the mutator refuses an unknown template, and only the validator a bad name.
   await vi.waitUntil(
@@ -93,41 +88,32 @@ afterAll(async () => {
   await cluster?.stop();
 });
 
-test("the template's Secret is created, updated and deleted in time for the validator, and never on a dry run", async () => {
+test("the template's Secret follows the stored cluster, and never a dry run", async () => {
   await send("POST", CLUSTERS + DRY, withTemplate("web", "baseline"), { as: "alice" });
   expect(await policyText("web")).toBeUndefined();
   const created = await send("POST", CLUSTERS, withTemplate("web", "baseline"), { as: "alice" });
   expect(created.metadata.annotations[CREATOR]).toBe("alice");
-  expect(await policyText("web")).toContain("enforce: baseline");
+  await expect.poll(() => policyText("web")).toContain("enforce: baseline");
 
   for (const name of ["restricted", null, "baseline"]) {
     const [before, change] = [await policyText("web"), { spec: { [TEMPLATE_NAME]: name } }];
     await send("PATCH", `${CLUSTERS}/web${DRY}`, change);
     expect(await policyText("web")).toBe(before);
     await send("PATCH", `${CLUSTERS}/web`, change);
-    expect(await policyText("web")).toEqual(name ? expect.stringContaining(`enforce: ${name}`) : undefined);
+    await expect.poll(() => policyText("web")).toEqual(name ? expect.stringContaining(`enforce: ${name}`) : undefined);
   }
 
   await send("DELETE", `${CLUSTERS}/web${DRY}`);
   expect(await policyText("web")).toBeDefined();
   await send("DELETE", `${CLUSTERS}/web`);
-  expect(await policyText("web")).toBeUndefined();
+  await expect.poll(() => policyText("web")).toBeUndefined();
 });
 
-test("requests that race to write one Secret do not fail each other", async () => {
-  const input = { object: withTemplate("raced", "baseline") };
-  const verdicts = await Promise.all(Array.from({ length: 6 }, () => gateway.review("/mutate", input)));
-  expect(verdicts.map(({ message }) => message)).toEqual(Array(6).fill(undefined));
-  expect(await policyText("raced")).toContain("enforce: baseline");
-});
-
-test("a write that fails refuses the cluster", async () => {
-  const [path, object] = [
-    CLUSTERS.replace("fleet", "frozen"),
-    { ...withTemplate("web", "baseline"), metadata: { name: "web" } },
-  ];
-  expect(await refusalOf("POST", path, object)).toContain("no Secrets here");
-  expect((await send("GET", path)).items).toEqual([]);
+test("a cluster that is refused after its mutation leaves no Secret", async () => {
+  expect(await refusalOf("POST", CLUSTERS, withTemplate("c-54321", "baseline"))).toContain("metadata.name");
+  await send("POST", CLUSTERS, withTemplate("later", "baseline"));
+  await expect.poll(() => policyText("later")).toBeDefined();
+  expect(await policyText("c-54321")).toBeUndefined();
 });
 
 test("deleting a Secret reduces the Role that it granted", async () => {
@@ -156,7 +142,7 @@ test("deleting a Secret reduces the Role that it granted", async () => {
   await send("DELETE", `${SECRETS}/key${DRY}`);
   expect(await verbs()).toEqual(["*"]);
   await send("DELETE", `${SECRETS}/key`);
-  expect(await verbs()).toEqual(["delete"]);
+  await expect.poll(verbs).toEqual(["delete"]);
 });
 
 test("a password for a User made just before is stored hashed, and is in no log", async () => {

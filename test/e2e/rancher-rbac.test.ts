@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { pluginPermissions, ACCESS_REVIEW_PERMISSIONS } from "../../src/install/permissions.ts";
+import { clusterPermissions } from "../../src/install/permissions.ts";
+import { resolveConfig } from "../../src/plan/config/load.ts";
+import { planLocally } from "../../src/plan/local.ts";
 import { rancher } from "../../src/plugins/rancher/profile.ts";
 import {
   bound,
@@ -86,19 +88,15 @@ const workspacePaths = (name) => [
   `/apis/${RBAC}/v1/clusterrolebindings/fleetworkspace-own-binding-${name}`,
 ];
 const workspaceObjects = (name) => Promise.all(workspacePaths(name).map((path) => cluster.request("GET", path)));
+const furnished = (name) => expect.poll(async () => (await workspaceObjects(name))[3].status).toBe(200);
 
-/** What these plugins declare, and what any gateway needs to register. */
+/** What an install grants for these plugins, and the replicas' own Lease. */
 async function gatewayRules(plugins) {
-  const modules = await Promise.all(plugins.map(({ load }) => load()));
-  return [
-    ...modules.flatMap((module) => pluginPermissions(module.default)),
-    ...ACCESS_REVIEW_PERMISSIONS,
-    {
-      apiGroups: ["coordination.k8s.io", "admissionregistration.k8s.io"],
-      resources: ["*"],
-      verbs: ["get", "create", "update"],
-    },
-  ];
+  const given = { version: 1, plugins: plugins.map(({ name }) => ({ name })) };
+  const { spec, config } = await resolveConfig(given, { folder: ".", placeOf: () => "config" });
+  const { plan } = await planLocally(spec);
+  const ownLease = { apiGroups: ["coordination.k8s.io"], resources: ["leases"], verbs: ["get", "create", "update"] };
+  return [...clusterPermissions(plan, config), ownLease];
 }
 
 beforeAll(async () => {
@@ -180,8 +178,9 @@ describe("Fleet workspaces", () => {
     expect((await workspaceObjects("trial")).map(({ status }) => status)).toEqual([404, 404, 404, 404]);
   });
 
-  test("each write happens before the answer, and gives the creator their rights", async () => {
+  test("a stored workspace gives its creator their rights", async () => {
     await created(make("FleetWorkspace", "edge"), "ann");
+    await furnished("edge");
     const [home, adminBinding, role, ownBinding] = (await workspaceObjects("edge")).map(({ body }) => body);
     expect(home.metadata.labels).toMatchObject({ "app.kubernetes.io/managed-by": "rancher" });
     expect(role.metadata.ownerReferences).toMatchObject([{ uid: home.metadata.uid }]);
@@ -190,20 +189,20 @@ describe("Fleet workspaces", () => {
     for (const path of ["/api/v1/namespaces/edge/secrets", `/apis/${MANAGEMENT}/v3/fleetworkspaces/edge`]) {
       await expect.poll(() => statusOf(cluster.request("GET", path, undefined, { as: "ann" }))).toBe(200);
     }
-    await expect.poll(async () => (await workspaceObjects("edge"))[2].body.metadata.labels).toBeUndefined();
   });
 
   test("repeating it is safe, and gives another user nothing", async () => {
     await created(make("FleetWorkspace", "twice"), "ann");
+    await furnished("twice");
     expect(await create(make("FleetWorkspace", "twice"), "ann")).toMatchObject({ body: { reason: "AlreadyExists" } });
     expect(await statusOf(create(make("FleetWorkspace", "twice"), "bob"))).toBe(403);
     expect((await workspaceObjects("twice"))[3].body.subjects).toMatchObject([{ name: "ann" }]);
   });
 
-  test("a failed write refuses the request, and takes back the writes before it", async () => {
+  test("one that is refused after Sluice has answered leaves nothing behind", async () => {
     const named = { apiVersion: "admissionregistration.k8s.io/v1", metadata: { name: "no-doomed" } };
     const resourceRules = [
-      { apiGroups: [RBAC], apiVersions: ["v1"], resources: ["clusterrolebindings"], operations: ["CREATE"] },
+      { apiGroups: [MANAGEMENT], apiVersions: ["v3"], resources: ["fleetworkspaces"], operations: ["CREATE"] },
     ];
     const validations = [{ expression: "!object.metadata.name.endsWith('doomed')" }];
     await cluster.apply([
@@ -214,13 +213,24 @@ describe("Fleet workspaces", () => {
         spec: { policyName: "no-doomed", validationActions: ["Deny"] },
       },
     ]);
-    await expect.poll(() => statusOf(tryOut(bound("zoe", "doomed")))).toBe(422);
+    await expect.poll(() => statusOf(tryOut(make("FleetWorkspace", "doomed")))).toBe(422);
 
-    expect(await statusOf(create(make("FleetWorkspace", "doomed"), "ann"))).toBe(500);
-    const [home, ...rest] = await workspaceObjects("doomed");
-    expect(home.body.status.phase).toBe("Terminating");
-    expect(rest.map(({ status }) => status)).toEqual([404, 404, 404]);
+    expect(await statusOf(create(make("FleetWorkspace", "doomed"), "ann"))).toBe(422);
+    await created(make("FleetWorkspace", "later"), "ann");
+    await furnished("later");
+    expect((await workspaceObjects("doomed")).map(({ status }) => status)).toEqual([404, 404, 404, 404]);
   });
+});
+
+test("of Users created at once with one username, one is stored, and no reservation stays", async () => {
+  for (const username of ["kim", "lee", "sam"]) {
+    const twins = ["a", "b", "c", "d"].map((twin) =>
+      statusOf(create(make("User", `${username}-${twin}`, { username }))),
+    );
+    expect((await Promise.all(twins)).toSorted((a, b) => a - b)).toEqual([201, 400, 400, 400]);
+  }
+  const leases = "/apis/coordination.k8s.io/v1/leases?labelSelector=sluice.internal/reserved-for";
+  await expect.poll(async () => (await cluster.request("GET", leases)).body.items).toEqual([]);
 });
 
 test("the registration keeps rancher-webhook's failure policies and selectors", async () => {

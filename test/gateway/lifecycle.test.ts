@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { folderWith, startGateway } from "../support/gateway.ts";
 import { pluginSource, pod } from "../support/plugins.ts";
 import { admissionRequest, admissionReview } from "../support/requests.ts";
@@ -80,20 +80,43 @@ test("connections, used or not, outlast kube-apiserver's 90 s of idling", { time
   }
 });
 
-test("--client-ca admits only callers with a certificate from that CA", async () => {
+describe("--client-ca", () => {
   const folder = folderWith({});
-  const selfSigned = (name) => {
+  const body = JSON.stringify(admissionReview(admissionRequest({ object: pod() })));
+
+  /** A certificate that may sign others, with its issuer's chain. Without an issuer it signs itself. */
+  function issue(name, issuer?) {
     const file = join(folder, name);
     const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name} -days 1`.split(" ");
-    execFileSync("openssl", [...args, "-keyout", `${file}.key`, "-out", `${file}.crt`], { stdio: "ignore" });
-    return { cert: readFileSync(`${file}.crt`), key: readFileSync(`${file}.key`) };
-  };
-  const [trusted, stranger] = [selfSigned("apiserver"), selfSigned("stranger")];
-  const gateway = await started({ args: ["--client-ca", join(folder, "apiserver.crt")] });
-  const body = JSON.stringify(admissionReview(admissionRequest({ object: pod() })));
-  expect((await gateway.post("/validate", body, trusted)).status).toBe(200);
-  await expect(gateway.post("/validate", body, stranger)).rejects.toThrow();
-  await expect(gateway.post("/validate", body)).rejects.toThrow();
+    const signer = issuer ? ["-CA", `${issuer.file}.crt`, "-CAkey", `${issuer.file}.key`] : [];
+    execFileSync("openssl", [...args, ...signer, "-keyout", `${file}.key`, "-out", `${file}.crt`], { stdio: "ignore" });
+    const cert = readFileSync(`${file}.crt`, "utf8") + (issuer?.cert ?? "");
+    return { file, cert, key: readFileSync(`${file}.key`) };
+  }
+
+  async function trusting({ file }) {
+    const gateway = await started({ args: ["--client-ca", `${file}.crt`] });
+    return ({ cert, key } = {}) => gateway.post("/validate", body, { cert, key });
+  }
+
+  test("admits only callers with a certificate from that CA", async () => {
+    const trusted = issue("apiserver");
+    const post = await trusting(trusted);
+    expect((await post(trusted)).status).toBe(200);
+    await expect(post(issue("stranger"))).rejects.toThrow();
+    await expect(post()).rejects.toThrow();
+  });
+
+  test("may name an intermediate, and then trusts nothing else under its root", async () => {
+    const root = issue("root");
+    const intermediate = issue("intermediate", root);
+    const post = await trusting(intermediate);
+    const caller = issue("caller", intermediate);
+    expect((await post(caller)).status).toBe(200);
+    expect((await post({ ...caller, cert: readFileSync(`${caller.file}.crt`) })).status).toBe(200);
+    await expect(post(issue("cousin", issue("sibling", root)))).rejects.toThrow();
+    await expect(post(issue("child", root))).rejects.toThrow();
+  });
 });
 
 test("a span joins the caller's trace, and only where the caller samples", async () => {

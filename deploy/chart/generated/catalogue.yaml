@@ -44,7 +44,7 @@ profiles:
     enables: [ PlantValidator ]
     changes: {}
   openshift:
-    enables: [ autoscaling.openshift.io/ClusterResourceOverride, autoscaling.openshift.io/RunOnceDuration, scheduling.openshift.io/PodNodeConstraints, scheduling.openshift.io/OriginPodNodeEnvironment, network.openshift.io/ExternalIPRanger, network.openshift.io/RestrictedEndpointsAdmission, image.openshift.io/ImagePolicy, image.openshift.io/ImageLimitRange, security.openshift.io/SecurityContextConstraint, security.openshift.io/SCCExecRestrictions, route.openshift.io/IngressAdmission, quota.openshift.io/ClusterResourceQuota, security.openshift.io/DefaultSecurityContextConstraints, config.openshift.io/ValidateAuthentication, config.openshift.io/ValidateFeatureGate, config.openshift.io/ValidateConsole, config.openshift.io/ValidateImage, config.openshift.io/ValidateOAuth, config.openshift.io/ValidateProject, config.openshift.io/DenyDeleteClusterConfiguration, config.openshift.io/ValidateScheduler, quota.openshift.io/ValidateClusterResourceQuota, security.openshift.io/ValidateSecurityContextConstraints, authorization.openshift.io/ValidateRoleBindingRestriction, security.openshift.io/NamespaceSecurityAllocation ]
+    enables: [ autoscaling.openshift.io/ClusterResourceOverride, autoscaling.openshift.io/RunOnceDuration, scheduling.openshift.io/PodNodeConstraints, scheduling.openshift.io/OriginPodNodeEnvironment, network.openshift.io/ExternalIPRanger, network.openshift.io/RestrictedEndpointsAdmission, image.openshift.io/ImagePolicy, image.openshift.io/ImageLimitRange, security.openshift.io/SecurityContextConstraint, security.openshift.io/SCCExecRestrictions, route.openshift.io/IngressAdmission, quota.openshift.io/ClusterResourceQuota, security.openshift.io/DefaultSecurityContextConstraints, config.openshift.io/ValidateAuthentication, config.openshift.io/ValidateFeatureGate, config.openshift.io/ValidateConsole, config.openshift.io/ValidateImage, config.openshift.io/ValidateOAuth, config.openshift.io/ValidateProject, config.openshift.io/DenyDeleteClusterConfiguration, config.openshift.io/ValidateScheduler, quota.openshift.io/ValidateClusterResourceQuota, security.openshift.io/ValidateSecurityContextConstraints, authorization.openshift.io/ValidateRoleBindingRestriction, security.openshift.io/NamespaceExemptions, security.openshift.io/NamespaceSecurityAllocation ]
     changes:
       authorization.openshift.io/RestrictSubjectBindings:
         authorizes: false
@@ -72,6 +72,7 @@ plugins:
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get ] }
       - { apiGroups: [ management.cattle.io ], resources: [ features ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ podsecurityadmissionconfigurationtemplates ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ provisioning.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
@@ -91,6 +92,7 @@ plugins:
   rancher/secrets:
     authorizes: false
     rules:
+      - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ settings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
@@ -113,7 +115,8 @@ plugins:
   rancher/clusterproxyconfigs:
     authorizes: false
     rules:
-      - { apiGroups: [ management.cattle.io ], resources: [ clusterproxyconfigs ], verbs: [ list ] }
+      - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ clusterproxyconfigs ], verbs: [ get, list, watch ] }
   rancher/tokens:
     authorizes: false
     rules: []
@@ -134,10 +137,10 @@ plugins:
   rancher/fleetworkspaces:
     authorizes: false
     rules:
-      - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ create, delete, get ] }
-      - { apiGroups: [ management.cattle.io ], resources: [ fleetworkspaces ], verbs: [ "*", get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ create, get ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ fleetworkspaces ], verbs: [ "*", get, list, update, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ create, delete, get, list, watch ] }
-      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ create, delete, get, list, patch, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ create, get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], resourceNames: [ fleetworkspace-admin ], verbs: [ bind ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ create, delete, get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
@@ -217,6 +220,7 @@ plugins:
   rancher/users:
     authorizes: true
     rules:
+      - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
       - { apiGroups: [ management.cattle.io ], resources: [ userattributes ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
@@ -238,6 +242,7 @@ plugins:
   PlantValidator:
     authorizes: false
     rules:
+      - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
       - { apiGroups: [ core.gardener.cloud ], resources: [ plants ], verbs: [ get, list, watch ] }
       - { apiGroups: [ core.gardener.cloud ], resources: [ projects ], verbs: [ get, list, watch ] }
   autoscaling.openshift.io/ClusterResourceOverride:
@@ -313,7 +318,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
   quota.openshift.io/ClusterResourceQuota:
-    authorizes: false
+    authorizes: true
     rules:
       - { apiGroups: [ "" ], resources: [ configmaps ], verbs: [ get, list, watch ] }
       - { apiGroups: [ "" ], resources: [ events ], verbs: [ create ] }
@@ -328,6 +333,10 @@ plugins:
       - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get ] }
       - { apiGroups: [ quota.openshift.io ], resources: [ clusterresourcequotas ], verbs: [ get, list, watch ] }
       - { apiGroups: [ quota.openshift.io ], resources: [ clusterresourcequotas/status ], verbs: [ update ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
   security.openshift.io/DefaultSecurityContextConstraints:
     authorizes: false
     rules: []
@@ -364,10 +373,19 @@ plugins:
   authorization.openshift.io/ValidateRoleBindingRestriction:
     authorizes: false
     rules: []
+  security.openshift.io/NamespaceExemptions:
+    authorizes: true
+    rules:
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
   security.openshift.io/NamespaceSecurityAllocation:
     authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, patch, watch ] }
+      - { apiGroups: [ security.internal.openshift.io ], resources: [ rangeallocations ], verbs: [ update ] }
   pod-security:
     authorizes: false
     rules:

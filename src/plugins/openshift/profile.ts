@@ -26,6 +26,7 @@ const plugins: readonly BuiltIn[] = [
   ...quotaPlugins,
   { name: "security.openshift.io/DefaultSecurityContextConstraints", load: () => import("./scc-defaults/plugin.ts") },
   ...validatorPlugins,
+  { name: "security.openshift.io/NamespaceExemptions", load: () => import("./namespace-exemptions/plugin.ts") },
   { name: "security.openshift.io/NamespaceSecurityAllocation", load: () => import("./namespace-ranges/plugin.ts") },
 ];
 

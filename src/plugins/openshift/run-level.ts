@@ -3,21 +3,20 @@ import { namespaces } from "../../sdk/common-reads.ts";
 import { wrapHooks, type Hook } from "../../sdk/decorator.ts";
 import type { AdmissionRequest, KubeObject, Plugin, Read, View } from "../../sdk/index.ts";
 
-const ALWAYS_SKIPPED = new Set([
-  "default",
-  "kube-system",
-  "kube-public",
-  "openshift",
-  "openshift-infra",
-  "openshift-node",
-]);
+export const RUN_LEVEL = "openshift.io/run-level";
+
+/** Only OpenShift makes these, so elsewhere they are free for anyone to create. */
+export const OPENSHIFT_NAMESPACES = ["openshift", "openshift-infra", "openshift-node"];
+
+/** OpenShift spares `default` too, where tenants' pods land unless they name a namespace. */
+const ALWAYS_SKIPPED = new Set(["kube-system", "kube-public", ...OPENSHIFT_NAMESPACES]);
 
 const SPARED = "its profile spares this namespace";
 
 const runLevelNamespaces: Read = { ...namespaces, fields: ["metadata.labels"] };
 
 function hasRunLevel(namespace: KubeObject | null | undefined): boolean {
-  const level = namespace?.metadata?.labels?.["openshift.io/run-level"];
+  const level = namespace?.metadata?.labels?.[RUN_LEVEL];
   return level === "0" || level === "1";
 }
 

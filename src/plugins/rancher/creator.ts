@@ -17,7 +17,10 @@ export const users: Read<User> = {
   kind: "User",
   resource: "users",
   fields: ["username", "principalIds"],
-  indexes: { username: ({ username }) => (username ? [username] : []) },
+  indexes: {
+    username: ({ username }) => (username ? [username] : []),
+    principal: ({ principalIds }) => principalIds ?? [],
+  },
 };
 
 type Annotations = Readonly<Record<string, string>> | null | undefined;

@@ -1,6 +1,7 @@
 import { MASTERS_GROUP, serviceAccountUsername } from "../../kube/rbac.ts";
 import { wrapHooks, type BuiltIn, type Decorator, type Profile } from "../../sdk/decorator.ts";
 import { clusterPlugins, downstreamClusterPlugins } from "./cluster-plugins.ts";
+import { PASSWORDS_NAMESPACE } from "./rules.ts";
 
 const BYPASS_USERNAME = serviceAccountUsername("cattle-system", "rancher-webhook-sudo");
 
@@ -9,7 +10,8 @@ const allowBypass: Decorator = (plugin) =>
   wrapHooks(plugin, (hook) => (request, context) => {
     const { username, groups } = request.userInfo;
     const isBypass = username === BYPASS_USERNAME && groups?.includes(MASTERS_GROUP);
-    return isBypass ? context.skip("its profile spares this user") : hook(request, context);
+    const writesPassword = request.namespace === PASSWORDS_NAMESPACE && request.object?.kind === "Secret";
+    return isBypass && !writesPassword ? context.skip("its profile spares this user") : hook(request, context);
   });
 
 const onEveryCluster: readonly BuiltIn[] = [

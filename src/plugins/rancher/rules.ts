@@ -2,6 +2,7 @@ import type { HookSettings, Operation, Phase, Rule } from "../../sdk/index.ts";
 
 export const MANAGEMENT_GROUP = "management.cattle.io";
 export const MANAGEMENT_API_VERSION = `${MANAGEMENT_GROUP}/v3`;
+export const PASSWORDS_NAMESPACE = "cattle-local-user-passwords";
 
 const BASE_PATHS: Record<Phase, string> = { mutate: "/v1/webhook/mutation", validate: "/v1/webhook/validation" };
 

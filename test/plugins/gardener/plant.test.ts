@@ -37,3 +37,10 @@ test("a Plant that is being deleted passes on update, but not on create", async 
   expect((await judge.validate({ object, oldObject: object })).allowed).toBe(true);
   expect((await judge.validate({ object })).code).toBe(500);
 });
+
+test("the creator can be removed, but not changed", async () => {
+  const by = (annotations) => plant("rose", "garden-dev", "a", { annotations });
+  const oldObject = by({ [CREATOR]: "dana" });
+  expect((await judge.validate({ object: by({}), oldObject })).allowed).toBe(true);
+  expect((await judge.validate({ object: by({ [CREATOR]: "erin" }), oldObject })).message).toContain(CREATOR);
+});

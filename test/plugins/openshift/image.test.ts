@@ -127,6 +127,30 @@ describe("ImagePolicy", () => {
     expect((await (await start({ executionRules: [{ reject: true, ...rule }] })).validate(input)).allowed).toBe(true);
   });
 
+  const withSpec = (spec) => (image) => {
+    const object = running(SOURCE);
+    return { ...object, spec: { ...object.spec, ...spec(image) } };
+  };
+  test.each([
+    ["under a controlling owner", (image) => running(image, { ownerReferences: [{ controller: true }] }), {}],
+    ["of an image volume", withSpec((reference) => ({ volumes: [{ name: "data", image: { reference } }] })), {}],
+    [
+      "of an ephemeral container",
+      withSpec((image) => ({ ephemeralContainers: [{ name: "debug", image }] })),
+      { oldObject: running(SOURCE), subResource: "ephemeralcontainers" },
+    ],
+  ])("an image %s is judged", async (_, using, more) => {
+    const judge = await start({ executionRules: [{ name: "ours", matchRegistries: ["quay.example"] }] });
+    expect((await judge.validate({ object: using("quay.example/a/b"), ...more })).allowed).toBe(true);
+    expect((await judge.validate({ object: using("other.example/a/b"), ...more })).code).toBe(422);
+  });
+
+  test("a local name that is not rewritten does not pass for its stream's image", async () => {
+    const judge = await start({ executionRules: [{ name: "ours", matchRegistries: ["quay.example"] }] });
+    const object = running("api", { ownerReferences: [{ controller: true }] });
+    expect((await judge.validate({ object })).code).toBe(422);
+  });
+
   test.each([
     ["nginx", /no image stream shop\/nginx/],
     ["Not An Image", /"Not An Image" .* not a valid image reference/],

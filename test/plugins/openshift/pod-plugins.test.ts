@@ -70,6 +70,16 @@ describe("ClusterResourceOverride", async () => {
     );
   });
 
+  test("a resize keeps to the override, unless the pod never did", async () => {
+    const { object: overridden } = await judge.mutate({ object: withLimits({ cpu: 2 }) });
+    const resize = (oldObject) => ({ object: withLimits({ cpu: 4 }), oldObject, subResource: "resize" });
+    const requestsAfter = async (oldObject) =>
+      (await judge.mutate(resize(oldObject))).object.spec.initContainers[0].resources.requests;
+    expect(await requestsAfter(overridden)).toEqual({ cpu: "400m" });
+    expect((await judge.validate(resize(overridden))).allowed).toBe(false);
+    expect(await requestsAfter(withLimits({ cpu: 2 }))).toBeUndefined();
+  });
+
   test("a malformed quantity and an unknown namespace are named, and a vast limit is no fault", async () => {
     expect(await judge.mutate({ object: withLimits({ memory: "lots" }) })).toMatchObject({
       code: 400,
@@ -129,6 +139,13 @@ describe("PodNodeConstraints", async () => {
   ])("%s in %j with %j is exempt: %s", async (user, groups, annotations, allowed) => {
     const object = podIn("shop", pinned, { annotations });
     expect((await judge.validate({ object, user, groups })).allowed).toBe(allowed);
+  });
+
+  test("nor can a node be picked later, behind a scheduling gate", async () => {
+    const gated = (nodeSelector) => podIn("shop", { schedulingGates: [{ name: "wait" }], nodeSelector });
+    const object = gated(pinned.nodeSelector);
+    expect((await judge.validate({ object, oldObject: gated({}) })).allowed).toBe(false);
+    expect((await judge.validate({ object, oldObject: object })).allowed).toBe(true);
   });
 
   test("an empty list guards no key, and an inherited property is no key", async () => {

@@ -65,7 +65,7 @@ describe("run levels", () => {
     pod("web", { metadata: { name: "web", namespace: home }, spec: { hostPID: true, containers: [] } });
 
   test("skip SCCs by label and by name, only in the profile", async () => {
-    const homes = ["level-0", "level-1", "level-2", "shop", "kube-system", "openshift-dns"];
+    const homes = ["level-0", "level-1", "level-2", "shop", "default", "kube-system", "openshift-dns"];
     const allowedBy = async (config) => {
       const judge = await createJudge({ ...config, state });
       const verdicts = await Promise.all(homes.map((home) => judge.validate({ object: hostPod(home) }, 500)));

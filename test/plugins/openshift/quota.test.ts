@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createJudge } from "../../support/judge.ts";
 import { namespace } from "../../support/plugins.ts";
+import { grantTo } from "../../support/rbac.ts";
 import { container, podIn, QUOTA, quotaOver } from "./quota-support.ts";
 
 const shop = namespace("shop", { labels: { team: "red" }, annotations: { owner: "ann" } });
@@ -81,6 +82,21 @@ describe("charges", () => {
     const overdrawn = counted({ "requests.storage": "1" }, { "requests.storage": "8Gi" });
     const shrink = { object: claim("4Gi"), oldObject: stored(claim("5Gi")) };
     expect(await verdict(overdrawn, shrink)).toMatchObject({ allowed: true, writes: [] });
+  });
+
+  test("a resize pays for its growth", async () => {
+    const judge = await judgeOver(counted({ cpu: "1" }, { cpu: "500m" }));
+    const sized = (amount) => web({ containers: [cpu(amount)] });
+    const resize = (to) =>
+      judge.validate({ object: sized(to), oldObject: stored(sized("200m")), subResource: "resize" });
+    expect((await resize("700m")).writes[0].object.status.total.used).toEqual({ cpu: "1" });
+    expect((await resize("701m")).code).toBe(403);
+  });
+
+  test("a sidecar that is yet to shrink counts with what it holds", async () => {
+    const pod = web({ containers: [cpu("1")], initContainers: [{ ...sidecar, name: "side" }] });
+    const object = { ...pod, status: { initContainerStatuses: [cpu("2", { name: "side" })] } };
+    expect((await verdict(counted({ cpu: "9" }), { object })).writes[0].object.status.total.used).toEqual({ cpu: "3" });
   });
 
   test("an update that is reviewed again is not charged again", async () => {
@@ -179,9 +195,27 @@ describe("reach", () => {
       plugin
         .narrowRules(scope.cluster)
         .map((it) => `${it.apiGroups.join()}/${it.resources.join()} ${it.operations.join()}`),
-    ).toEqual(["batch/jobs CREATE", "/pods CREATE", "/services CREATE,UPDATE"]);
+    ).toEqual([
+      "batch/jobs CREATE",
+      "/pods CREATE",
+      "/services CREATE,UPDATE",
+      "/pods/resize UPDATE",
+      "/namespaces,namespaces/status,namespaces/finalize UPDATE",
+    ]);
     expect((await judge.validate({ object: thing("v1", "Event") })).allowed).toBe(true);
   });
+});
+
+test("a namespace leaves a quota only by the hand of one who may update the quota", async () => {
+  const right = { apiGroups: ["quota.openshift.io"], resources: ["clusterresourcequotas"], verbs: ["update"] };
+  const judge = await judgeOver(counted({ pods: 1 }), ...grantTo("sam", right));
+  const relabel = (labels, more = {}) =>
+    judge.validate({ object: namespace("shop", { labels }), oldObject: shop, ...more });
+  expect((await relabel({ team: "red", tier: "web" })).allowed).toBe(true);
+  for (const subResource of [undefined, "status"]) {
+    expect((await relabel({ team: "blue" }, { subResource })).message).toContain("leave the cluster quota budget");
+  }
+  expect((await relabel({}, { user: "sam" })).allowed).toBe(true);
 });
 
 test("the config decides which kinds are watched, and a wrong one names its key", async () => {

@@ -64,13 +64,24 @@ describe("choice", () => {
     expect(await review("mutate", podOf({}, {}, { [REQUIRED]: "anyuid" }))).toMatchObject(refusal("not granted"));
   });
 
-  test("Windows pods are left alone", async () => {
+  test("Windows pods get no defaults", async () => {
     const pod = podOf({ os: { name: "windows" }, hostNetwork: true });
     expect((await review("mutate", pod)).object).toEqual(pod);
   });
 });
 
 describe("validation", () => {
+  test.each([
+    ["allowPrivilegedContainer", {}, { securityContext: { windowsOptions: { hostProcess: true } } }],
+    ["allowHostNetwork", { hostNetwork: true }, {}],
+    ["allowHostPorts", {}, { ports: [{ hostPort: 80 }] }],
+    ["allowHostDirVolumePlugin", { volumes: [{ name: "disk", hostPath: { path: "C:" } }] }, {}],
+  ])("a Windows pod needs a grant of %s", async (name, spec, container) => {
+    const pod = podOf({ os: { name: "windows" }, ...spec }, container);
+    expect(await review("validate", pod)).toMatchObject(refusal(name));
+    expect((await review("validate", pod, { userInfo: admin })).allowed).toBe(true);
+  });
+
   test("does not trust the annotation", async () => {
     const pod = podOf({}, privileged, { [CHOSEN]: "privileged" });
     expect(await review("validate", pod)).toMatchObject(refusal("privileged must be false"));

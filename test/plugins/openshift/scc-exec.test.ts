@@ -8,6 +8,7 @@ const pods = [
   named("root", podOf({}, root)),
   named("db", podOf({ serviceAccountName: "db" }, root)),
   named("windows", podOf({ os: { name: "windows" } }, root)),
+  named("windows-host", podOf({ os: { name: "windows" }, hostNetwork: true })),
 ];
 const connect = { operation: "CONNECT", namespace: "shop", resource: { group: "", version: "v1", resource: "pods" } };
 const review = await reviewer([...standard, shop, grant("anyuid", "db"), ...pods], "SCCExecRestrictions");
@@ -20,6 +21,7 @@ test.each([
   ["exec", "root", admin, { allowed: true }],
   ["exec", "db", dana, { allowed: true }],
   ["exec", "windows", dana, { allowed: true }],
+  ["exec", "windows-host", dana, { allowed: false, code: 403 }],
   ["exec", "gone", admin, { allowed: false, code: 404, message: expect.stringContaining("gone") }],
 ])("%s into %s by %j", async (subResource, name, userInfo, expected) => {
   const options = { apiVersion: "v1", kind: "PodExecOptions" };

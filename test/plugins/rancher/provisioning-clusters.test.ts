@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import plugin from "../../../src/plugins/rancher/provisioning-clusters/plugin.ts";
+import { createTester } from "../../../src/simulator/testing/index.ts";
 import {
   CREATOR,
   expectVerdict,
@@ -42,8 +44,12 @@ const state = [
   ...grant("alice", { apiGroups: [""], resources: ["secrets"], resourceNames: ["mine"], verbs: ["get"] }),
 ];
 const judge = await judgeOf("provisioning-clusters", state);
-const holding = (text) =>
-  judgeOf("provisioning-clusters", [...state, secret(SECRET, { data: { "admission-config-psact": btoa(text) } })]);
+const holding = (text, owner = "web") =>
+  secret(SECRET, {
+    metadata: { annotations: { "rke.cattle.io/object-authorized-for-clusters": owner } },
+    data: { "admission-config-psact": btoa(text) },
+  });
+const reconcile = async (...objects) => (await createTester({ plugin, state: [...state, ...objects] })).reconcile();
 
 const cluster = (spec = {}, metadata = {}) =>
   provisioned("web", {
@@ -55,10 +61,12 @@ const withArgs = (args, spec = {}) =>
 const wired = async () => (await judge.mutate({ object: withArgs("v=2", { [TEMPLATE_NAME]: "mild" }) })).object;
 
 describe("the Pod Security template", () => {
-  test("is stored in a Secret, and wired in by a file and a flag", async () => {
+  test("is wired in by a file and a flag, and its Secret follows the stored cluster", async () => {
     const { object, writes } = await judge.mutate({ object: withArgs([" v=2 ", 7], { [TEMPLATE_NAME]: "mild" }) });
-    expect(writes).toMatchObject([{ verb: "create", object: { metadata: { name: SECRET, namespace: "fleet" } } }]);
-    expect(atob(writes[0].object.data["admission-config-psact"])).toBe(TEXT);
+    expect(writes).toEqual([]);
+    expect(await reconcile(object)).toMatchObject([
+      { verb: "create", name: SECRET, namespace: "fleet", object: { data: holding(TEXT).data } },
+    ]);
     expect(object.spec.rkeConfig.machineGlobalConfig["kube-apiserver-arg"]).toEqual([FLAG, "v=2", "7"]);
     const hash = createHash("sha256").update(TEXT).digest("base64");
     expect(object.spec.rkeConfig.machineSelectorFiles).toMatchObject([
@@ -69,37 +77,40 @@ describe("the Pod Security template", () => {
   test("a second pass changes and writes nothing, however zero values are spelled", async () => {
     const object = await wired();
     object.spec.rkeConfig.machineSelectorFiles[0].fileSources[0].configMap = { name: "" };
-    const inStep = await holding(TEXT);
-    const { patch, writes } = await inStep.mutate({ object, oldObject: object });
-    expect([patch ?? [], writes]).toEqual([[], []]);
-    await expectVerdict(inStep.validate({ object }));
+    const { patch } = await judge.mutate({ object, oldObject: object });
+    expect([patch ?? [], await reconcile(object, holding(TEXT))]).toEqual([[], []]);
+    await expectVerdict(judge.validate({ object }));
   });
 
-  test("a stale Secret is refused by the validator and updated by the mutator", async () => {
-    const [stale, object] = [await holding("old"), await wired()];
-    await expectVerdict(stale.validate({ object }), "machineSelectorFiles", 500);
-    expect((await stale.mutate({ object })).writes).toMatchObject([{ verb: "update" }]);
-  });
-
-  test("dropping it, or deleting the cluster, removes what it left", async () => {
-    const [inStep, oldObject] = [await holding(TEXT), await wired()];
-    const dropped = cluster({ ...oldObject.spec, [TEMPLATE_NAME]: "" });
-    const { object, writes } = await inStep.mutate({ object: dropped, oldObject });
-    expect(object.spec.rkeConfig).toEqual({ machineGlobalConfig: { "kube-apiserver-arg": ["v=2"] } });
-    expect(writes).toMatchObject([{ verb: "delete", name: SECRET }]);
-    expect((await inStep.mutate({ oldObject, name: undefined })).writes).toMatchObject([
-      { verb: "delete", name: SECRET },
+  test("an edited Secret is put back", async () => {
+    expect(await reconcile(await wired(), holding("lax"))).toMatchObject([
+      { verb: "update", object: { data: holding(TEXT).data } },
     ]);
-    await expectVerdict(inStep.validate({ object }), SECRET, 500);
+  });
+
+  test("an edited template leaves the Secret as the cluster's hash has it", async () => {
+    const object = await wired();
+    const edited = [template("mild", { defaults: { enforce: "privileged" } }), object, holding(TEXT)];
+    expect(await (await createTester({ plugin, state: edited })).reconcile()).toEqual([]);
+  });
+
+  test("dropping it removes what it left, and no Secret of another's", async () => {
+    const oldObject = await wired();
+    const dropped = cluster({ ...oldObject.spec, [TEMPLATE_NAME]: "" });
+    const { object, writes } = await judge.mutate({ object: dropped, oldObject });
+    expect([object.spec.rkeConfig, writes]).toEqual([{ machineGlobalConfig: { "kube-apiserver-arg": ["v=2"] } }, []]);
+    expect(await reconcile(object, holding(TEXT))).toMatchObject([{ verb: "delete", name: SECRET }]);
+    expect(await reconcile(object, holding(TEXT, "other"))).toEqual([]);
     await expectVerdict(judge.validate({ object: dropped }), "machineSelectorFiles", 500);
     await expectVerdict(judge.validate({ object: withArgs(FLAG) }), "kube-apiserver-arg", 500);
   });
 
-  test("the validator needs the Secret and the flag", async () => {
-    const object = await wired();
-    await expectVerdict(judge.validate({ object }), SECRET, 500);
-    object.spec.rkeConfig.machineGlobalConfig = {};
-    await expectVerdict((await holding(TEXT)).validate({ object }), FLAG, 500);
+  test("the validator needs the flag, and the template's hash", async () => {
+    const [flagless, stale] = [await wired(), await wired()];
+    flagless.spec.rkeConfig.machineGlobalConfig = {};
+    await expectVerdict(judge.validate({ object: flagless }), FLAG, 500);
+    stale.spec.rkeConfig.machineSelectorFiles[0].fileSources[0].secret.items[0].hash = "old";
+    await expectVerdict(judge.validate({ object: stale }), "machineSelectorFiles", 500);
   });
 
   test("a dry run is left alone, writes nothing, and gets the real verdict", async () => {

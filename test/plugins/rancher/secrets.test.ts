@@ -1,25 +1,34 @@
 import { pbkdf2Sync } from "node:crypto";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { hashPassword } from "../../../src/plugins/rancher/secrets/hashing.ts";
+import plugin from "../../../src/plugins/rancher/secrets/plugin.ts";
 import { Turns } from "../../../src/plugins/rancher/secrets/turns.ts";
+import { createTester } from "../../../src/simulator/testing/index.ts";
+import { createJudge } from "../../support/judge.ts";
 import { CREATOR, expectVerdict, judgeOf, managed, objectOf, RBAC, secret, setting } from "./cluster-support.ts";
 
 const rule = (verbs, resourceNames = ["key"]) => ({ apiGroups: [""], resources: ["secrets"], resourceNames, verbs });
 const ownedBy = (name) => ({ ownerReferences: [{ apiVersion: "v1", kind: "Secret", name, uid: "1" }] });
+const madeIn = (year) => ({ creationTimestamp: `${year}-01-01T00:00:00Z` });
 const user = managed("User")("u-1", { metadata: { uid: "uid-1" }, username: "long-username" });
-const judge = await judgeOf("secrets", [
+const state = [
   user,
   setting("password-min-length", "", { default: "8" }),
   objectOf(
     RBAC,
     "Role",
     "fleet",
-  )("reader", { rules: [rule(["get", "list"]), rule(["get"], ["key", "other"]), rule(["update"])] }),
+  )("reader", { rules: [rule(["get", "delete"]), rule(["get"], ["key", "other"]), rule(["update"])] }),
   objectOf(RBAC, "Role", "fleet")("unbound", { metadata: ownedBy("spare") }),
   ...["reader", "gone"].map((name) =>
-    objectOf(RBAC, "RoleBinding", "fleet")(name, { metadata: ownedBy("key"), roleRef: { kind: "Role", name } }),
+    objectOf(
+      RBAC,
+      "RoleBinding",
+      "fleet",
+    )(name, { metadata: { ...ownedBy("key"), ...madeIn(2025) }, roleRef: { kind: "Role", name } }),
   ),
-]);
+];
+const judge = await judgeOf("secrets", state);
 
 const password = (text, metadata = {}) =>
   secret("u-1", {
@@ -35,12 +44,22 @@ test("only a new cloud credential gets a creator", async () => {
   expect(await creator({ object: secret("key") })).toBeUndefined();
 });
 
-test("a deletion reduces the rules that grant just this Secret", async () => {
-  const { writes } = await judge.mutate({ oldObject: secret("key"), name: undefined });
-  expect(writes).toMatchObject([
-    { verb: "update", object: { rules: [rule(["delete"]), rule(["get"], ["key", "other"]), rule(["update"])] } },
-  ]);
-  expect((await judge.mutate({ oldObject: secret("key"), dryRun: true })).writes).toEqual([]);
+test.each([
+  ["is gone", undefined, true],
+  ["is being deleted", { uid: "1", deletionTimestamp: "2026-01-01T00:00:00Z" }, true],
+  ["has a successor", { uid: "2", ...madeIn(2026) }, true],
+  ["is there", { uid: "1", ...madeIn(2025) }, false],
+  ["is older than a binding that makes up its uid", { uid: "2", ...madeIn(2024) }, false],
+])("the rules that grant just a Secret that %s", async (_, metadata, areReduced) => {
+  const tester = await createTester({ plugin, state: metadata ? [...state, secret("key", { metadata })] : state });
+  const rules = [rule(["delete"]), rule(["get"], ["key", "other"]), rule(["update"])];
+  expect(await tester.reconcile()).toMatchObject(areReduced ? [{ verb: "update", object: { rules } }] : []);
+});
+
+test("the review of a deletion writes nothing", async () => {
+  for (const phase of [judge.mutate, judge.validate]) {
+    expect(await phase({ oldObject: secret("key") })).toMatchObject({ allowed: true, writes: [] });
+  }
 });
 
 test.each([
@@ -80,13 +99,55 @@ test.each([
   await expectVerdict(judge.validate({ object, dryRun: true }), mention);
 });
 
-test("each byte of a broken character counts, and a bcrypt hash is no password", async () => {
-  await expectVerdict(
-    judge.validate({ object: password([0xf0, 0x9f, 0x98, 0xf0, 0x9f, 0x98, 0xe2, 0x82]), dryRun: true }),
-  );
-  await expectVerdict(
-    judge.mutate({ object: password("x", { annotations: { "cattle.io/password-hash": "bcrypt" } }) }),
-  );
+test("each byte of a broken character counts", () =>
+  expectVerdict(judge.validate({ object: password([0xf0, 0x9f, 0x98, 0xf0, 0x9f, 0x98, 0xe2, 0x82]), dryRun: true })));
+
+describe("no password is stored as it came", () => {
+  const marked = (method) => ({ annotations: { "cattle.io/password-hash": method } });
+  const hashed = password(Buffer.alloc(32, 0xff), marked("pbkdf2sha3512"));
+  hashed.data.salt = btoa("salt");
+
+  test.each([
+    [
+      "a new one beside the old hash's annotation",
+      { object: password("open sesame", hashed.metadata), oldObject: hashed },
+    ],
+    ["one from a caller that counts as a dry run", { object: password("open sesame"), dryRun: true, options: {} }],
+    [
+      "one from the account that skips the profile",
+      {
+        object: password("open sesame"),
+        user: "system:serviceaccount:cattle-system:rancher-webhook-sudo",
+        groups: ["system:masters"],
+      },
+    ],
+  ])("%s is hashed", async (_, input) => {
+    const { object } = await (await createJudge({ profiles: ["rancher"], state })).mutate(input, 60_000);
+    expect(Buffer.from(object.data.password, "base64")).toHaveLength(32);
+    await expectVerdict(judge.validate({ object }));
+  });
+
+  test("an annotation does not make a hash of it", async () => {
+    for (const metadata of [{}, marked("bcrypt"), marked("pbkdf2sha3512")]) {
+      await expectVerdict(judge.validate({ object: password("open sesame", metadata) }), "data.password");
+    }
+    await expectVerdict(judge.validate({ object: password(`$2a$10$${"a".repeat(53)}`, marked("bcrypt")) }));
+  });
+
+  test("copies in annotations are dropped", async () => {
+    const annotations = {
+      "kubectl.kubernetes.io/last-applied-configuration": "{}",
+      "example.com/applied": JSON.stringify({ stringData: { password: "open sesame" } }),
+      note: "kept",
+    };
+    const { object } = await judge.mutate({ object: password("open sesame", { annotations }) }, 60_000);
+    expect(Object.keys(object.metadata.annotations)).toEqual(["note", "cattle.io/password-hash"]);
+  });
+
+  test("a write that keeps the hash keeps its salt and annotation", async () => {
+    const { object } = await judge.mutate({ object: password(Buffer.alloc(32, 0xff)), oldObject: hashed });
+    expect(object).toEqual(hashed);
+  });
 });
 
 test("without a minimum length no password is taken", async () => {

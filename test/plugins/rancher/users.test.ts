@@ -14,7 +14,7 @@ import {
 const user = (name, fields?) => make("User", name, fields);
 
 const judge = await rancherJudge([
-  user("ann", { username: "annie" }),
+  user("ann", { username: "annie", principalIds: ["ldap://ann"] }),
   ...holding("ann", [on("pods", "get", "list")]),
   ...holding("bob", [on("pods", "get")]),
   ...holding("max", [onManagement("users", "manage-users")]),
@@ -34,6 +34,13 @@ test.each([
   ["a changed username", update(user("bob", { username: "b" }), { username: "c" }), 400, "username"],
   ["a first username that is taken", update(user("bob"), { username: "annie" }), 400, "taken"],
   ["keeping one's own", update(user("ann", { username: "annie" }), { enabled: true }, { user: "ann" })],
+  ["one's own local principal", update(user("bob"), { principalIds: ["local://bob"] }, { user: "bob" })],
+  ["another's local principal", update(user("bob"), { principalIds: ["local://zoe"] }), 400, "another user's"],
+  ["another's principal", { object: user("new", { principalIds: ["ldap://ann"] }) }, 400, "another user's"],
+  ["a free principal", update(user("bob"), { principalIds: ["ldap://boss"] }, { user: "bob" }), 400, "manage-users"],
+  ["the same with manage-users", update(user("bob"), { principalIds: ["ldap://boss"] }, { user: "max" })],
+  ["a plain password", { object: user("new", { password: "open sesame" }) }, 400, "bcrypt"],
+  ["a hashed one", { object: user("new", { password: `$2a$10$${"a".repeat(53)}` }) }],
   ["deleting oneself", { oldObject: user("admin") }, 400, "themselves"],
   ["disabling oneself", update(user("admin"), { enabled: false }), 400, "enabled"],
   ["editing a user with less", update(user("bob"), { enabled: false }, { user: "ann" })],

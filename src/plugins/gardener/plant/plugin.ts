@@ -2,6 +2,7 @@
 import { definePlugin, expectShape, Refusal, shape } from "../../../sdk/index.ts";
 import type { Read, StoredObject, View } from "../../../sdk/index.ts";
 import { qualifiedName } from "../../../kube/objects.ts";
+import { reservationReads, Reservations, reservationWrites } from "../../reservations.ts";
 
 const GROUP = "core.gardener.cloud";
 const CREATOR_ANNOTATION = "gardener.cloud/created-by";
@@ -17,6 +18,10 @@ type Project = StoredObject & { spec?: { namespace?: string | null } | null };
 
 const secretOf = ({ spec }: PlantSpec) => spec?.secretRef?.name ?? "";
 
+const secretKeyOf = (plant: Plant) => qualifiedName(secretOf(plant), plant.metadata.namespace);
+
+const secrets = new Reservations("plant-secret", secretKeyOf);
+
 const projects: Read<Project> = {
   apiVersion: `${GROUP}/v1beta1`,
   kind: "Project",
@@ -30,8 +35,10 @@ const plants: Read<Plant> = {
   kind: "Plant",
   resource: "plants",
   fields: ["spec.secretRef.name"],
-  indexes: { secret: (plant) => [qualifiedName(secretOf(plant), plant.metadata.namespace)] },
+  indexes: { secret: (plant) => [secretKeyOf(plant)] },
 };
+
+const reads = { ...reservationReads, projects, holders: plants };
 
 /** A Project may be newer than its watch event. */
 async function ownersOf(view: View<Project>, namespace: string): Promise<Project[]> {
@@ -41,20 +48,28 @@ async function ownersOf(view: View<Project>, namespace: string): Promise<Project
 
 const plantApi = { apiGroups: [GROUP], apiVersions: ["*"] };
 
-export default definePlugin({
+export default definePlugin<typeof reads, typeof reservationWrites>({
   rules: [
     { ...plantApi, resources: ["plants"], operations: ["CREATE"], phase: "mutate" },
     { ...plantApi, resources: ["plants", "plants/status"], operations: ["CREATE", "UPDATE"], phase: "validate" },
   ],
-  reads: { projects, plants },
+  reads,
+  writes: reservationWrites,
+  controller: secrets.controller(),
 
   mutate({ object, userInfo }) {
     const plant = expectShape(plantShape, object);
     ((plant.metadata ??= {}).annotations ??= {})[CREATOR_ANNOTATION] = userInfo.username ?? "";
   },
 
-  async validate({ operation, object, oldObject, namespace = "" }, { cluster, deny }) {
+  async validate({ operation, object, oldObject, namespace = "" }, context) {
+    const { cluster, deny } = context;
     const plant = expectShape(plantShape, object);
+    const old = oldObject && expectShape(plantShape, oldObject, "oldObject");
+    const creator = plant.metadata?.annotations?.[CREATOR_ANNOTATION];
+    if (old && creator !== undefined && creator !== old.metadata?.annotations?.[CREATOR_ANNOTATION]) {
+      return deny("may be removed, but not changed", { field: `metadata.annotations[${CREATOR_ANNOTATION}]` });
+    }
     if (operation === "UPDATE" && plant.metadata?.deletionTimestamp) return;
     const name = plant.metadata?.name ?? "";
 
@@ -63,16 +78,18 @@ export default definePlugin({
     const ending = owners.find(({ metadata }) => metadata.deletionTimestamp);
     if (ending) return deny(`the Plant ${name} lies in the Project ${ending.metadata.name}, which is being deleted`);
 
-    // A new claim on a Secret is checked live. The frequent status updates keep theirs, and use the snapshot.
     const secret = secretOf(plant);
-    const keepsSecret = oldObject && secretOf(expectShape(plantShape, oldObject, "oldObject")) === secret;
-    const candidates = keepsSecret
-      ? cluster.plants.byIndex("secret", qualifiedName(secret, namespace))
-      : await cluster.plants.fetchList({ namespace });
-    const rival = candidates.find((other) => other.metadata.name !== name && secretOf(other) === secret);
-    if (!rival) return;
-    deny(`the Plant ${rival.metadata.name} already uses the Secret ${JSON.stringify(secret)}`, {
-      field: "spec.secretRef.name",
-    });
+    const key = qualifiedName(secret, namespace);
+    const used = (by: string) =>
+      new Refusal(`spec.secretRef.name: ${by} already uses the Secret ${JSON.stringify(secret)}`);
+    const checkAmong = (candidates: readonly Plant[]) => {
+      const rival = candidates.find((other) => other.metadata.name !== name && secretOf(other) === secret);
+      if (rival) throw used(`the Plant ${rival.metadata.name}`);
+    };
+    // A new claim on a Secret is checked live. The frequent status updates keep theirs, and use the snapshot.
+    if (old && secretOf(old) === secret) return checkAmong(cluster.holders.byIndex("secret", key));
+    checkAmong(await cluster.holders.fetchList({ namespace }));
+    if (!(await secrets.take(context, key, object))) throw used("a Plant that is being written");
+    checkAmong(await cluster.holders.fetchList({ namespace }));
   },
 });

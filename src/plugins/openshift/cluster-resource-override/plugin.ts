@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { parsePluginConfig } from "../../../sdk/schemas.ts";
 import { definePlugin, expectShape, shape } from "../../../sdk/index.ts";
-import type { AdmissionRequest, Context, Phase, Plugin, StoredObject } from "../../../sdk/index.ts";
+import type { AdmissionRequest, Context, Phase, Plugin, Rule, StoredObject } from "../../../sdk/index.ts";
 import { containerPath, containersOf, podWith } from "../../../kube/pods.ts";
 import { Quantity } from "../../../kube/quantity.ts";
 import { configOf, INERT } from "../plugin-config.ts";
@@ -12,6 +12,8 @@ import { amountsShape, floorsIn, parseAmounts, reads } from "./floors.ts";
 
 const ENABLED = "autoscaling.openshift.io/cluster-resource-override-enabled";
 const SYSTEM_NAMESPACE = /^(?:openshift|kubernetes|kube)(?:-|$)/;
+
+const RESIZE: Rule = { ...POD_CREATION, resources: ["pods/resize"], operations: ["UPDATE"] };
 
 const percent = z.int().min(0);
 
@@ -34,18 +36,26 @@ function isExempt({ metadata }: StoredObject): boolean {
 
 function override(percentages: Percentages, phase: Phase, request: AdmissionRequest, context: OverrideContext): void {
   const floors = context.derive(floorsIn, request.namespace);
-  for (const placed of containersOf(expectShape(podShape, request.object).spec, ["initContainers", "containers"])) {
-    const { resources } = placed.container;
-    if (!resources?.limits) continue;
-    const path = `${containerPath(placed)}.resources`;
-    const limits = parseAmounts(resources.limits, `${path}.limits`);
-    for (const { list, resource, amount } of overridesFor(limits, percentages, floors)) {
-      if (phase === "mutate") (resources[list] ??= {})[resource] = amount.toString();
-      else if (Quantity.parse(resources[list]?.[resource])?.compare(amount) !== 0) {
-        context.deny(`must be ${amount.toString()}, which follows from the container's limits`, {
-          field: `${path}.${list}.${resource}`,
-        });
-      }
+  const duesOf = (pod: unknown, label: string) =>
+    containersOf(expectShape(podShape, pod, label).spec, ["initContainers", "containers"]).flatMap((placed) => {
+      const { resources } = placed.container;
+      if (!resources?.limits) return [];
+      const path = `${containerPath(placed)}.resources`;
+      const limits = parseAmounts(resources.limits, `${path}.limits`);
+      return overridesFor(limits, percentages, floors).map((due) => ({ ...due, resources, path }));
+    });
+  const isMet = ({ resources, list, resource, amount }: ReturnType<typeof duesOf>[number]) =>
+    Quantity.parse(resources[list]?.[resource])?.compare(amount) === 0;
+
+  // To override a pod from before the config could change its QoS class, which fails the resize.
+  if (request.oldObject && !duesOf(request.oldObject, "oldObject").every(isMet)) return;
+  for (const due of duesOf(request.object, "object")) {
+    const { resources, list, resource, amount, path } = due;
+    if (phase === "mutate") (resources[list] ??= {})[resource] = amount.toString();
+    else if (!isMet(due)) {
+      context.deny(`must be ${amount.toString()}, which follows from the container's limits`, {
+        field: `${path}.${list}.${resource}`,
+      });
     }
   }
 }
@@ -57,5 +67,5 @@ export default function clusterResourceOverride(config: unknown): Plugin {
     inNamespace(context.cluster.namespaces, request, (namespace) => {
       if (!isExempt(namespace)) override(percentages, phase, request, context);
     });
-  return definePlugin({ rules: [POD_CREATION], reads, mutate: hook("mutate"), validate: hook("validate") });
+  return definePlugin({ rules: [POD_CREATION, RESIZE], reads, mutate: hook("mutate"), validate: hook("validate") });
 }

@@ -1,7 +1,7 @@
 // scheduling.openshift.io/PodNodeConstraints: only those who may bind pods to nodes may pick a pod's node.
 import * as z from "zod";
 import { parsePluginConfig } from "../../../sdk/schemas.ts";
-import { definePlugin, expectShape, shape, type Plugin, type UserInfo } from "../../../sdk/index.ts";
+import { definePlugin, expectShape, shape, type Plugin, type Rule, type UserInfo } from "../../../sdk/index.ts";
 import { own } from "../../../kube/json.ts";
 import { labelKeyFault } from "../../../kube/names.ts";
 import { denyUnlessHeld } from "../forgiven.ts";
@@ -16,8 +16,19 @@ const schema = configOf("scheduling.openshift.io", "PodNodeConstraintsConfig", {
 
 const podShape = shape.object({
   metadata: shape.object({ annotations: shape.stringMap }),
-  spec: shape.object({ nodeName: shape.string, nodeSelector: shape.stringMap }),
+  spec: shape.object({
+    nodeName: shape.string,
+    nodeSelector: shape.stringMap,
+    schedulingGates: shape.list(shape.anything),
+  }),
 });
+
+/** While a pod has a scheduling gate, an update may add to its `nodeSelector`. */
+const GATED_UPDATE: Rule = {
+  ...POD_CREATION,
+  operations: ["UPDATE"],
+  matchConditions: [{ name: "gated", expression: "has(oldObject.spec.schedulingGates)" }],
+};
 
 /** A kubelet mirrors each of its static pods into the API. */
 function isOwnMirrorPod({ metadata, spec }: shape.Infer<typeof podShape>, { username, groups }: UserInfo): boolean {
@@ -33,14 +44,15 @@ export default function podNodeConstraints(config: unknown): Plugin {
   if (config === undefined) return INERT;
   const guardedKeys = parsePluginConfig(schema, config).nodeSelectorLabelBlacklist ?? ["kubernetes.io/hostname"];
   return definePlugin({
-    rules: [POD_CREATION],
+    rules: [POD_CREATION, GATED_UPDATE],
     authorizes: true,
 
-    validate({ object, userInfo, namespace, name }, context) {
+    validate({ object, oldObject, userInfo, namespace, name }, context) {
       const pod = expectShape(podShape, object);
-      if (isOwnMirrorPod(pod, userInfo)) return;
+      const old = oldObject && expectShape(podShape, oldObject, "oldObject");
+      if (old ? !old.spec?.schedulingGates?.length : isOwnMirrorPod(pod, userInfo)) return;
       const faults = guardedKeys
-        .filter((key) => own(pod.spec?.nodeSelector, key) !== undefined)
+        .filter((key) => own(pod.spec?.nodeSelector, key) !== own(old?.spec?.nodeSelector, key))
         .map((key) => `spec.nodeSelector picks nodes by ${key}`);
       if (pod.spec?.nodeName) faults.unshift("spec.nodeName picks a node");
       const right = { verb: "create", resource: "pods", subresource: "binding", namespace, name };

@@ -5,6 +5,7 @@ import { definePlugin, Refusal, type AdmissionRequest, type Cluster, type Plugin
 import { charged, chargeOf, refunded, type Demand } from "./charge.ts";
 import { quotaController } from "./controller.ts";
 import { meterOf, STANDARD_KINDS } from "./kinds.ts";
+import { checkStaysUnderQuotas } from "./leaving.ts";
 import { ALL_RULES, narrowRules } from "./narrow.ts";
 import { quotaReads, quotasOver, quotaWrites, selects, type Quota, type QuotaReads } from "./quota.ts";
 import { StatusQueue, type QuotaContext } from "./status-queue.ts";
@@ -29,9 +30,9 @@ async function quotasOverNewNamespace({ quotas, namespaces }: Cluster<QuotaReads
 }
 
 /** `undefined` for an update that cannot raise usage. */
-function demandOf({ uid: id, namespace = "", object, oldObject }: AdmissionRequest, resource: string) {
+function demandOf({ uid: id, namespace = "", subResource, object, oldObject }: AdmissionRequest, resource: string) {
   const meter = meterOf(resource);
-  if (!object || (oldObject && !meter.mayGrow?.(object, oldObject))) return undefined;
+  if (!object || (oldObject && subResource !== "resize" && !meter.mayGrow?.(object, oldObject))) return undefined;
   const { name = "", uid = "" } = object.metadata;
   return {
     subject: { id, operation: oldObject ? "UPDATE" : "CREATE", resource, namespace, name, uid },
@@ -99,11 +100,13 @@ const createPlugin: PluginFactory = (config) => {
     narrowRules,
     reads: quotaReads(counted),
     writes: quotaWrites,
+    authorizes: true,
     controller: quotaController(counted),
 
     validate(request, context) {
       const { namespace = "", resource } = request;
       const kind = resource.group ? `${resource.resource}.${resource.group}` : resource.resource;
+      if (kind === "namespaces") return checkStaysUnderQuotas(request, context);
       if (!context.derive(isLimited, kind)) return undefined;
       const quotas = context.derive(quotasOver, `${kind}/${namespace}`);
       if (quotas) return admit(request, context, kind, quotas);

@@ -18,6 +18,7 @@ import {
 import { sccReads, type SccContext } from "./policies.ts";
 import type { Policy } from "./policy.ts";
 import { changesOnlyBookkeeping } from "./updates.ts";
+import { checkWindowsPod } from "./windows.ts";
 
 const oldPodOf = (request: AdmissionRequest) => expectShape(podShape, request.oldObject, "oldObject");
 
@@ -79,7 +80,8 @@ export default definePlugin({
   // The guard: other webhooks have had their turn, and the pod must now fit an SCC as it stands.
   validate(request, context) {
     const pod = podToJudge(request);
-    if (!pod) return;
+    if (!pod && request.operation === "UPDATE") return;
+    if (!pod) return checkWindowsPod(request, context, expectShape(podShape, request.object));
     const required = annotationOf(pod, REQUIRED_SCC);
     const hint = annotationOf(pod, CHOSEN_SCC);
     if (required && required !== hint) {

@@ -1,27 +1,29 @@
-import { definePlugin, Refusal } from "../../../sdk/index.ts";
-import { management, MANAGEMENT_API_VERSION, rancherRule } from "../rules.ts";
+import { definePlugin, Refusal, type Read } from "../../../sdk/index.ts";
+import { reservationReads, Reservations, reservationWrites } from "../../reservations.ts";
+import { managementKind } from "../rbac/kinds.ts";
+import { management, rancherRule } from "../rules.ts";
 
-const resource = "clusterproxyconfigs";
+const holders: Read = { ...managementKind("ClusterProxyConfig"), fields: [] };
+const reads = { ...reservationReads, holders };
 
-export default definePlugin({
-  rules: [rancherRule(management(resource), "validate", ["CREATE"], { scope: "Namespaced" })],
-  // Read live: the verdict rests on an absence, and such requests are rare.
-  reads: {
-    configs: {
-      apiVersion: MANAGEMENT_API_VERSION,
-      kind: "ClusterProxyConfig",
-      resource,
-      watch: false,
-      verbs: ["list"],
-    },
-  },
+const places = new Reservations("proxy-config", ({ metadata }) => metadata.namespace ?? "");
 
-  async validate({ namespace }, { cluster }) {
-    const [existing] = await cluster.configs.fetchList({ namespace, limit: 1 });
-    if (existing)
-      throw new Refusal(
-        `a cluster has one ClusterProxyConfig at most, and ${namespace} has ${existing.metadata.name}`,
-        409,
-      );
+export default definePlugin<typeof reads, typeof reservationWrites>({
+  rules: [rancherRule(management(holders.resource), "validate", ["CREATE"], { scope: "Namespaced" })],
+  reads,
+  writes: reservationWrites,
+  controller: places.controller(),
+
+  async validate({ namespace = "", object }, context) {
+    const second = (rival: string) =>
+      new Refusal(`a cluster has one ClusterProxyConfig at most, and ${namespace} has ${rival}`, 409);
+    // Read live: the verdict rests on an absence, and such requests are rare.
+    const checkNone = async () => {
+      const [existing] = await context.cluster.holders.fetchList({ namespace, limit: 1 });
+      if (existing) throw second(existing.metadata.name);
+    };
+    await checkNone();
+    if (!(await places.take(context, namespace, object))) throw second("one on its way");
+    await checkNone();
   },
 });

@@ -45,6 +45,13 @@ export const onlyDropsFinalizers = (request: AdmissionRequest): boolean =>
   dropsFinalizers(request) && equalJson(content(request.object), content(request.oldObject));
 
 /**
+ * Whether the user asked for a dry run. `dryRun` is also set for a caller that Sluice cannot tell from the API server, which
+ * may well store the object: a mutator that passed over that would leave a password unhashed.
+ */
+export const isDryRun = ({ dryRun, options }: AdmissionRequest): boolean =>
+  Boolean(dryRun && (!options || options.dryRun));
+
+/**
  * Like rancher-webhook's, these mutators leave a dry run as it is. So that it gets the real request's verdict all the
  * same, a validator runs its mutator on this copy and judges the result.
  */

@@ -1,6 +1,6 @@
 // What a workspace comes with: a namespace, and the bindings that make its creator the admin of both.
 import { namespaces, rbacReads } from "../../../sdk/index.ts";
-import type { ClusterContext, KindRef, Read, StoredObject, Write, WriteVerb } from "../../../sdk/index.ts";
+import type { ClusterContext, KindRef, StoredObject, Write, WriteVerb } from "../../../sdk/index.ts";
 import { managementKind } from "../rbac/kinds.ts";
 import { MANAGEMENT_GROUP } from "../rules.ts";
 
@@ -9,39 +9,39 @@ export const ADMIN_ROLE = "fleetworkspace-admin";
 export const MANAGED_BY = "app.kubernetes.io/managed-by";
 export const OWN_ROLE_PREFIX = "fleetworkspace-own-";
 
-/** Stays on a workspace's ClusterRole until the workspace is seen to exist. Its value is a `Made`. */
-export const UNCONFIRMED = "sluice.internal/unconfirmed-workspace";
+/** What the review of a new workspace tells the controller, which removes both once it has acted on them. */
+export const CREATOR = "sluice.internal/workspace-creator";
+/** The uid of the existing namespace that the creator was found to be allowed to take. */
+export const ADOPTED = "sluice.internal/workspace-adopts";
 
-/** Whether the request made the binding in the namespace too, or just the ClusterRole and its binding. */
-export type Made = "binding" | "role";
+export const ALLOW_EXISTING = "field.cattle.io/allow-fleetworkspace-creation-for-existing-namespace";
+
+export const isRanchers = ({ metadata }: StoredObject) => metadata.labels?.[MANAGED_BY] === "rancher";
+export const isOpenToWorkspaces = (namespace: StoredObject) =>
+  isRanchers(namespace) || namespace.metadata.annotations?.[ALLOW_EXISTING] === "true";
 
 export const adminBindingName = (workspace: string) => `fleetworkspace-admin-binding-${workspace}`;
 export const ownBindingName = (workspace: string) => `fleetworkspace-own-binding-${workspace}`;
 
-const labelledRoles: Read = {
-  ...rbacReads.clusterRoles,
-  fields: ["metadata.labels", "metadata.creationTimestamp"],
-};
-
 export const reads = {
   ...rbacReads,
-  labelledRoles,
   namespaces: { ...namespaces, watch: false, verbs: ["get"] },
-  workspaces: { ...managementKind("FleetWorkspace"), fields: [] },
+  workspaces: { ...managementKind("FleetWorkspace"), fields: ["metadata.annotations"] },
 } as const;
 
-const write = ({ apiVersion, kind, resource }: KindRef, ...more: WriteVerb[]): Write => ({
+const write = ({ apiVersion, kind, resource }: KindRef, ...verbs: WriteVerb[]): Write => ({
   apiVersion,
   kind,
   resource,
-  verbs: ["create", "delete", ...more],
+  verbs,
 });
 
 export const writes = {
-  namespaces: write(namespaces),
-  roleBindings: write(rbacReads.roleBindings),
-  clusterRoles: write(rbacReads.clusterRoles, "patch"),
-  clusterRoleBindings: write(rbacReads.clusterRoleBindings),
+  workspaces: write(reads.workspaces, "update"),
+  namespaces: write(namespaces, "create"),
+  roleBindings: write(rbacReads.roleBindings, "create", "delete"),
+  clusterRoles: write(rbacReads.clusterRoles, "create"),
+  clusterRoleBindings: write(rbacReads.clusterRoleBindings, "create", "delete"),
 };
 
 export type WorkspaceContext = ClusterContext<typeof reads, typeof writes>;
@@ -53,10 +53,10 @@ export const bindingTo = (role: string, username: string) => ({
   subjects: [{ apiGroup: RBAC_GROUP, kind: "User", name: username }],
 });
 
-export function ownRole({ metadata: { name, uid = "" } }: StoredObject, made: Made): StoredObject {
+export function ownRole({ metadata: { name, uid = "" } }: StoredObject): StoredObject {
   const owner = { apiVersion: "v1", kind: "Namespace", name, uid, controller: false, blockOwnerDeletion: false };
   return {
-    metadata: { name: OWN_ROLE_PREFIX + name, labels: { [UNCONFIRMED]: made }, ownerReferences: [owner] },
+    metadata: { name: OWN_ROLE_PREFIX + name, ownerReferences: [owner] },
     rules: [{ ...ALL_ON_WORKSPACES, resourceNames: [name] }],
   };
 }

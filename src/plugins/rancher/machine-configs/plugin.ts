@@ -1,5 +1,5 @@
 import { definePlugin, shape } from "../../../sdk/index.ts";
-import { objectsOf, onlyDropsFinalizers } from "../common/review.ts";
+import { isDryRun, objectsOf, onlyDropsFinalizers } from "../common/review.ts";
 import { checkStamp, stampCreator } from "../common/stamp.ts";
 import { rancherRule } from "../rules.ts";
 
@@ -15,7 +15,7 @@ export default definePlugin({
   ],
 
   mutate(request) {
-    if (!request.dryRun) stampCreator(objectsOf(request, configShape).object, request);
+    if (!isDryRun(request)) stampCreator(objectsOf(request, configShape).object, request);
   },
 
   validate(request) {

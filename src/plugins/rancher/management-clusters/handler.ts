@@ -1,7 +1,7 @@
 // The part of the plugin that is the same in Rancher's own cluster and downstream.
 import type { AdmissionRequest, Context } from "../../../sdk/index.ts";
 import { checkClusterDeletion } from "../common/clusters.ts";
-import { invalid, objectsOf, onlyDropsFinalizers, rehearsalOf } from "../common/review.ts";
+import { invalid, isDryRun, objectsOf, onlyDropsFinalizers, rehearsalOf } from "../common/review.ts";
 import { checkScheduling, features } from "../common/scheduling.ts";
 import { templates } from "../common/template.ts";
 import { management, MANAGEMENT_GROUP, rancherRule } from "../rules.ts";
@@ -29,7 +29,7 @@ async function edit(request: AdmissionRequest, context: ClusterContext): Promise
 }
 
 export async function mutate(request: AdmissionRequest, context: ClusterContext): Promise<void> {
-  if (!request.dryRun && !onlyDropsFinalizers(request)) await edit(request, context);
+  if (!isDryRun(request) && !onlyDropsFinalizers(request)) await edit(request, context);
 }
 
 async function checkWorkspace(cluster: ManagementCluster, old: ManagementCluster | undefined, { can }: ClusterContext) {
@@ -54,7 +54,10 @@ export async function validate(
 ): Promise<void> {
   if (request.operation === "DELETE") return checkClusterDeletion(request);
   if (onlyDropsFinalizers(request)) return;
-  const { object, old } = objectsOf(request.dryRun ? await edit(rehearsalOf(request), context) : request, clusterShape);
+  const { object, old } = objectsOf(
+    isDryRun(request) ? await edit(rehearsalOf(request), context) : request,
+    clusterShape,
+  );
   await checkWorkspace(object, old, context);
   await ownChecks?.creator(object, old);
   await checkScheduling(object, old, context.cluster.features);

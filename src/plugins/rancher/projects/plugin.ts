@@ -1,5 +1,5 @@
 import { definePlugin, namespaces, Refusal, shape, type Cluster } from "../../../sdk/index.ts";
-import { dropsFinalizers } from "../common/review.ts";
+import { dropsFinalizers, isDryRun } from "../common/review.ts";
 import { checkCreatorKept, checkNewCreator, users } from "../creator.ts";
 import { generateName } from "../generated-name.ts";
 import { isFinalizing } from "../rbac/changes.ts";
@@ -74,11 +74,11 @@ export default definePlugin({
   ],
   reads,
 
-  mutate({ operation, object, dryRun }, { cluster, derive }) {
-    if (dryRun) return;
-    const project = decode(projectShape, object);
+  mutate(request, { cluster, derive }) {
+    if (isDryRun(request)) return;
+    const project = decode(projectShape, request.object);
     const metadata = (project.metadata ??= {});
-    if (operation === "UPDATE") {
+    if (request.operation === "UPDATE") {
       (project.status ??= {}).backingNamespace ||= metadata.name;
       return;
     }

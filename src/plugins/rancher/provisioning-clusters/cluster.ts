@@ -1,9 +1,9 @@
 import { shape, type Context, type Read, type StoredObject, type Write } from "../../../sdk/index.ts";
 import { parseGoDuration } from "../../../kube/duration.ts";
 import { labelSelector } from "../../../kube/selector-faults.ts";
-import { LOCAL_CLUSTER, MANAGEMENT_CLUSTERS } from "../common/clusters.ts";
+import { LOCAL_CLUSTER, MANAGEMENT_CLUSTERS, PROVISIONING_CLUSTERS } from "../common/clusters.ts";
 import { features } from "../common/scheduling.ts";
-import { templates } from "../common/template.ts";
+import { TEMPLATE_FIELD, templates } from "../common/template.ts";
 import { agentCustomization } from "./agents.ts";
 
 const { anything, boolean, list, object, string } = shape;
@@ -63,11 +63,15 @@ export const managedConfigOf = ({ metadata, spec }: ProvisioningCluster): RkeCon
 
 const SECRETS = { apiVersion: "v1", kind: "Secret", resource: "secrets" };
 
-// Secrets are read live, so the validator sees what the mutator has just written, on whichever replica.
 const secrets: Read<StoredObject & { data?: Record<string, string> }> = { ...SECRETS, watch: false, verbs: ["get"] };
 const managementClusters: Read = { ...MANAGEMENT_CLUSTERS, watch: false, verbs: ["get"] };
 
-export const reads = { templates, features, secrets, managementClusters };
+const clusters: Read = {
+  ...PROVISIONING_CLUSTERS,
+  fields: ["spec.kubernetesVersion", "spec.rkeConfig.machineSelectorFiles", TEMPLATE_FIELD],
+};
+
+export const reads = { templates, features, secrets, managementClusters, clusters };
 
 export const writes = { secrets: { ...SECRETS, verbs: ["create", "update", "delete"] } satisfies Write };
 

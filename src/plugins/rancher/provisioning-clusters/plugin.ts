@@ -1,6 +1,6 @@
 import { definePlugin, type AdmissionRequest } from "../../../sdk/index.ts";
 import { checkClusterDeletion } from "../common/clusters.ts";
-import { check, deletedName, objectsOf, onlyDropsFinalizers, rehearsalOf } from "../common/review.ts";
+import { check, isDryRun, objectsOf, onlyDropsFinalizers, rehearsalOf } from "../common/review.ts";
 import { checkScheduling } from "../common/scheduling.ts";
 import { checkStamp, stampCreator } from "../common/stamp.ts";
 import { rancherRule } from "../rules.ts";
@@ -12,9 +12,10 @@ import {
   type ProvisioningCluster,
   type ProvisioningContext,
 } from "./cluster.ts";
+import { admissionSecrets } from "./controller.ts";
 import { checkBackupCredential, checkCredentialAccess } from "./credentials.ts";
 import { checkDataDirectories } from "./data-directories.ts";
-import { applyTemplate, checkTemplate, deleteSecret } from "./pod-security.ts";
+import { applyTemplate, checkTemplate } from "./pod-security.ts";
 import {
   checkAgents,
   checkAuthEndpoint,
@@ -37,36 +38,33 @@ function restoreSchemas(cluster: ProvisioningCluster, old: ProvisioningCluster):
   }
 }
 
-/** The types go unchecked, so that a malformed cluster can still be deleted. */
-const wasManaged = ({ oldObject }: AdmissionRequest) => managedConfigOf((oldObject ?? {}) as ProvisioningCluster);
-
 async function edit(request: AdmissionRequest, context: ProvisioningContext): Promise<AdmissionRequest> {
   const { object, old } = objectsOf(request, clusterShape);
   if (old) restoreSchemas(object, old);
   else stampCreator(object, request);
-  await applyTemplate(object, request.namespace ?? "", context);
+  await applyTemplate(object, context);
   return request;
 }
 
 export default definePlugin({
-  rules: (["mutate", "validate"] as const).map((phase) =>
-    rancherRule(CLUSTERS, phase, ["CREATE", "UPDATE", "DELETE"], { scope: "Namespaced" }),
-  ),
+  rules: [
+    rancherRule(CLUSTERS, "mutate", ["CREATE", "UPDATE"], { scope: "Namespaced" }),
+    rancherRule(CLUSTERS, "validate", ["CREATE", "UPDATE", "DELETE"], { scope: "Namespaced" }),
+  ],
   reads,
   writes,
   authorizes: true,
+  controller: admissionSecrets,
 
   async mutate(request, context) {
-    if (request.dryRun || onlyDropsFinalizers(request)) return;
-    if (request.operation !== "DELETE") await edit(request, context);
-    else if (wasManaged(request)) await deleteSecret(deletedName(request), request.namespace ?? "", context);
+    if (!isDryRun(request) && !onlyDropsFinalizers(request)) await edit(request, context);
   },
 
   async validate(request, context) {
     if (request.operation === "DELETE") return checkClusterDeletion(request);
     if (onlyDropsFinalizers(request)) return;
     const { object, old } = objectsOf(
-      request.dryRun ? await edit(rehearsalOf(request), context) : request,
+      isDryRun(request) ? await edit(rehearsalOf(request), context) : request,
       clusterShape,
     );
     const namespace = request.namespace ?? "";
@@ -88,7 +86,6 @@ export default definePlugin({
     checkDataDirectories(object, old);
     await checkScheduling(object, old, context.cluster.features);
     await checkBackupCredential(object, old, namespace, context);
-    // A dry run has written no Secret to compare with.
-    if (!request.dryRun) await checkTemplate(object, namespace, context);
+    await checkTemplate(object, context);
   },
 });

@@ -2,9 +2,10 @@
 // would use libuv's four threads, which every worker shares with the file reads and DNS lookups of the whole process.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import { PBKDF2_BYTES } from "./hash-forms.ts";
 import { Turns } from "./turns.ts";
 
-const PARAMETERS = { rounds: 210_000, bytes: 32, digest: "sha3-512" };
+const PARAMETERS = { rounds: 210_000, bytes: PBKDF2_BYTES, digest: "sha3-512" };
 const MAX_WAITING = 32;
 
 // On Linux a priority belongs to the thread, so reviews get the processor first. Elsewhere it would slow the process.

@@ -1,12 +1,11 @@
 // Rancher gives a Secret's creator a Role and a RoleBinding that the Secret owns. If they outlived it, they would
 // grant access to the next Secret of that name.
 import {
-  isApiError,
   rbacReads,
   Refusal,
   type AdmissionRequest,
   type Cluster,
-  type Context,
+  type ClusterContext,
   type PolicyRule,
   type Read,
   type Role,
@@ -14,7 +13,6 @@ import {
   type StoredObject,
   type Write,
 } from "../../../sdk/index.ts";
-import { retryOnConflict } from "../common/conflicts.ts";
 import { deletedName } from "../common/review.ts";
 
 const owningSecrets = ({ metadata }: StoredObject) =>
@@ -22,16 +20,22 @@ const owningSecrets = ({ metadata }: StoredObject) =>
     .filter(({ apiVersion, kind }) => apiVersion === "v1" && kind === "Secret")
     .map(({ name }) => `${metadata.namespace}/${name}`);
 
-const OWNERS = ["apiVersion", "kind", "name"].map((field) => `metadata.ownerReferences.${field}`);
+const OWNERS = ["apiVersion", "kind", "name", "uid"].map((field) => `metadata.ownerReferences.${field}`);
 
-const roles: Read<Role> = { ...rbacReads.roles, fields: OWNERS, indexes: { secret: owningSecrets } };
+const roles: Read<Role> = { ...rbacReads.roles, fields: [...OWNERS, "rules"], indexes: { secret: owningSecrets } };
 const roleBindings: Read<RoleBinding> = {
   ...rbacReads.roleBindings,
-  fields: [...OWNERS, "roleRef"],
-  indexes: { secret: owningSecrets },
+  fields: [...OWNERS, "metadata.creationTimestamp", "roleRef"],
+  indexes: { secret: owningSecrets, owned: (binding) => (owningSecrets(binding).length > 0 ? ["any"] : []) },
+};
+const secrets: Read = {
+  apiVersion: "v1",
+  kind: "Secret",
+  resource: "secrets",
+  fields: ["metadata.creationTimestamp", "metadata.deletionTimestamp"],
 };
 
-export const ownedReads = { roles, roleBindings };
+export const ownedReads = { roles, roleBindings, secrets };
 
 export const ownedWrites = {
   roles: {
@@ -64,30 +68,45 @@ const readsOnlyThis = (rule: PolicyRule, secretName: string) =>
   isOnly(rule.resourceNames, secretName) &&
   rule.verbs?.some((verb) => verb === "get" || verb === "*");
 
-type OwnedContext = Context<typeof ownedReads, typeof ownedWrites>;
+type OwnedContext = ClusterContext<typeof ownedReads, typeof ownedWrites>;
 
-async function reduceRole(
-  roleName: string,
-  request: AdmissionRequest,
-  { cluster, write }: OwnedContext,
-): Promise<void> {
-  const role = await cluster.roles.fetch(roleName, request.namespace);
-  const secretName = deletedName(request);
-  if (!role?.rules?.some((rule) => readsOnlyThis(rule, secretName))) return;
-  // `delete` stays, so that the user can repeat a deletion that fails later on.
-  const rules = role.rules.map((rule) => (readsOnlyThis(rule, secretName) ? { ...rule, verbs: ["delete"] } : rule));
-  await write.roles.update({ ...role, rules }).catch((error: unknown) => {
-    if (!isApiError(error, 404)) throw error;
-  });
+/** `secret` is what has the owner's name now, which may be a successor. */
+function hasOutlived({ metadata: binding }: RoleBinding, secret: StoredObject | undefined): boolean {
+  if (!secret || secret.metadata.deletionTimestamp) return true;
+  const { uid, creationTimestamp } = secret.metadata;
+  const isOwner = binding.ownerReferences?.some((owner) => owner.uid === uid);
+  return !isOwner && (creationTimestamp ?? "") >= (binding.creationTimestamp ?? "");
 }
 
-async function reduceRoles(names: Iterable<string>, request: AdmissionRequest, context: OwnedContext): Promise<void> {
-  for (const name of names) await retryOnConflict(() => reduceRole(name, request, context));
+/** The Roles that still let someone read a Secret which owns their binding and has gone. */
+function outlivedGrants(cluster: Cluster<typeof ownedReads>) {
+  return cluster.roleBindings.byIndex("owned", "any").flatMap((binding) =>
+    owningSecrets(binding).flatMap((key) => {
+      const [namespace, secretName = ""] = key.split("/");
+      if (binding.roleRef.kind !== "Role" || !hasOutlived(binding, cluster.secrets.get(secretName, namespace)))
+        return [];
+      const role = cluster.roles.get(binding.roleRef.name, namespace);
+      const grants = role?.rules?.some((rule) => readsOnlyThis(rule, secretName));
+      return grants ? { namespace, secretName, binding } : [];
+    }),
+  );
 }
 
-/** Every Secret's deletion comes here, so one that owns nothing stays synchronous. */
-export function revokeAccess(request: AdmissionRequest, context: OwnedContext): Promise<void> | undefined {
-  const bindings = context.cluster.roleBindings.byIndex("secret", keyOf(request));
-  const names = new Set(bindings.filter(({ roleRef }) => roleRef.kind === "Role").map(({ roleRef }) => roleRef.name));
-  return names.size > 0 ? reduceRoles(names, request, context) : undefined;
+/** `delete` stays, so that the user can repeat a deletion that a finalizer holds up. */
+const reduced = (rule: PolicyRule): PolicyRule[] =>
+  rule.verbs?.some((verb) => verb === "delete" || verb === "*") ? [{ ...rule, verbs: ["delete"] }] : [];
+
+export async function revokeAccess({ cluster, write, derive }: OwnedContext): Promise<void> {
+  const revoke = async ({ namespace, secretName, binding }: ReturnType<typeof outlivedGrants>[number]) => {
+    // A binding can reach the snapshot before its Secret does.
+    if (!hasOutlived(binding, await cluster.secrets.fetch(secretName, namespace))) return;
+    const role = await cluster.roles.fetch(binding.roleRef.name, namespace);
+    if (!role?.rules?.some((rule) => readsOnlyThis(rule, secretName))) return;
+    const rules = role.rules.flatMap((rule) => (readsOnlyThis(rule, secretName) ? reduced(rule) : rule));
+    await write.roles.update({ ...role, rules });
+  };
+  // A Role that cannot be written holds up no other.
+  const failures: Error[] = [];
+  for (const grant of derive(outlivedGrants)) await revoke(grant).catch((error: Error) => failures.push(error));
+  if (failures[0]) throw failures[0];
 }

@@ -7,11 +7,11 @@ import { invalid } from "../common/review.ts";
 import { effectiveValue, settings } from "../common/settings.ts";
 import { annotate } from "../common/stamp.ts";
 import { users, type User } from "../creator.ts";
+import { isBcrypt, isPbkdf2 } from "./hash-forms.ts";
 import { hashPassword } from "./hashing.ts";
 
-export const PASSWORDS_NAMESPACE = "cattle-local-user-passwords";
-
 const HASH_ANNOTATION = "cattle.io/password-hash";
+const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const PBKDF2 = "pbkdf2sha3512";
 const MIN_LENGTH_SETTING = "password-min-length";
 const SALT_BYTES = 32;
@@ -27,10 +27,35 @@ export const secretShape = shape.object({
 
 type Secret = shape.Infer<typeof secretShape>;
 
-export const isHashed = ({ metadata }: Secret): boolean =>
-  [PBKDF2, "bcrypt"].includes(metadata?.annotations?.[HASH_ANNOTATION] ?? "");
-
 const passwordOf = ({ data }: Secret) => Buffer.from(data?.password ?? "", "base64");
+const methodOf = ({ metadata }: Secret) => metadata?.annotations?.[HASH_ANNOTATION] ?? "";
+
+export const claimsHash = (secret: Secret): boolean => [PBKDF2, "bcrypt"].includes(methodOf(secret));
+
+export function isHashed(secret: Secret): boolean {
+  if (methodOf(secret) === "bcrypt") return isBcrypt(passwordOf(secret).toString());
+  return methodOf(secret) === PBKDF2 && Boolean(secret.data?.salt) && isPbkdf2(passwordOf(secret));
+}
+
+export const notHashed = () =>
+  invalid("data.password", `is no hash of the kind that the annotation ${HASH_ANNOTATION} names: leave that out`);
+
+/** A write that keeps the hash but drops its salt or annotation would have it hashed again, and lock the user out. */
+export function keepHash(secret: Secret, old: Secret): void {
+  if (isHashed(secret) || !isHashed(old) || !secret.data || secret.data.password !== old.data?.password) return;
+  annotate(secret, HASH_ANNOTATION, methodOf(old));
+  if (old.data?.salt) secret.data.salt = old.data.salt;
+}
+
+/** Tools keep what they applied in an annotation, where the password would stay as it was sent. */
+export function dropCopies(secret: Secret): void {
+  const annotations = secret.metadata?.annotations ?? {};
+  const sent = secret.data?.password && !isHashed(secret) ? secret.data.password : undefined;
+  const forms = sent ? [sent, passwordOf(secret).toString()].map((form) => JSON.stringify(form)) : [];
+  for (const [key, value] of Object.entries(annotations)) {
+    if (key === LAST_APPLIED || forms.some((form) => value.includes(form))) delete annotations[key];
+  }
+}
 
 /** Counts code points as Go does: each byte that is part of none counts as one. */
 function isShorterThan(text: Buffer, minimum: bigint): boolean {

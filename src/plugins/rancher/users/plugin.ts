@@ -1,23 +1,60 @@
 import { definePlugin, rbacReads, Refusal, rulesHeldBy, shape } from "../../../sdk/index.ts";
-import type { Cluster, Context, Read, UserInfo } from "../../../sdk/index.ts";
-import { users } from "../creator.ts";
+import type { AdmissionRequest, Cluster, Context, Read, UserInfo } from "../../../sdk/index.ts";
+import { reservationReads, Reservations, reservationWrites } from "../../reservations.ts";
+import { users, type User } from "../creator.ts";
 import { managementAction } from "../rbac/access.ts";
 import { checkFixed, decode, invalid } from "../rbac/checks.ts";
 import { heldThroughRbac, holderKey } from "../rbac/holdings.ts";
 import { managementKind } from "../rbac/kinds.ts";
-import { management, rancherRule } from "../rules.ts";
+import { management, PASSWORDS_NAMESPACE, rancherRule } from "../rules.ts";
+import { isBcrypt } from "../secrets/hash-forms.ts";
 
 const named = shape.object({ name: shape.string });
-const userShape = shape.object({ metadata: named, username: shape.string, enabled: shape.boolean });
+const userShape = shape.object({
+  metadata: named,
+  username: shape.string,
+  enabled: shape.boolean,
+  password: shape.string,
+  principalIds: shape.strings,
+});
 const principals = shape.object({ Items: shape.list(shape.object({ metadata: named })) });
 const attributeShape = shape.object({ GroupPrincipals: shape.map(shape.nullable(principals)) });
 
 const userAttributes: Read = { ...managementKind("UserAttribute"), fields: ["GroupPrincipals"] };
-const reads = { ...rbacReads, users, userAttributes };
+const reads = {
+  ...rbacReads,
+  ...reservationReads,
+  holders: { ...users, verbs: ["get", "list"] } as Read<User>,
+  userAttributes,
+};
 const MANAGE_USERS = Object.freeze(managementAction("manage-users", "users"));
 
-function checkUsernameFree(cluster: Cluster<typeof reads>, username: string | null | undefined): void {
-  if (username && cluster.users.byIndex("username", username).length > 0) throw invalid("username", "is already taken");
+const LOCAL_PRINCIPAL = "local://";
+
+type UserContext = Context<typeof reads, typeof reservationWrites>;
+type UserFields = shape.Infer<typeof userShape>;
+
+const usernames = new Reservations<User>("username", ({ username }) => username ?? "");
+const taken = () => invalid("username", "is already taken");
+
+async function claimUsername({ object }: AdmissionRequest, context: UserContext, username: string): Promise<void> {
+  const isFree =
+    (await usernames.take(context, username, object)) &&
+    (await context.cluster.holders.fetchList()).every((other) => other.username !== username);
+  if (!isFree) throw taken();
+}
+
+/** Whoever logs in as a principal becomes the User that lists it, and a User has the rights bound to its principals. */
+async function checkPrincipals({ cluster, can }: UserContext, user: UserFields, old?: UserFields): Promise<void> {
+  const name = user.metadata?.name ?? "";
+  for (const id of new Set(user.principalIds)) {
+    if (id === LOCAL_PRINCIPAL + name || old?.principalIds?.includes(id)) continue;
+    const isAnothers =
+      id.startsWith(LOCAL_PRINCIPAL) ||
+      cluster.holders.byIndex("principal", id).some(({ metadata }) => metadata.name !== name);
+    if (isAnothers) throw invalid("principalIds", `${id} is another user's identity`);
+    if (old && !(await can(MANAGE_USERS))) throw invalid("principalIds", `to add ${id} needs the verb manage-users`);
+  }
 }
 
 async function groupsOf(cluster: Cluster<typeof reads>, name: string): Promise<string[]> {
@@ -42,24 +79,39 @@ async function checkMayManage(context: Context<typeof reads>, caller: UserInfo, 
   if (lack) throw new Refusal(`the user ${caller.username} may not change or delete ${name}, who has ${lack}`, 400);
 }
 
-export default definePlugin({
+async function checkWrite(request: AdmissionRequest, context: UserContext, old?: UserFields): Promise<void> {
+  const user = decode(userShape, request.object);
+  const newUsername = old?.username ? undefined : user.username;
+  if (old?.username) checkFixed("username", user.username, old.username);
+  if (newUsername && context.cluster.holders.byIndex("username", newUsername).length > 0) throw taken();
+  if (user.password && user.password !== old?.password && !isBcrypt(user.password)) {
+    throw invalid("password", `must be a bcrypt hash. Put a password in a Secret in ${PASSWORDS_NAMESPACE}`);
+  }
+  await checkPrincipals(context, user, old);
+  if (old) {
+    const name = old.metadata?.name ?? "";
+    if (name === request.userInfo.username && old.enabled !== false && user.enabled === false) {
+      throw invalid("enabled", "users may not disable themselves");
+    }
+    await checkMayManage(context, request.userInfo, name);
+  }
+  // Last, so that a request refused above holds up no other.
+  if (newUsername) await claimUsername(request, context, newUsername);
+}
+
+export default definePlugin<typeof reads, typeof reservationWrites>({
   rules: [rancherRule(management("users"), "validate", ["CREATE", "UPDATE", "DELETE"], { scope: "Cluster" })],
   reads,
+  writes: reservationWrites,
   authorizes: true,
-  validate({ operation, object, oldObject, userInfo }, context) {
-    if (operation === "CREATE") return checkUsernameFree(context.cluster, decode(userShape, object).username);
+  controller: usernames.controller(),
+  validate(request, context) {
+    const { operation, oldObject, userInfo } = request;
+    if (operation === "CREATE") return checkWrite(request, context);
     const old = decode(userShape, oldObject, "oldObject");
+    if (operation === "UPDATE") return checkWrite(request, context, old);
     const name = old.metadata?.name ?? "";
-    const isSelf = name === userInfo.username;
-    if (operation === "DELETE") {
-      if (isSelf) throw new Refusal(`the user ${name} may not delete themselves`, 400);
-    } else {
-      const user = decode(userShape, object);
-      if (old.username) checkFixed("username", user.username, old.username);
-      else checkUsernameFree(context.cluster, user.username);
-      if (isSelf && old.enabled !== false && user.enabled === false)
-        throw invalid("enabled", "users may not disable themselves");
-    }
+    if (name === userInfo.username) throw new Refusal(`the user ${name} may not delete themselves`, 400);
     return checkMayManage(context, userInfo, name);
   },
 });

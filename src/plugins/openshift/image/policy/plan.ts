@@ -59,5 +59,7 @@ export function targetsOf(config: Config): GroupResource[] {
 }
 
 export function ruleFor({ group, resource }: GroupResource): Rule {
-  return { apiGroups: [group], apiVersions: ["*"], resources: [resource], operations: ["CREATE", "UPDATE"] };
+  const coversPods = covers({ group, resource }, { group: "", resource: "pods" });
+  const resources = coversPods ? [resource, "pods/ephemeralcontainers"] : [resource];
+  return { apiGroups: [group], apiVersions: ["*"], resources, operations: ["CREATE", "UPDATE"] };
 }

@@ -8,7 +8,7 @@ import { objection } from "./conditions.ts";
 import { configSchema } from "./config.ts";
 import { planFor, ruleFor, targetsOf, type Plan } from "./plan.ts";
 import { imageReads, resolve, type Resolution } from "./resolve.ts";
-import { changedContainers } from "./workloads.ts";
+import { changedImages } from "./workloads.ts";
 
 type ImageContext = Context<typeof imageReads>;
 
@@ -36,6 +36,12 @@ function rewritten(plan: Plan, { reference, failure, isLocalName }: Resolution):
   return isWanted && reference && !failure ? printReference(reference) : undefined;
 }
 
+/** A node pulls a name that stays as it is from a registry, not from the image stream that shares it. */
+function asWritten(reference: Resolution["reference"], resolution: Resolution): Resolution {
+  if (!resolution.isLocalName || (resolution.isIntegrated && !resolution.image)) return resolution;
+  return { reference, failure: "a local name is not rewritten in an image volume, or under a controlling owner" };
+}
+
 const createPlugin: PluginFactory = (input) => {
   const config = parsePluginConfig(configSchema, input ?? {});
   const targets = targetsOf(config);
@@ -45,10 +51,11 @@ const createPlugin: PluginFactory = (input) => {
     const { namespace = "", resource, operation } = request;
     const key = `${resource.group}/${resource.resource}`;
     const plan = plans.get(key) ?? planFor(config, resource);
-    const { containers, allNamesLocal } = changedContainers(request, key);
+    const { uses: changed, allNamesLocal } = changedImages(request, key);
+    const uses = mutating ? changed.filter(({ rewritable }) => rewritable) : changed;
     // A job's template cannot change once it exists.
     const mayRewrite = mutating && !(operation === "UPDATE" && key === "batch/jobs");
-    if (containers.length === 0 || (!mayRewrite && !canRefuse(plan))) return undefined;
+    if (uses.length === 0 || (!mayRewrite && !canRefuse(plan))) return undefined;
 
     const { cluster } = context;
     const internalRegistry =
@@ -58,14 +65,13 @@ const createPlugin: PluginFactory = (input) => {
 
     // One after another, so that a pod with very many images makes no burst of calls.
     let judged: void | Promise<void> = undefined;
-    for (const { container, field } of containers) {
-      const image = container.image ?? "";
-      const judge = (resolution: Resolution) => {
-        const fault = faultOf(plan, ignored, resolution);
-        if (fault) context.deny(`${JSON.stringify(image.slice(0, MAX_QUOTED_LENGTH))} ${fault}`, { code: 422, field });
-        else if (mayRewrite) container.image = rewritten(plan, resolution) ?? container.image;
-      };
+    for (const { image, field, rewritable } of uses) {
       const reference = parseReference(image);
+      const judge = (resolution: Resolution) => {
+        const fault = faultOf(plan, ignored, rewritable ? resolution : asWritten(reference, resolution));
+        if (fault) context.deny(`${JSON.stringify(image.slice(0, MAX_QUOTED_LENGTH))} ${fault}`, { code: 422, field });
+        else if (mayRewrite && rewritable) rewritable.image = rewritten(plan, resolution) ?? rewritable.image;
+      };
       judged = andThen(judged, () => andThen(plan.resolves ? resolve(reference, around) : { reference }, judge));
     }
     return judged;

@@ -1,4 +1,4 @@
-// Where each kind keeps its pod, and which of its containers a request changes.
+// Where each kind keeps its pod, and which of its images a request changes.
 import { expectShape, Refusal, shape, type AdmissionRequest, type KubeObject } from "../../../../sdk/index.ts";
 import { own } from "../../../../kube/json.ts";
 import { containerPath, containersOf, podWith } from "../../../../kube/pods.ts";
@@ -20,36 +20,57 @@ const POD_PATHS = new Map<string, readonly string[]>([
   ["apps.openshift.io/deploymentconfigs", TEMPLATE],
 ]);
 
-const podShape = podWith({}, { image: shape.string });
+const volume = shape.object({ name: shape.string, image: shape.object({ reference: shape.string }) });
+const podShape = podWith({ volumes: shape.list(volume) }, { image: shape.string });
 const anyObject = shape.map(shape.anything);
 const withMetadata = shape.object({ metadata: shape.metadata });
 
-function readWorkload(object: KubeObject, path: readonly string[], root: string) {
+const isControlled = (object: KubeObject) =>
+  expectShape(withMetadata, object).metadata?.ownerReferences?.some(({ controller }) => controller);
+
+export interface ImageUse {
+  /** Finds the same use in the object before an update. */
+  readonly id: string;
+  readonly image: string;
+  readonly field: string;
+  /** Absent where the image must stay as it is written. */
+  readonly rewritable?: { image?: string | null };
+}
+
+function readWorkload(object: KubeObject, path: readonly string[], root: string, isDebugging: boolean) {
   let [part, label]: [unknown, string] = [object, root];
   for (const key of path) [part, label] = [own(expectShape(anyObject, part, label), key) ?? {}, `${label}.${key}`];
   const pod = expectShape(podShape, part, label);
+  // A rewrite would set the object at odds with its owner's template, which has no ephemeral containers.
+  const isFixed = !isDebugging && isControlled(object);
+  const lists = isDebugging ? (["ephemeralContainers"] as const) : (["initContainers", "containers"] as const);
+  const uses = containersOf(pod.spec, lists).map((placed): ImageUse => ({
+    id: `container ${placed.container.name}`,
+    image: placed.container.image ?? "",
+    field: [...path, containerPath(placed), "image"].join("."),
+    rewritable: isFixed ? undefined : placed.container,
+  }));
+  pod.spec?.volumes?.forEach(({ name, image }, at) => {
+    if (!image?.reference) return;
+    const field = [...path, `spec.volumes[${at}].image.reference`].join(".");
+    uses.push({ id: `volume ${name}`, image: image.reference, field });
+  });
   return {
-    containers: containersOf(pod.spec, ["initContainers", "containers"]),
+    uses,
     allNamesLocal: [object, pod].some(({ metadata }) => own(metadata?.annotations, RESOLVE_NAMES) === "*"),
   };
 }
 
-/** The containers whose images are to be judged. `key` is `<group>/<resource>`. */
-export function changedContainers({ object, oldObject }: AdmissionRequest, key: string) {
-  // Its owner's template has been judged, and a rewrite here would set the two at odds.
-  const isControlled = expectShape(withMetadata, object).metadata?.ownerReferences?.some((it) => it.controller);
-  if (!object || isControlled) return { containers: [], allNamesLocal: false };
+/** The images that are to be judged. `key` is `<group>/<resource>`. */
+export function changedImages({ object, oldObject, subResource }: AdmissionRequest, key: string) {
   const path = POD_PATHS.get(key);
+  if (!object || (!path && isControlled(object))) return { uses: [], allNamesLocal: false };
   if (!path) throw new Refusal(`the image policy covers ${key}, which hold no pod to apply it to`);
 
-  const { containers, allNamesLocal } = readWorkload(object, path, "object");
-  const old = oldObject && readWorkload(oldObject, path, "oldObject");
-  const kept = old?.allNamesLocal === allNamesLocal ? old.containers : [];
-  const oldImages = new Map(kept.map(({ container }) => [container.name, container.image ?? ""]));
-  return {
-    allNamesLocal,
-    containers: containers
-      .filter(({ container }) => oldImages.get(container.name) !== (container.image ?? ""))
-      .map((placed) => ({ container: placed.container, field: [...path, containerPath(placed), "image"].join(".") })),
-  };
+  const isDebugging = subResource === "ephemeralcontainers";
+  const { uses, allNamesLocal } = readWorkload(object, path, "object", isDebugging);
+  const old = oldObject && readWorkload(oldObject, path, "oldObject", isDebugging);
+  const kept = old?.allNamesLocal === allNamesLocal ? old.uses : [];
+  const oldImages = new Map(kept.map(({ id, image }) => [id, image]));
+  return { allNamesLocal, uses: uses.filter(({ id, image }) => oldImages.get(id) !== image) };
 }

@@ -21,10 +21,16 @@ export const podShape = shape.object({
     priorityClassName: shape.string,
     affinity: shape.object({ podAffinity: affinity, podAntiAffinity: affinity }),
   }),
-  status: shape.object({ phase: shape.string, qosClass: shape.string, containerStatuses: containers }),
+  status: shape.object({
+    phase: shape.string,
+    qosClass: shape.string,
+    containerStatuses: containers,
+    initContainerStatuses: containers,
+  }),
 });
 
 export type Pod = shape.Infer<typeof podShape>;
+type Container = shape.Infer<typeof containers>[number];
 
 const under = (parents: string[], children: string[]) =>
   parents.flatMap((parent) => children.map((child) => `${parent}.${child}`));
@@ -37,8 +43,8 @@ const TERMS = under(
 export const POD_FIELDS = [
   ...under(["metadata"], ["deletionTimestamp", "deletionGracePeriodSeconds"]),
   ...under(["spec"], ["resources", "overhead", "activeDeadlineSeconds", "priorityClassName"]),
-  ...under(["spec.containers", "status.containerStatuses"], ["name", "resources"]),
-  ...under(["spec.initContainers"], ["restartPolicy", "resources"]),
+  ...under(["spec.containers", "status.containerStatuses", "status.initContainerStatuses"], ["name", "resources"]),
+  ...under(["spec.initContainers"], ["name", "restartPolicy", "resources"]),
   ...under(TERMS, ["namespaces", "namespaceSelector"]),
   ...under(["status"], ["phase", "qosClass"]),
 ];
@@ -50,17 +56,20 @@ export function podTotal({ spec, status }: Pod, side: "requests" | "limits"): Am
 
   // Until a resize is done, a container may hold more than its spec says.
   const granted = new Map(
-    status?.containerStatuses?.map((it, at) => [it.name, stated(it, `status.containerStatuses[${at}]`)]),
+    (["containerStatuses", "initContainerStatuses"] as const).flatMap((list) =>
+      (status?.[list] ?? []).map((it, at) => [it.name, stated(it, `status.${list}[${at}]`)] as const),
+    ),
   );
-  const running = (spec?.containers ?? []).map((container, at) =>
-    largest([stated(container, `spec.containers[${at}]`), granted.get(container.name) ?? NOTHING]),
-  );
+  const held = (container: Container, field: string) =>
+    largest([stated(container, field), granted.get(container.name) ?? NOTHING]);
+  const running = (spec?.containers ?? []).map((container, at) => held(container, `spec.containers[${at}]`));
 
   let sidecars = NOTHING;
   let startPeak = NOTHING;
   spec?.initContainers?.forEach((container, at) => {
-    const meanwhile = sum([stated(container, `spec.initContainers[${at}]`), sidecars]);
-    if (container.restartPolicy === "Always") sidecars = meanwhile;
+    const isSidecar = container.restartPolicy === "Always";
+    const meanwhile = sum([(isSidecar ? held : stated)(container, `spec.initContainers[${at}]`), sidecars]);
+    if (isSidecar) sidecars = meanwhile;
     startPeak = largest([startPeak, meanwhile]);
   });
 
