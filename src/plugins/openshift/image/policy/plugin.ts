@@ -19,9 +19,11 @@ const MAX_QUOTED_LENGTH = 600;
 
 const canRefuse = ({ rules, resolves, mustResolve }: Plan) => rules.length > 0 || (resolves && mustResolve);
 
-function ignoredRules({ cluster }: ImageContext, namespace: string): string[] {
-  const names = own(cluster.namespaces.get(namespace)?.metadata.annotations, IGNORE_RULES);
-  return names ? names.split(",") : [];
+function ignoredRules({ cluster }: ImageContext, name: string): string[] | Promise<string[]> {
+  return andThen(cluster.namespaces.get(name) ?? cluster.namespaces.fetch(name), (namespace) => {
+    const names = own(namespace?.metadata.annotations, IGNORE_RULES);
+    return names ? names.split(",") : [];
+  });
 }
 
 function faultOf(plan: Plan, ignored: readonly string[], resolution: Resolution): string | undefined {
@@ -61,10 +63,12 @@ const createPlugin: PluginFactory = (input) => {
     const internalRegistry =
       config.internalRegistryHostname ?? cluster.registryConfig.get("cluster")?.status?.internalRegistryHostname;
     const around = { cluster, namespace, internalRegistry, allNamesLocal, readsThrough: canRefuse(plan) };
-    const ignored = plan.rules.length > 0 ? ignoredRules(context, namespace) : [];
+    let ignored: readonly string[] = [];
 
     // One after another, so that a pod with very many images makes no burst of calls.
-    let judged: void | Promise<void> = undefined;
+    let judged = andThen(plan.rules.length > 0 ? ignoredRules(context, namespace) : [], (names) => {
+      ignored = names;
+    });
     for (const { image, field, rewritable } of uses) {
       const reference = parseReference(image);
       const judge = (resolution: Resolution) => {
