@@ -95,3 +95,10 @@ export function hookResult(
 export function summaryOf({ messages, changes }: PolicyResult): string {
   return messages.length > 0 ? messages.join("; ") : changes.map(({ path }) => path).join(", ");
 }
+
+/** What a result means, in a line that stands by itself. */
+export function reasonOf(result: PolicyResult): string | undefined {
+  const { outcome, error, messages } = result;
+  if (outcome.startsWith("would-")) return `${outcome.replace("-", " ")}: ${summaryOf(result)}`;
+  return error === undefined ? messages.join("; ") || undefined : messageOf(error);
+}

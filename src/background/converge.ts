@@ -21,6 +21,16 @@ export interface NamedController extends Pick<ReconcilerOptions, "controller" | 
   readonly name: string;
 }
 
+export class ControllerFault extends Error {
+  constructor(
+    readonly plugin: string,
+    message: string,
+    cause?: unknown,
+  ) {
+    super(message, { cause });
+  }
+}
+
 function start({ name, scope, controller, ...rest }: NamedController) {
   const failures = new Map<string, number>();
   let fatal: Error | undefined;
@@ -28,7 +38,8 @@ function start({ name, scope, controller, ...rest }: NamedController) {
     const { name: object, namespace } = keyOf(key);
     return `the controller of ${name}${object ? `, on ${qualifiedName(object, namespace)},` : ""}`;
   };
-  const fail = (who: string, cause: unknown) => (fatal ??= new Error(`${who} failed: ${messageOf(cause)}`, { cause }));
+  const fail = (who: string, cause: unknown) =>
+    (fatal ??= new ControllerFault(name, `${who} failed: ${messageOf(cause)}`, cause));
   function onRun({ key, result, error }: Run): void {
     const text = textOf(key);
     if (result === "success" || result === "requeue") return void failures.delete(text);
@@ -51,7 +62,7 @@ function start({ name, scope, controller, ...rest }: NamedController) {
     if (fatal) throw fatal;
     return [...new Set([...woken, ...failures.keys()])];
   }
-  return { reconciler, due, on };
+  return { name, reconciler, due, on };
 }
 
 /** Each round runs the keys that the last one woke. No time passes, so neither a requeue nor an interval comes due. */
@@ -64,7 +75,8 @@ export async function converge(controllers: readonly NamedController[]): Promise
       if (!busy) return;
       if (round > 0) runs += work.reduce((sum, { keys }) => sum + keys.length, 0);
       if (round === MAX_ROUNDS || runs > MAX_RUNS)
-        throw new Error(
+        throw new ControllerFault(
+          busy.name,
           `${busy.on(busy.keys[0] ?? "")} does not converge: after ${round} rounds, writes still wake it`,
         );
       for (const { reconciler, keys } of work) for (const key of keys) reconciler.queue.add(key);

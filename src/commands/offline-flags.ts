@@ -19,3 +19,5 @@ export const ownNamespaceOption = () =>
     "--sluice-namespace <name>",
     "Sluice's own, which is never gated (default: as registered in the cluster)",
   ).argParser(namespaceName);
+
+export const failuresOption = () => new Option("--failures", "print only what does not pass, and the counts");

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { ReviewFlags } from "../simulator/review/run.ts";
 import * as flag from "./flags.ts";
-import { formatOption, groupOption, ownNamespaceOption, userOption } from "./offline-flags.ts";
+import { failuresOption, formatOption, groupOption, ownNamespaceOption, userOption } from "./offline-flags.ts";
 
 function operation(text: string): string {
   if (/^(?:apply|create|update|delete)$/i.test(text)) return text.toUpperCase();
@@ -24,6 +24,7 @@ export const reviewCommand = new Command("review")
       .default("APPLY", "apply"),
   )
   .addOption(formatOption(["text", "json", "junit", "sarif"]))
+  .addOption(failuresOption())
   .option("--explain", "show each plugin that ran or why it was skipped, what it read and changed, and its time")
   .addHelpText(
     "after",

@@ -1,5 +1,6 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { noteInput } from "../base/inputs.ts";
 import { unreadable } from "./read.ts";
 
 const MANIFEST_NAME = /\.(?:ya?ml|json)$/i;
@@ -24,10 +25,12 @@ export async function manifestFiles(root: string, ignoredName?: string): Promise
     if (visited.has(real)) return;
     visited.add(real);
     if (stats.isFile()) return void files.push(path);
+    noteInput(path);
     for (const name of (await readdir(path)).sort())
       if (!name.startsWith(".") && name !== ignoredName) await visit(join(path, name));
   }
 
+  noteInput(root);
   await visit(root).catch((error: NodeJS.ErrnoException) => Promise.reject(unreadable(error.path ?? root, error)));
   return files;
 }

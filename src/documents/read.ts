@@ -3,6 +3,7 @@ import { createReadStream } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError, messageOf } from "../base/errors.ts";
+import { noteInput } from "../base/inputs.ts";
 import { parseJsonDocuments } from "./json.ts";
 import { type ParsedDocuments, type Reading, type SourceDocument, SourceText } from "./source.ts";
 import { parseYamlDocuments } from "./yaml.ts";
@@ -44,6 +45,7 @@ export async function readText(
     stream = createReadStream(path, { highWaterMark: MIB }),
   }: Reading & { stream?: AsyncIterable<Buffer> } = {},
 ): Promise<string> {
+  noteInput(path);
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {

@@ -11,19 +11,21 @@ import type { KubeObject } from "../kube/objects.ts";
 import { namespaces } from "../sdk/common-reads.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
 import { bareKind } from "../services/views.ts";
+import { exceptionsIn, type Exception } from "./exceptions.ts";
 import { ManifestFault } from "./manifest-fault.ts";
 import type { OfflineEngine } from "./open-engine.ts";
 import { concealerOf } from "./secrets/requests.ts";
 import { childrenOf, type Child } from "./server/children.ts";
 import { mutateInTree } from "./server/in-tree.ts";
-import { decode, requestFor, type RequestOptions } from "./server/request.ts";
+import { decode, requestFor } from "./server/request.ts";
+import { onSubresource, type SubresourceOptions } from "./server/subresources.ts";
 import { Webhooks, type Gap, type Resource, type ServerSteps } from "./server/webhooks.ts";
 import { PLACEHOLDER, podOf, templatePathOf } from "../kube/defaults/workloads.ts";
 import { concealInLogs } from "./terminal.ts";
 import { Tracer, type TraceStep } from "./trace.ts";
 
-/** An AdmissionReview says all of `RequestOptions` itself, so those are for manifests alone. */
-export interface AdmitOptions extends RequestOptions {
+/** An AdmissionReview says all of `SubresourceOptions` itself, so those are for manifests alone. */
+export interface AdmitOptions extends SubresourceOptions {
   /** Adds `trace`. */
   readonly explain?: boolean;
   /** For each webhook's call. A `timeoutMs` stands in for its `timeoutSeconds`. */
@@ -57,6 +59,7 @@ export interface Admission {
   readonly object: KubeObject | null;
   /** What each policy found, in the order of the calls. */
   readonly results: readonly PolicyResult[];
+  readonly exceptions?: readonly Exception[];
   readonly trace?: TraceStep[];
   /** For a workload that is allowed: the pod that its controller would create, or what is refused on the way to it. */
   readonly pod?: Admission;
@@ -92,11 +95,11 @@ async function missingNamespace({ source }: OfflineEngine, { object }: Admission
 async function judge(
   engine: OfflineEngine,
   request: AdmissionRequest,
-  isManifest: boolean,
+  origin: "manifest" | "stored" | "review",
   options: AdmitOptions,
 ): Promise<Admission> {
-  const isNew = isManifest && request.operation === "CREATE";
-  const needsDefaults = isManifest && !options.stored;
+  const isNew = origin !== "review" && request.operation === "CREATE";
+  const needsDefaults = origin === "manifest";
   const { unreadable, ...known } = await engine.findDefinition(request.resource);
   const definition = needsDefaults ? { ...known, unreadable } : known;
   const server: ServerSteps = {
@@ -138,6 +141,7 @@ async function judge(
   tracer?.account("validate", final, webhooks.refusal?.plugin);
 
   const { refusal, verdicts, gaps } = webhooks;
+  const results = verdicts.flatMap((it) => it.results);
   const auditAnnotations: Record<string, string> = {};
   for (const [key, value] of verdicts.flatMap((it) => Object.entries(it.auditAnnotations ?? {})))
     addAnnotation(auditAnnotations, key, value);
@@ -155,7 +159,8 @@ async function judge(
     auditAnnotations,
     patch: request.object && object ? diff(request.object, object) : [],
     object,
-    results: verdicts.flatMap(({ results }) => results),
+    results,
+    exceptions: exceptionsIn(engine, results),
     ...(tracer && { trace: tracer.steps }),
   };
 }
@@ -182,10 +187,16 @@ export async function admitChildren(
   return made ? [...admissions, await judgeOne({ object: made.pod, user: made.user })] : admissions;
 }
 
+/** For the request that would create again what a cluster holds, which needs no defaults. */
+export const admitStored = (engine: OfflineEngine, request: AdmissionRequest, options: AdmitOptions) =>
+  judge(engine, request, "stored", options);
+
 /** Mutates, then validates. It changes neither `input` nor the cluster. Input that cannot be judged throws a `ManifestFault`. */
 export async function admit(engine: OfflineEngine, input: object, options: AdmitOptions = {}): Promise<Admission> {
-  if (isAdmissionReview(input)) return judge(engine, requestIn(input), false, options);
-  const admission = await judge(engine, await requestFor(engine, input as KubeObject, options), true, options);
+  if (isAdmissionReview(input)) return judge(engine, requestIn(input), "review", options);
+  if (options.subresource)
+    return onSubresource(engine, input as KubeObject, options, (request) => judge(engine, request, "review", options));
+  const admission = await judge(engine, await requestFor(engine, input as KubeObject, options), "manifest", options);
   const { allowed, object } = admission;
   if (!allowed || !object || options.pod === false) return admission;
   const { explain, review } = options;

@@ -1,11 +1,10 @@
 // Explains a verdict: each policy's result, with what it read and wrote, and why the others did not run.
 import type { PatchOperation } from "../admission/patch.ts";
 import { rulesOfPhase } from "../admission/policy.ts";
-import { summaryOf, type PolicyResult } from "../admission/result.ts";
+import { reasonOf, summaryOf, type PolicyResult } from "../admission/result.ts";
 import { ruleMatches } from "../admission/rules.ts";
 import { skipOf } from "../admission/skipping.ts";
 import type { Link } from "../admission/supervisor.ts";
-import { messageOf } from "../base/errors.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { AdmissionRequest, Phase } from "../sdk/request.ts";
 import { notingScope } from "./trace-reads.ts";
@@ -22,13 +21,6 @@ export interface TraceStep {
   readonly writes: readonly string[];
   readonly changes: readonly PatchOperation[];
   readonly milliseconds?: number;
-}
-
-/** What a result means, in a line that stands by itself. */
-export function reasonOf(result: PolicyResult): string | undefined {
-  const { outcome, error, messages } = result;
-  if (outcome.startsWith("would-")) return `${outcome.replace("-", " ")}: ${summaryOf(result)}`;
-  return error === undefined ? messages.join("; ") || undefined : messageOf(error);
 }
 
 function stepOf(result: PolicyResult): TraceStep {

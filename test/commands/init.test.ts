@@ -13,9 +13,11 @@ async function init(files, ...args) {
 test("a new project depends on this Sluice, and the next steps can be pasted", async () => {
   const { code, stdout, read } = await init({}, "dana's policy");
   const own = JSON.parse(readFileSync("package.json", "utf8"));
+  const tarball = `vendor/sluice-gateway-${own.version}.tgz`;
   expect(code).toBe(0);
   expect(stdout).toContain("  cd 'dana'\\''s policy'\n  sluice test\n");
-  expect(JSON.parse(read("dana's policy/package.json")).devDependencies["sluice-gateway"]).toBe(`^${own.version}`);
+  expect(JSON.parse(read("dana's policy/package.json")).devDependencies["sluice-gateway"]).toBe(`file:${tarball}`);
+  expect(read(`dana's policy/${tarball}`)).not.toBe("");
 });
 
 test("a project's own tooling is kept", async () => {

@@ -76,7 +76,7 @@ test.each([
   ["tarball", tarball],
   ["git", gitUrl],
 ])(
-  "installed from %s, the commands, exports and types work",
+  "installed from %s, the commands, exports and types work, and a new project stands alone",
   async (name, make) => {
     const cwd = join(root, name);
     await run(cwd, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", await make());
@@ -97,6 +97,13 @@ test.each([
     writeFileSync(join(cwd, "types.ts"), TYPES);
     const nodeTypes = ["--typeRoots", resolve("node_modules/@types")];
     expect(await run(cwd, resolve("node_modules/.bin/tsc"), ...nodeTypes, "--skipLibCheck", "false")).toBe("");
+
+    const project = join(root, `project-of-${name}`);
+    await run(root, sluice, "init", project);
+    rmSync(cwd, { recursive: true });
+    await run(project, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund");
+    expect(await run(project, "npm", "test")).toContain("2 passed, 0 failed");
+    await run(project, "npm", "run", "typecheck");
   },
   SLOW_MS,
 );

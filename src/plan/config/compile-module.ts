@@ -4,6 +4,7 @@ import { dirname, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { BuildFailure, Metafile, Plugin } from "esbuild";
 import { InputError } from "../../base/errors.ts";
+import { noteInput } from "../../base/inputs.ts";
 import type { Bundle } from "../bundle.ts";
 
 const OWN_ENTRIES = new Map([
@@ -57,7 +58,10 @@ function describeFailure(file: string, error: unknown): string {
   const [first] = (error as Partial<BuildFailure>).errors ?? [];
   if (!first) throw error;
   const { location, text } = first;
-  return `${location ? `${resolve(dirname(file), location.file)}:${location.line}:${location.column + 1}` : file}: ${text}`;
+  // The cause may be an import that is not there yet.
+  const culprit = resolve(dirname(file), location?.file ?? file);
+  for (const path of [file, culprit, dirname(culprit)]) noteInput(path);
+  return `${location ? `${culprit}:${location.line}:${location.column + 1}` : file}: ${text}`;
 }
 
 /** Compiles `.mjs`, `.js` or `.ts`, with the files that it imports, into one module. */
@@ -83,6 +87,7 @@ export async function compileModule(file: string): Promise<Bundle> {
     });
     const output = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
     const inputs = Object.keys(metafile.inputs).map((input) => resolve(folder, input));
+    for (const input of inputs) noteInput(input);
     return { file, code: output(".js"), sourceMap: output(".map"), inputs, packageTimes: await packageTimes(metafile) };
   } catch (error) {
     throw new InputError(describeFailure(file, error));

@@ -1,14 +1,13 @@
-import { summaryOf, type PolicyOutcome } from "../../admission/result.ts";
+import { findingsOf, gravestOf } from "../../background/reports/findings.ts";
 import { isApiError } from "../../kube/api-error.ts";
 import type { ServedKind, StoredObject } from "../../kube/objects.ts";
-import { admit, admitChildren, type Admission } from "../admit.ts";
+import { admit, admitChildren, admitStored, type Admission } from "../admit.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import type { OfflineEngine } from "../open-engine.ts";
 import { concealerOf } from "../secrets/requests.ts";
 import type { Child } from "../server/children.ts";
-import { reasonOf } from "../trace.ts";
-import { RESULTS, type Finding, type Result, type Scope } from "./policy-report.ts";
-import { makesMorePods, resubmit, type Creator } from "./resubmit.ts";
+import type { Finding, Result, Scope } from "../../background/reports/policy-report.ts";
+import { makesMorePods, recreationOf, type Creator } from "../../background/reports/resubmit.ts";
 
 export interface Audited extends Scope {
   /** Whom it was judged as. */
@@ -24,38 +23,20 @@ export interface AuditOptions {
   readonly withChildren: boolean;
 }
 
-const RESULT_OF: Record<PolicyOutcome, Result | undefined> = {
-  failed: "error",
-  refused: "fail",
-  "would-refuse": "warn",
-  "would-change": "warn",
-  changed: "warn",
-  passed: "pass",
-  exempted: "skip",
-  skipped: undefined,
-};
-
 const HEARING_ALL = { pod: false, review: { pastRefusals: true } };
 
-/** One finding for each plugin that ran, the gravest of its calls, and one for each warning. */
-function findingsOf(engine: OfflineEngine, { request, object, results, gaps }: Admission, isChild = false): Finding[] {
-  const all = results.flatMap((found): Finding[] => {
-    // A template is meant to be mutated as its pods come.
-    const outcome = isChild && found.outcome === "changed" ? "passed" : found.outcome;
-    const message = outcome === "changed" ? `would change: ${summaryOf(found)}` : reasonOf(found);
-    const result = RESULT_OF[outcome];
-    return result ? [{ plugin: found.policy.name, result, message }] : [];
-  });
-  for (const { policy, reason } of gaps)
-    all.push({ plugin: policy.name, result: "error", message: `not judged: ${reason}` });
-  all.sort((left, right) => RESULTS.indexOf(left.result) - RESULTS.indexOf(right.result));
-  const byPlugin = all.filter(({ plugin }, at) => all.findIndex((it) => it.plugin === plugin) === at);
-  const warnings = new Set(results.flatMap((it) => it.warnings).filter(Boolean));
+function reported(engine: OfflineEngine, { request, object, results, gaps }: Admission, isChild = false): Finding[] {
+  const unjudged = gaps.map(({ policy, reason }): Finding => ({
+    plugin: policy.name,
+    result: "error",
+    message: `not judged: ${reason}`,
+  }));
   const conceal = concealerOf(engine.secrets, request, object);
   const lead = isChild ? `its ${request.kind.kind}: ` : "";
-  return [...byPlugin, ...[...warnings].map((message) => ({ plugin: "sluice", result: "warn" as const, message }))].map(
-    (it) => ({ ...it, message: it.message && lead + conceal(it.message) }),
-  );
+  return findingsOf(results, isChild, unjudged).map((it) => ({
+    ...it,
+    message: it.message && lead + conceal(it.message),
+  }));
 }
 
 function notJudged(error: unknown): Finding[] {
@@ -66,7 +47,7 @@ function notJudged(error: unknown): Finding[] {
 async function findingsOfChildren(engine: OfflineEngine, workload: StoredObject): Promise<Finding[]> {
   const judgeOne = ({ object, user }: Child) => admit(engine, object, { user, ...HEARING_ALL });
   const children = await admitChildren(engine, workload, judgeOne, true);
-  return children.flatMap((child) => findingsOf(engine, child, true));
+  return children.flatMap((child) => reported(engine, child, true));
 }
 
 /** While it is judged, the object is not in the cluster, so it cannot collide with itself. */
@@ -77,23 +58,20 @@ export async function auditObject(
   { creator, withChildren }: AuditOptions,
 ): Promise<Audited> {
   const { source } = engine;
-  const { manifest, user, groups } = resubmit(object, creator);
+  const request = recreationOf(served, object, creator);
+  const { username: user, groups } = request.userInfo;
   const { namespace, name, uid, resourceVersion } = object.metadata;
   const storedAs = source.live
     ? (apiVersion: string) => source.stored({ ...served, apiVersion }, name, namespace)
     : undefined;
   const restore = source.hide(object);
-  const findings = await admit(engine, manifest, {
-    user,
-    groups,
-    stored: Boolean(resourceVersion),
-    storedAs,
-    ...HEARING_ALL,
-  })
-    .then((admission) => findingsOf(engine, admission), notJudged)
-    .finally(restore);
+  // What no server has stored is a manifest, which lacks its defaults.
+  const admitted = resourceVersion
+    ? admitStored(engine, request, { storedAs, ...HEARING_ALL })
+    : admit(engine, request.object as StoredObject, { user, groups, ...HEARING_ALL });
+  const findings = await admitted.then((admission) => reported(engine, admission), notJudged).finally(restore);
   if (withChildren && makesMorePods(object))
     findings.push(...(await findingsOfChildren(engine, object).catch(notJudged)));
-  const result = RESULTS.find((it) => findings.some((finding) => finding.result === it)) ?? "skip";
+  const result = gravestOf(findings);
   return { apiVersion: served.apiVersion, kind: served.kind, namespace, name, uid, user, result, findings };
 }

@@ -4,7 +4,13 @@ import { groupOf } from "../../kube/objects.ts";
 import { counted, printable, printableJson, printableYaml } from "../text.ts";
 import type { Audited } from "./findings.ts";
 import type { Unlisted } from "./kinds.ts";
-import { policyReportOf, RESULTS, type Finding, type Scope, type Summary } from "./policy-report.ts";
+import {
+  policyReportOf,
+  RESULTS,
+  type Finding,
+  type Scope,
+  type Summary,
+} from "../../background/reports/policy-report.ts";
 import { reportKeyOf } from "./standing-reports.ts";
 
 export interface Format {

@@ -8,7 +8,7 @@ import { printable } from "../text.ts";
 import { auditObject, type Audited } from "./findings.ts";
 import { FORMATS } from "./formats.ts";
 import { auditedKinds, hasJudgedChildren } from "./kinds.ts";
-import { emptySummary } from "./policy-report.ts";
+import { emptySummary } from "../../background/reports/policy-report.ts";
 import { ProgressBar } from "./progress.ts";
 import { standingReports } from "./standing-reports.ts";
 

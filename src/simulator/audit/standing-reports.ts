@@ -4,7 +4,7 @@ import { isApiError } from "../../kube/api-error.ts";
 import { objectsAt } from "../../kube/defaults/fields.ts";
 import { qualifiedName } from "../../kube/objects.ts";
 import { pluralOf } from "../../kube/state-kinds.ts";
-import { REPORT_LABELS, REPORT_VERSION, reportNameOf, type Scope } from "./policy-report.ts";
+import { REPORT_LABELS, REPORT_VERSION, reportNameOf, type Scope } from "../../background/reports/policy-report.ts";
 
 export const reportKeyOf = (scope: Scope) => qualifiedName(reportNameOf(scope), scope.namespace);
 

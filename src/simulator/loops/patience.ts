@@ -19,7 +19,7 @@ const caller = createContext({});
 function within(timeout: number, call: () => ReturnType<Hook>): ReturnType<Hook> {
   caller.call = call;
   try {
-    return CALL.runInContext(caller, { timeout }) as ReturnType<Hook>;
+    return CALL.runInContext(caller, { timeout, displayErrors: false }) as ReturnType<Hook>;
   } catch (error) {
     const isCut = (error as NodeJS.ErrnoException | undefined)?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
     throw isCut ? new Overrun("it ran out of time, as in a loop that never ends") : error;

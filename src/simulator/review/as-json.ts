@@ -17,6 +17,7 @@ function resultOf({ file, line, admission, podOf }: Judged) {
     message,
     plugin,
     alsoRefused: admission.alsoRefused,
+    exceptions: admission.exceptions?.length ? admission.exceptions : undefined,
     warnings,
     auditAnnotations,
     ...(allowed && { patch, object }),

@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
 import type { Admission } from "../admit.ts";
+import { describeException } from "../exceptions.ts";
 import { printable } from "../text.ts";
 import type { TraceStep } from "../trace.ts";
 import type { Judged } from "./apply-set.ts";
@@ -46,6 +47,7 @@ export function detailLines(admission: Admission): string[] {
       ? []
       : [admission.isUnjudged ? `not judged by ${plugin}: ${message}` : `${plugin} (${code}): ${message}`]),
     ...(admission.alsoRefused ?? []).map((it) => `${it.plugin} (${it.code}): ${it.message}`),
+    ...(admission.exceptions ?? []).map(describeException),
     ...warnings.map((warning) => `warning: ${warning}`),
     ...audited.map(([key, value]) => `audit: ${key}: ${value}`),
     ...(allowed ? readableDiff(patch, request.object) : []),

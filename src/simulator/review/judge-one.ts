@@ -3,7 +3,7 @@ import { summaryOf } from "../../admission/result.ts";
 import type { StoredObject } from "../../kube/objects.ts";
 import { admit, type Admission, type AdmitOptions } from "../admit.ts";
 import type { OfflineEngine } from "../open-engine.ts";
-import { Store } from "../testing/store.ts";
+import { Store } from "../server/store.ts";
 
 export type JudgeOne = (input: object, options: AdmitOptions) => Promise<Admission>;
 

@@ -7,13 +7,15 @@ import type { Broken } from "./inputs.ts";
 export interface Report {
   readonly judged: readonly Judged[];
   readonly broken: readonly Broken[];
+  /** Admitted manifests that `judged` leaves out. */
+  readonly unlisted: number;
 }
 
 export const verdictOf = ({ allowed, fault, isUnjudged }: Admission) =>
   allowed ? "admitted" : isUnjudged ? "unjudged" : fault ? "failed" : "refused";
 
-export function summaryOf({ judged, broken }: Report) {
-  const summary = { admitted: 0, refused: 0, failed: 0, unjudged: 0, broken: broken.length };
+export function summaryOf({ judged, broken, unlisted }: Report) {
+  const summary = { admitted: unlisted, refused: 0, failed: 0, unjudged: 0, broken: broken.length };
   for (const { admission } of judged) summary[verdictOf(admission)]++;
   return summary;
 }

@@ -19,6 +19,7 @@ export interface ReviewFlags extends SourceFlags, Pick<AdmitOptions, "namespace"
   readonly sluiceNamespace?: string;
   readonly as?: string;
   readonly asGroup?: string[];
+  readonly failures?: boolean;
   readonly output: keyof typeof FORMATS;
 }
 
@@ -39,8 +40,10 @@ export async function runReview(paths: readonly string[], flags: ReviewFlags): P
   const options = { user, groups, namespace, operation, explain, assumeNamespaces };
   const { judged, broken } = await applySet(engine, inputs.manifests, options).finally(() => engine.close());
 
+  const listed = judged.filter(({ admission }) => !flags.failures || !admission.allowed);
   const report = {
-    judged: judged.map((it) => ({ ...it, admission: withoutSecrets(it.admission, engine.secrets) })),
+    unlisted: judged.length - listed.length,
+    judged: listed.map((it) => ({ ...it, admission: withoutSecrets(it.admission, engine.secrets) })),
     broken: [...inputs.broken, ...broken].sort(
       (left, right) => left.file.localeCompare(right.file) || (left.line ?? 0) - (right.line ?? 0),
     ),

@@ -38,6 +38,7 @@ export function withoutSecrets(admission: Admission, read: SecretValues): Admiss
     message: inTexts(admission.message),
     warnings: inTexts(admission.warnings),
     auditAnnotations: inTexts(admission.auditAnnotations),
+    exceptions: admission.exceptions?.map((it) => ({ ...it, message: conceal(it.message) })),
     alsoRefused: admission.alsoRefused?.map((it) => ({ ...it, message: conceal(it.message) })),
     trace: trace?.map(({ reason, reads, writes, changes, ...step }) => ({
       ...step,

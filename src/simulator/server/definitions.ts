@@ -12,7 +12,10 @@ export const CRDS = {
 };
 
 export interface Definition {
-  readonly versions?: ReadonlyMap<string, { isServed: boolean; hasStatus: boolean; schema?: JsonObject }>;
+  readonly versions?: ReadonlyMap<
+    string,
+    { isServed: boolean; hasStatus: boolean; schema?: JsonObject; replicasPath?: string }
+  >;
   /** Its versions differ in `apiVersion` alone. */
   readonly isRelabelled?: boolean;
   /** Why the cluster would not show it. */
@@ -27,7 +30,8 @@ function definitionOf(crd: JsonObject | undefined): Definition {
   const versions = objectsAt(crd, "spec.versions").map((it) => {
     const hasStatus = objectsAt(it, "subresources.status").length > 0;
     const [schema] = objectsAt(it, "schema.openAPIV3Schema");
-    return [String(it.name), { isServed: it.served !== false, hasStatus, schema }] as const;
+    const replicasPath = objectsAt(it, "subresources.scale")[0]?.specReplicasPath as string | undefined;
+    return [String(it.name), { isServed: it.served !== false, hasStatus, schema, replicasPath }] as const;
   });
   return { versions: new Map(versions), isRelabelled: objectsAt(crd, "spec.conversion")[0]?.strategy !== "Webhook" };
 }

@@ -1,10 +1,20 @@
 // What a case expects, against what happened.
 import { equalJson, isObject, own } from "../../kube/json.ts";
+import type { KubeObject } from "../../kube/objects.ts";
 import { describesRefusal, type ExpectedOutcome, type TestCase } from "./format.ts";
-import type { ReviewResult } from "./tester.ts";
+import type { AttemptedWrite, ReviewResult } from "./tester.ts";
 
 type Path = readonly PropertyKey[];
 type Outcome = NonNullable<ReviewResult["pod"]>;
+
+export interface Happened {
+  readonly review?: ReviewResult;
+  /** The hooks', then the controllers'. */
+  readonly writes: readonly AttemptedWrite[];
+  /** What is stored in the end, for each object that the case names under these keys. */
+  readonly state: readonly (KubeObject | undefined)[];
+  readonly absent: readonly (KubeObject | undefined)[];
+}
 
 export interface Mismatch {
   /** Below the case's `expect`. */
@@ -49,12 +59,30 @@ function outcomeMismatches(expected: ExpectedOutcome, actual: Outcome, path: Pat
   ];
 }
 
-/** A workload's pod must be allowed too, unless the case says otherwise. */
-export function mismatches({ pod, writes, ...outcome }: TestCase["expect"], actual: ReviewResult): Mismatch[] {
+function reviewMismatches({ pod, ...outcome }: ExpectedOutcome & { pod?: ExpectedOutcome }, actual: ReviewResult) {
   return [
     ...outcomeMismatches(outcome, actual, []),
+    // A workload's pod must be allowed too, unless the case says otherwise.
     ...(actual.pod ? outcomeMismatches(pod ?? {}, actual.pod, ["pod"]) : []),
     ...(pod && !actual.pod ? [{ path: ["pod"], expected: pod, actual: undefined }] : []),
+  ];
+}
+
+export function mismatches(
+  { writes, state = [], absent = [], ...outcome }: TestCase["expect"],
+  actual: Happened,
+): Mismatch[] {
+  const presence = (key: string, at: number, expected: string, found: string) => [
+    { path: [key, at], expected, actual: found },
+  ];
+  return [
+    ...(actual.review ? reviewMismatches(outcome, actual.review) : []),
     ...(writes ? subsetMismatches(writes, actual.writes, ["writes"]) : []),
+    ...state.flatMap((it, at) =>
+      actual.state[at]
+        ? subsetMismatches(it, actual.state[at], ["state", at])
+        : presence("state", at, "present", "absent"),
+    ),
+    ...absent.flatMap((_, at) => (actual.absent[at] ? presence("absent", at, "absent", "present") : [])),
   ];
 }

@@ -1,6 +1,7 @@
 // The files that `sluice test` reads.
 import * as z from "zod";
 import { isObject, type JsonObject } from "../../kube/json.ts";
+import type { KubeObject } from "../../kube/objects.ts";
 
 const text = z.string().min(1);
 
@@ -42,32 +43,61 @@ const meaningful = <T extends z.ZodType<ExpectedOutcome>>(schema: T) =>
     .refine((it) => !(it.allowed && describesRefusal(it)), "an allowed request has no code, message or plugin");
 
 const write = z.strictObject({
-  verb: z.enum(["create", "update", "patch", "delete"]),
+  verb: z.enum(["create", "update", "patch", "apply", "delete"]),
   resource: text,
   name: text.optional(),
   namespace: text.optional(),
   object: subset.optional(),
 });
 
+/** What a `state` or an `absent` is looked up by. */
+const named = z.custom<KubeObject>(
+  (value) => z.object({ apiVersion: text, kind: text, metadata: z.object({ name: text }) }).safeParse(value).success,
+  "expected an object with apiVersion, kind and metadata.name",
+);
+const objects = z.array(named).min(1, "expected at least one object");
+
+const OF_CONTROLLERS = ["writes", "state", "absent"];
+export const REQUEST_KEYS = ["user", "groups", "namespace", "operation", "oldObject", "subresource", "body"] as const;
+
 const expectation = z.strictObject(
-  { ...outcome, pod: meaningful(outcomeKeys).optional(), writes: z.array(write).optional() },
+  {
+    ...outcome,
+    pod: meaningful(outcomeKeys).optional(),
+    writes: z.array(write).optional(),
+    state: objects.optional(),
+    absent: objects.optional(),
+  },
   { error: ({ input }) => (input == null ? "the case expects nothing" : undefined) },
 );
 
 const testCase = z
   .strictObject({
     name: text,
-    manifest: pathOrObject,
+    manifest: pathOrObject.optional(),
     user: text.optional(),
     groups: z.array(text).optional(),
     namespace: text.optional(),
     operation: z.enum(["CREATE", "UPDATE", "DELETE"]).optional(),
     oldObject: pathOrObject.optional(),
+    subresource: text.optional(),
+    body: subset.optional(),
+    reconcile: z.boolean().optional(),
     expect: meaningful(expectation),
   })
-  .refine(({ operation, oldObject }) => !(operation === "CREATE" && oldObject), {
-    path: ["oldObject"],
-    message: "a CREATE has no old object",
+  .superRefine((it, context) => {
+    const { manifest, operation, oldObject, subresource, body, reconcile, expect } = it;
+    const refuse = (message: string, ...path: string[]) => context.addIssue({ code: "custom", path, message });
+    if (!manifest && !reconcile) refuse("a case needs a manifest, or reconcile: true", "manifest");
+    if (operation === "CREATE" && oldObject) refuse("a CREATE has no old object", "oldObject");
+    if (subresource && operation) refuse("a subresource has its own operation", "operation");
+    if (subresource && reconcile) refuse("what is sent to a subresource is not stored", "reconcile");
+    if (body && !subresource) refuse("it needs a subresource", "body");
+    for (const key of REQUEST_KEYS) if (!manifest && it[key]) refuse("it needs a manifest", key);
+    for (const key of Object.keys(expect)) {
+      if (!manifest && !OF_CONTROLLERS.includes(key)) refuse("it needs a manifest", "expect", key);
+      if (!reconcile && (key === "state" || key === "absent")) refuse("it needs reconcile: true", "expect", key);
+    }
   });
 
 export const suiteSchema = z.strictObject({

@@ -37,11 +37,12 @@ function checkedState(given: readonly object[]) {
  */
 export async function createTester({ config, plugin, pluginConfig, state = [] }: TesterOptions): Promise<Tester> {
   if (!config && !plugin) throw new InputError("createTester needs a config or a plugin");
-  return openTester({
+  const tester = await openTester({
     config: config ?? { version: 1 },
     plugins: plugin
       ? [policySpec({ name: "plugin", place: "createTester", source: { value: plugin }, config: pluginConfig })]
       : [],
     state: typeof state === "string" ? state : checkedState(state),
   });
+  return { review: (...call) => tester.review(...call), reconcile: () => tester.reconcile() };
 }

@@ -10,6 +10,11 @@ import { loadSuite, type LoadedCase } from "./suite.ts";
 
 const TEST_FILE = /\.test\.(?:ya?ml|json)$/i;
 
+export interface TestFlags {
+  /** Leaves out the cases that pass. */
+  readonly failures?: boolean;
+}
+
 async function testFiles(path: string): Promise<string[]> {
   const files = (await manifestFiles(path, "node_modules")).filter((file) => file === path || TEST_FILE.test(file));
   if (files.length === 0) throw new InputError(`${path}: no cases here: their files are named *.test.yaml`);
@@ -33,6 +38,10 @@ class Run {
   passed = 0;
   failed = 0;
   broken = 0;
+  /** The file's name, until a line is printed below it. */
+  #heading: string[] = [];
+
+  constructor(private readonly options: TestFlags) {}
 
   /** Broken input costs only the file, document or case that holds it. */
   async attempt(work: () => Promise<void>): Promise<void> {
@@ -48,7 +57,7 @@ class Run {
     const { documents, faults } = parseDocuments(await readText(file, { strict: true }), file, { strict: true });
     for (const fault of faults) this.#complain(fault);
     if (documents.length + faults.length === 0) throw new InputError(`${file}: no cases here: the file is empty`);
-    if (documents.length > 0) await printLines([file]);
+    this.#heading = [file];
     for (const document of documents) {
       await this.attempt(async () => {
         for (const testCase of await loadSuite(document)) await this.attempt(() => this.#case(testCase));
@@ -57,10 +66,13 @@ class Run {
   }
 
   async #case(testCase: LoadedCase): Promise<void> {
-    const found = await testCase.run();
-    this[found.length > 0 ? "failed" : "passed"]++;
-    const details = found.flatMap((it) => describe(testCase.placeOf(it.path), it)).map((line) => `        ${line}`);
-    await printLines([`  ${found.length > 0 ? "FAIL" : "ok  "}  ${testCase.name}`, ...details]);
+    const { mismatches, faults } = await testCase.run();
+    const details = [...mismatches.flatMap((it) => describe(testCase.placeOf(it.path), it)), ...faults];
+    const hasFailed = details.length > 0;
+    this[hasFailed ? "failed" : "passed"]++;
+    if (!hasFailed && this.options.failures) return;
+    const title = `  ${hasFailed ? "FAIL" : "ok  "}  ${testCase.name}`;
+    await printLines([...this.#heading.splice(0), title, ...details.map((line) => `        ${line}`)]);
   }
 
   #complain({ message }: InputError): void {
@@ -70,8 +82,8 @@ class Run {
 }
 
 /** Resolves to the exit code. */
-export async function runTests(paths: readonly string[]): Promise<number> {
-  const run = new Run();
+export async function runTests(paths: readonly string[], flags: TestFlags): Promise<number> {
+  const run = new Run(flags);
   const files = new Set<string>();
   for (const path of paths) await run.attempt(async () => (await testFiles(path)).forEach((file) => files.add(file)));
   for (const file of files) await run.attempt(() => run.file(file));

@@ -9,20 +9,17 @@ import { InputError, messageOf } from "../../base/errors.ts";
 import type { JsonObject } from "../../kube/json.ts";
 import { isAdmissionReview } from "../admit.ts";
 import { ManifestFault } from "../manifest-fault.ts";
-import { mismatches, type Mismatch } from "./compare.ts";
-import { suiteSchema, type TestCase } from "./format.ts";
-import { withoutSecrets } from "./secrets.ts";
-import { openTester, type Tester } from "./tester.ts";
+import { runCase, type CaseResult } from "./case.ts";
+import { REQUEST_KEYS, suiteSchema, type TestCase } from "./format.ts";
+import { openTester, type CaseTester } from "./tester.ts";
 
 export interface LoadedCase {
   readonly name: string;
   /** The file and line of the case, or of a key below its `expect`. */
   placeOf(expectation?: readonly PropertyKey[]): string;
   /** Throws an `InputError` if the case cannot be judged. */
-  run(): Promise<Mismatch[]>;
+  run(): Promise<CaseResult>;
 }
-
-const REQUEST_KEYS = ["user", "groups", "namespace", "operation", "oldObject"] as const;
 
 const beside = ({ file }: SourceDocument, path: string) => (isAbsolute(path) ? path : join(dirname(file), path));
 
@@ -43,24 +40,26 @@ async function objectOf(document: SourceDocument, path: PropertyKey[], given: st
   throw faultAt(document, path, `${String(path.at(-1))} must be one object, and this is ${objects.length}`);
 }
 
-async function runCase(
+async function loadAndRun(
   document: SourceDocument,
   at: number,
   testCase: TestCase,
-  tester: Tester,
+  tester: CaseTester,
   state: readonly KubeObject[],
 ) {
-  const manifest = await objectOf(document, ["cases", at, "manifest"], testCase.manifest);
-  const unused = isAdmissionReview(manifest.value) && REQUEST_KEYS.find((key) => testCase[key]);
+  const load = (key: "manifest" | "oldObject") =>
+    testCase[key] ? objectOf(document, ["cases", at, key], testCase[key]) : undefined;
+  const manifest = await load("manifest");
+  const isReview = manifest && isAdmissionReview(manifest.value);
+  const unused = isReview && REQUEST_KEYS.find((key) => testCase[key]);
   if (unused) throw faultAt(document, ["cases", at, unused], `an AdmissionReview has its own ${unused}`);
-  const old = testCase.oldObject ? await objectOf(document, ["cases", at, "oldObject"], testCase.oldObject) : undefined;
-  try {
-    const { expect } = testCase;
-    const result = await tester.review(manifest.value, { ...testCase, oldObject: old?.value });
-    return withoutSecrets(mismatches(expect, result), { expect, given: [manifest.value, old?.value], state }, result);
-  } catch (error) {
-    throw error instanceof ManifestFault ? faultAt(manifest, error.path, error.message) : error;
-  }
+  if (isReview && testCase.reconcile)
+    throw faultAt(document, ["cases", at, "reconcile"], "an AdmissionReview is not stored: give a manifest");
+  const inputs = { manifest: manifest?.value, oldObject: (await load("oldObject"))?.value, state };
+  return runCase(tester, testCase, inputs).catch((error: unknown) => {
+    if (!(error instanceof ManifestFault)) throw error;
+    throw manifest ? faultAt(manifest, error.path, error.message) : faultAt(document, ["cases", at], error.message);
+  });
 }
 
 /** Throws an `InputError` if the document, its config or its state is broken. */
@@ -77,15 +76,18 @@ export async function loadSuite(document: SourceDocument): Promise<LoadedCase[]>
   const state: SourceObject[][] = [];
   for (const [at, given] of (suite.state ?? []).entries()) state.push(await objectsOf(document, ["state", at], given));
   const objects = asState(state.flat());
-  const tester = await openTester({
-    config: typeof suite.config === "string" ? beside(document, suite.config) : suite.config,
-    folder: dirname(document.file),
-    placeOf: (path) => placeOf("config", ...path),
-    state: objects,
-  });
+  const open = () =>
+    openTester({
+      config: typeof suite.config === "string" ? beside(document, suite.config) : suite.config,
+      folder: dirname(document.file),
+      placeOf: (path) => placeOf("config", ...path),
+      state: objects,
+    });
+  const shared = await open();
   return suite.cases.map((testCase, at) => ({
     name: testCase.name,
     placeOf: (expectation) => placeOf("cases", at, ...(expectation ? ["expect", ...expectation] : [])),
-    run: () => runCase(document, at, testCase, tester, objects),
+    // Controllers change the state, which the next case must not see.
+    run: async () => loadAndRun(document, at, testCase, testCase.reconcile ? await open() : shared, objects),
   }));
 }

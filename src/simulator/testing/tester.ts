@@ -1,14 +1,17 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { converge, type NamedController } from "../../background/converge.ts";
+import { ControllerFault, converge, type NamedController } from "../../background/converge.ts";
 import { runsController } from "../../background/reconciler.ts";
 import type { WriteVerb } from "../../sdk/reads.ts";
 import type { Change } from "../../cluster/api.ts";
 import { cloneJson } from "../../kube/json.ts";
-import type { KindRef, KubeObject } from "../../kube/objects.ts";
-import { admit, type Admission } from "../admit.ts";
+import type { KindRef, KubeObject, StoredObject } from "../../kube/objects.ts";
+import { admit, asCreated, type Admission, type AdmitOptions } from "../admit.ts";
+import { exceptionOf, type Exception } from "../exceptions.ts";
+import { watched } from "../loops/watchdog.ts";
 import { ManifestFault } from "../manifest-fault.ts";
 import { openEngine, type EngineOptions, type OfflineEngine } from "../open-engine.ts";
-import { Store } from "./store.ts";
+import { Store } from "../server/store.ts";
+import type { TypeMeta } from "../server/kinds.ts";
 
 /** For a manifest. An AdmissionReview says all of this itself. */
 export interface ReviewOptions {
@@ -22,6 +25,10 @@ export interface ReviewOptions {
   readonly operation?: "CREATE" | "UPDATE" | "DELETE";
   /** By default it comes from the state; a DELETE falls back on the manifest. */
   readonly oldObject?: object;
+  /** Such as `exec`, `scale` or `ephemeralcontainers`. It sets the operation. */
+  readonly subresource?: string;
+  /** What is sent to the subresource, as a merge patch: `{ command: ["sh"] }`, or `{ spec: { replicas: 3 } }`. */
+  readonly body?: object;
 }
 
 /** Named one by one, since whatever is here is public for good. */
@@ -42,6 +49,8 @@ export interface AttemptedWrite {
 export interface ReviewResult extends Outcome {
   /** For a workload that is allowed: the pod that its controller would create, or what is refused on the way to it. */
   readonly pod?: Outcome;
+  /** What plugins threw, in any mode, on the manifest or its pod. */
+  readonly exceptions: Exception[];
   /** In order. They succeed, and are discarded. */
   readonly writes: AttemptedWrite[];
 }
@@ -83,8 +92,19 @@ function outcomeOf(admission: Admission): Outcome {
   return { allowed, code, message, plugin, fault, warnings, auditAnnotations, object, patch };
 }
 
+/** What the cases in YAML need beyond a tester. */
+export interface CaseTester extends Tester {
+  /** Stores what was admitted. */
+  keep(admission: Admission): Promise<void>;
+  judge(manifest: object, options?: ReviewOptions): Promise<{ admission: Admission; result: ReviewResult }>;
+  stored(which: KubeObject): Promise<KubeObject | undefined>;
+}
+
+/** How long a controller may keep the thread busy. */
+const BUSY_MS = 12_000;
+
 /** Always on a state, and so never on a cluster. */
-export async function openTester(options: EngineOptions & Required<Pick<EngineOptions, "state">>): Promise<Tester> {
+export async function openTester(options: EngineOptions & Required<Pick<EngineOptions, "state">>): Promise<CaseTester> {
   const engine = await openEngine(options);
   const discard = engine.source.write.bind(engine.source);
   const store = new Store(engine.source);
@@ -95,19 +115,51 @@ export async function openTester(options: EngineOptions & Required<Pick<EngineOp
     writes?.push(described);
     return stored;
   };
+  const judge: CaseTester["judge"] = async (manifest, given = {}) => {
+    const {
+      user,
+      groups,
+      namespace,
+      oldObject,
+      subresource,
+      body,
+      operation = oldObject ? "UPDATE" : "CREATE",
+    } = given;
+    const writes: AttemptedWrite[] = [];
+    const request = { user, groups, namespace, operation, oldObject, subresource, body } as AdmitOptions;
+    const admission = await call.run({ writes, isKept: false }, () => admit(engine, manifest, request));
+    const { pod } = admission;
+    const unjudged = [admission, pod].find((it) => it?.isUnjudged);
+    if (unjudged) throw new ManifestFault(["apiVersion"], `not judged by ${unjudged.plugin}: ${unjudged.message}`);
+    const exceptions = [admission, pod].flatMap((it) => it?.exceptions ?? []);
+    return { admission, result: { ...outcomeOf(admission), pod: pod && outcomeOf(pod), exceptions, writes } };
+  };
   return {
-    async review(manifest, { user, groups, namespace, oldObject, operation = oldObject ? "UPDATE" : "CREATE" } = {}) {
-      const writes: AttemptedWrite[] = [];
-      const request = { user, groups, namespace, operation, oldObject: oldObject as KubeObject | undefined };
-      const admission = await call.run({ writes, isKept: false }, () => admit(engine, manifest, request));
-      const unjudged = [admission, admission.pod].find((it) => it?.isUnjudged);
-      if (unjudged) throw new ManifestFault(["apiVersion"], `not judged by ${unjudged.plugin}: ${unjudged.message}`);
-      return { ...outcomeOf(admission), pod: admission.pod && outcomeOf(admission.pod), writes };
-    },
+    judge,
+    review: async (manifest, given) => (await judge(manifest, given)).result,
     async reconcile() {
       const writes: AttemptedWrite[] = [];
-      await call.run({ writes, isKept: true }, () => converge(controllersOf(engine)));
+      const run = () => call.run({ writes, isKept: true }, () => converge(controllersOf(engine)));
+      await watched("a controller", BUSY_MS, run).catch((error: unknown) => {
+        if (!(error instanceof ControllerFault)) throw error;
+        const { place } = exceptionOf(engine, error.plugin, error.cause);
+        if (place) error.message = `${place}: ${error.message}`;
+        throw error;
+      });
       return writes;
+    },
+    async keep({ allowed, request, object }) {
+      if (!allowed) return;
+      const { operation, name = "", namespace, oldObject } = request;
+      const kind = await engine.findKind((object ?? oldObject) as TypeMeta);
+      if (!object)
+        await store.write(kind, { verb: "delete", name, namespace: kind.namespaced ? namespace : undefined });
+      else engine.source.put((operation === "CREATE" ? asCreated(object) : object) as StoredObject);
+    },
+    async stored(which) {
+      const kind = await engine.findKind(which as TypeMeta);
+      const { name = "", namespace = "default" } = which.metadata;
+      return engine.source.get(kind, name, kind.namespaced ? namespace : undefined);
     },
   };
 }

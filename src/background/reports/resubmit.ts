@@ -1,12 +1,14 @@
 // A stored object as the request that would create it again, with the best guess at who would send it.
+import { buildRequest, identityOf } from "../../admission/build-request.ts";
 import { groupKind } from "../../kube/state-kinds.ts";
 import { cloneJson, own } from "../../kube/json.ts";
-import type { StoredObject } from "../../kube/objects.ts";
+import type { ServedKind, StoredObject } from "../../kube/objects.ts";
 import { MASTERS_GROUP, serviceAccountUsername } from "../../kube/rbac.ts";
 import { CHOSEN_SCC, REQUIRED_SCC, SUBJECT_TYPE } from "../../plugins/openshift/scc/pod.ts";
 import { CREATOR_ID } from "../../plugins/rancher/creator.ts";
 import { ensure, fill, objectsAt } from "../../kube/defaults/fields.ts";
 import { controllerOf } from "../../kube/defaults/workloads.ts";
+import type { AdmissionRequest } from "../../sdk/request.ts";
 
 export interface Creator {
   readonly user?: string;
@@ -37,12 +39,17 @@ function resubmitPod(pod: StoredObject, chosen?: Creator): Creator {
   return { user: serviceAccountUsername(namespace, account) };
 }
 
-export function resubmit(stored: StoredObject, chosen?: Creator): Creator & { manifest: StoredObject } {
-  const manifest = cloneJson(stored);
-  if (groupKind(manifest) === "/Pod") return { ...resubmitPod(manifest, chosen), manifest };
+function creatorOf(object: StoredObject, chosen?: Creator): Creator {
+  if (groupKind(object) === "/Pod") return resubmitPod(object, chosen);
   // Rancher's rules want the creator that an object names to be the requester.
-  const user = own(manifest.metadata.annotations, CREATOR_ID) || ADMINISTRATOR.user;
-  return { ...(chosen ?? { ...ADMINISTRATOR, user }), manifest };
+  return chosen ?? { ...ADMINISTRATOR, user: own(object.metadata.annotations, CREATOR_ID) || ADMINISTRATOR.user };
+}
+
+/** `stored` is left as it is. */
+export function recreationOf(served: ServedKind, stored: StoredObject, chosen?: Creator): AdmissionRequest {
+  const object = cloneJson(stored);
+  const { user, groups } = creatorOf(object, chosen);
+  return buildRequest(served, identityOf(user, groups), object);
 }
 
 /** Not so a Job that has ended, or an old revision that its owner has scaled to nothing. */

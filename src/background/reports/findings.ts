@@ -1,0 +1,39 @@
+// From policies' results to what a report says.
+import { reasonOf, summaryOf, type PolicyOutcome, type PolicyResult } from "../../admission/result.ts";
+import { RESULTS, type Finding, type Result } from "./policy-report.ts";
+
+const RESULT_OF: Record<PolicyOutcome, Result | undefined> = {
+  failed: "error",
+  refused: "fail",
+  "would-refuse": "warn",
+  "would-change": "warn",
+  changed: "warn",
+  passed: "pass",
+  exempted: "skip",
+  skipped: undefined,
+};
+
+export const gravestOf = (findings: readonly Finding[]): Result =>
+  RESULTS.find((it) => findings.some(({ result }) => result === it)) ?? "skip";
+
+/**
+ * One finding for each policy that ran, the gravest of its calls and of `others`, and one for each warning. A template is
+ * meant to be mutated as its pods come, so there a change is a pass.
+ */
+export function findingsOf(
+  results: readonly PolicyResult[],
+  isTemplate = false,
+  others: readonly Finding[] = [],
+): Finding[] {
+  const all = results.flatMap((found): Finding[] => {
+    const outcome = isTemplate && found.outcome === "changed" ? "passed" : found.outcome;
+    const message = outcome === "changed" ? `would change: ${summaryOf(found)}` : reasonOf(found);
+    const result = RESULT_OF[outcome];
+    return result ? [{ plugin: found.policy.name, result, message }] : [];
+  });
+  all.push(...others);
+  all.sort((left, right) => RESULTS.indexOf(left.result) - RESULTS.indexOf(right.result));
+  const byPlugin = all.filter(({ plugin }, at) => all.findIndex((it) => it.plugin === plugin) === at);
+  const warnings = new Set(results.flatMap((it) => it.warnings).filter(Boolean));
+  return [...byPlugin, ...[...warnings].map((message): Finding => ({ plugin: "sluice", result: "warn", message }))];
+}
