@@ -19,7 +19,7 @@ rbac:
   extraRules: []
   # The same by namespace, for reads that are limited to some. Each namespace must exist.
   namespaceRules: {}
-# With the openshift profile or the SCC plugin: install OpenShift's CRDs, default SCCs and their RBAC.
+# With the openshift profile or the SCC plugin: supply OpenShift's CRDs, default SCCs and their RBAC.
 # Set it to false on OpenShift itself.
 openshiftDefaults: true
 # With neither of these, the replicas issue and renew a certificate of their own.
@@ -53,6 +53,33 @@ serviceMonitor:
   enabled: false
   interval: 30s
   labels: {}
+# A PrometheusRule, with the labels by which your Prometheus selects it.
+alerts:
+  enabled: false
+  labels: {}
+# A ConfigMap, with the label by which Grafana's sidecar finds it.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+recordings:
+  # Mounted at config.recording.directory, such as { emptyDir: {} } or { persistentVolumeClaim: { claimName: recordings } }.
+  volume: {}
+networkPolicy:
+  enabled: false
+  # The API server's addresses, as ipBlock peers. With none, anyone may call: they differ from cluster to cluster.
+  webhookFrom: []
+  # Who may scrape. By default, any pod of the cluster.
+  metricsFrom:
+    - namespaceSelector: {}
+  # Rules that must let the pods reach the API server, and whatever plugins call.
+  egress:
+    - {}
+# FlowSchemas, so that Sluice's own calls never wait behind the writes that wait for it.
+flowControl:
+  enabled: true
+  # Of the API server's seats, for Sluice's reads and again for its writes.
+  shares: 30
 # An existing class. By default the chart makes its own.
 priorityClassName: ""
 nodeSelector:

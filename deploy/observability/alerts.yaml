@@ -78,7 +78,7 @@ groups:
         annotations:
           summary: "The background thread of {{ $labels.plugin }} was replaced: {{ $labels.cause }}."
       - alert: SluiceSnapshotAging
-        expr: sluice_snapshot_age_seconds > 120
+        expr: sluice_snapshot_age_seconds > 120 unless sluice_snapshot_forbidden == 1
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.instance }} has had no word of {{ $labels.resource }} for two minutes."
@@ -112,6 +112,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.instance }} still judges by an earlier config."
+      - alert: SluicePlanNotShared
+        expr: min by (job) (sluice_plan_shared) == 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The replicas hold different policies, so the new ones are not registered and judge nothing.
       - alert: SluiceLogLinesDropped
         expr: increase(sluice_log_lines_dropped_total[15m]) > 0
         labels: { severity: warning }

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { OUTPUTS, parseImage, type ManifestFlags } from "../install/settings.ts";
+import { EXTRAS, OUTPUTS, parseImage, type ManifestFlags } from "../install/settings.ts";
 import * as flag from "./flags.ts";
 
 function image(text: string) {
@@ -21,8 +21,9 @@ export const manifestsCommand = new Command("manifests")
   .option("--replicas <n>", "how many pods to run", flag.wholeNumber(1, 1000), 2)
   .option("--tls-secret <name>", "mount the certificate from this Secret, and issue none", secretName)
   .option("--no-openshift-defaults", "leave out OpenShift's CRDs, default SCCs and their RBAC")
+  .addOption(new Option("--with <objects...>", "add these").choices(EXTRAS))
   .addOption(
-    new Option("--output <what>", "all objects, the CRDs alone, or values for the Helm chart")
+    new Option("--output <what>", "the objects, OpenShift's CRDs to upgrade them, or values for the Helm chart")
       .choices(OUTPUTS)
       .default("objects"),
   )

@@ -3,6 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { planHooks, type HookPlan } from "../admission/hooks.ts";
+import { needsOpenshiftDefaults, supplyOpenshiftDefaults } from "../background/openshift-defaults.ts";
 import { PodEvents } from "../background/pod-events.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Logger } from "../base/log.ts";
@@ -51,6 +52,7 @@ export class ControlPlane {
   #hooks: { policies: unknown; narrowed: unknown; hooks: HookPlan[] } | undefined;
   #registrar: Registrar | undefined;
   #campaign: Promise<void> | undefined;
+  #supplying: Promise<void> | undefined;
 
   constructor(
     flags: ServeFlags,
@@ -121,6 +123,15 @@ export class ControlPlane {
     const lease = this.#leaseOf(await this.#connect());
     this.membership = new Membership(lease, durationSeconds, routing, this.#log, () => this.#register());
     await this.membership.readRegistered();
+  }
+
+  /** Call it with each config. It goes on in the background, as the API server may be down. */
+  supplyDefaults({ profiles }: Config, { policies }: Plan): void {
+    if (this.#supplying || this.#flags.state !== undefined || !needsOpenshiftDefaults(profiles, policies)) return;
+    this.#supplying = this.#connect()
+      .then((client) => supplyOpenshiftDefaults(client, this.#log, this.#running.signal))
+      .catch(failureReporter(this.#log, "cannot supply OpenShift's defaults"))
+      .finally(() => (this.#supplying = undefined));
   }
 
   /** From now on, this plan's rules are the ones to register. */

@@ -81,6 +81,7 @@ class Gateway {
       this.#control.join(this.#routing),
     ]);
     office.decisions.onPodRefused = (decision, { url }) => void this.#showAsEvent(decision, url).catch(() => undefined);
+    this.#control.supplyDefaults(config, plan);
     const firstPlan = office.plans.apply({ plan, config });
     // A plan that fails at the start ends the process, whatever else is being waited for.
     await Promise.all([
@@ -117,9 +118,10 @@ class Gateway {
       registry: this.#registry,
       metrics: this.#metrics,
       log,
-      onEnacted: ({ plan }, backend, layout) => {
+      onEnacted: ({ plan, config: enacted }, backend, layout) => {
         this.#front.backend = backend;
         this.#control.follow(plan, layout);
+        this.#control.supplyDefaults(enacted, plan);
         if (plan.policies.length === 0) log.warn("the config enables no plugin, so every review is allowed");
       },
     }));

@@ -32,6 +32,8 @@ export class Reloads implements Reloader {
   readonly #isCurrent: Gauge;
   #build = new AbortController();
   #remakes = 0;
+  /** What the log has said of the config as it stands. */
+  #cause: string | undefined;
 
   constructor(private readonly options: ReloadsOptions) {
     const registers = [options.registry];
@@ -50,8 +52,9 @@ export class Reloads implements Reloader {
     this.#isCurrent.set(1);
   }
 
-  load(file: string): Promise<LoadedConfig | undefined> {
-    this.options.log.info("reloading the config");
+  load(file: string, isRetry: boolean): Promise<LoadedConfig | undefined> {
+    if (!isRetry) this.#cause = undefined;
+    if (this.#cause === undefined) this.options.log.info("reloading the config");
     return loadConfig(file, (paths) => this.options.planner.cel.readPolicies(paths)).catch((error: unknown) =>
       this.#failed(error),
     );
@@ -91,7 +94,10 @@ export class Reloads implements Reloader {
   }
 
   #failed(error: unknown): undefined {
-    this.options.log.error({ cause: messageOf(error) }, "cannot reload the config, so the old one keeps running");
+    const cause = messageOf(error);
+    if (cause !== this.#cause)
+      this.options.log.error({ cause }, "cannot reload the config, so the old one keeps running");
+    this.#cause = cause;
     this.#count.inc({ result: "failure" });
     this.#isCurrent.set(0);
   }

@@ -4,6 +4,7 @@ import { dirname, isAbsolute, normalize, relative, resolve, sep } from "node:pat
 import { InputError } from "../base/errors.ts";
 import { readText } from "../documents/read.ts";
 import type { LoadedConfig } from "../plan/config/load.ts";
+import { withImports } from "./imports.ts";
 
 export const CONFIG_FILE = "sluice.yaml";
 
@@ -18,12 +19,17 @@ export const SLASH_IN_KEY = "__";
 
 const keyOf = (path: string) => path.replaceAll("/", SLASH_IN_KEY);
 
+export const bundledFiles = ({ spec }: LoadedConfig) =>
+  spec.policies.flatMap(({ source }) => ("bundle" in source ? source.bundle.inputs : []));
+
 /** The source of users' modules and of the files that they import, by path from the config's folder. */
-export async function moduleFiles(configFile: string, { config, spec }: LoadedConfig): Promise<Map<string, string>> {
+export async function moduleFiles(configFile: string, loaded: LoadedConfig): Promise<Map<string, string>> {
   const folder = await realpath(dirname(resolve(configFile)));
-  const modules = config.plugins.flatMap(({ module, enabled }) => (module && enabled ? [normalize(module)] : []));
-  const inputs = spec.policies.flatMap(({ source }) => ("bundle" in source ? source.bundle.inputs : []));
-  const imported = await Promise.all(inputs.map(async (input) => relative(folder, await realpath(input))));
+  const modules = loaded.config.plugins.flatMap(({ module, enabled }) =>
+    module && enabled ? [normalize(module)] : [],
+  );
+  const texts = await withImports(bundledFiles(loaded), folder);
+  const imported = [...texts.keys()].map((file) => relative(folder, file));
   const files = new Map<string, string>();
   for (const path of [...new Set([...modules, ...imported])].map((it) => it.replaceAll(sep, "/")).sort()) {
     const fail = (fault: string) => new InputError(`${configFile}: ${path} cannot go into a ConfigMap: ${fault}`);
@@ -31,7 +37,8 @@ export async function moduleFiles(configFile: string, { config, spec }: LoadedCo
     if (!MOUNTABLE_PATH.test(path)) throw fail("use only letters, digits and . _ - in its name");
     const rival = [CONFIG_FILE, ...files.keys()].find((other) => keyOf(other) === keyOf(path));
     if (rival) throw fail(`it would have the same key as ${rival}`);
-    files.set(path, await readText(resolve(folder, path)));
+    const file = resolve(folder, path);
+    files.set(path, texts.get(file) ?? (await readText(file)));
   }
   return files;
 }

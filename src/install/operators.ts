@@ -53,6 +53,11 @@ export const replace = operator(
   (old: string, by: string, within: unknown) => String(within).replaceAll(old, by),
 );
 
+export const startsWith = operator(
+  (start, it) => `hasPrefix ${start} ${it}`,
+  (start: string, it: unknown) => String(it).startsWith(start),
+);
+
 export const anyKeyHas = operator(
   (part, map) => `keys (${map} | default dict) | join "" | contains ${part}`,
   (part: string, map: object) => Object.keys(map).some((key) => key.includes(part)),
@@ -63,7 +68,7 @@ export const sumRoundedUp = operator(
   (...numbers: number[]) => Math.ceil(numbers.reduce((sum, it) => sum + it)),
 );
 
-/** For maps of strings. Of two entries with one key, Sluice's wins. */
+/** Of two entries with one key, Sluice's wins. */
 export const merged = operator(
   (own, users) => `merge ${own} (${users} | default dict)`,
   (own: object, users: object) => ({ ...users, ...own }),

@@ -1,16 +1,27 @@
+import { needsOpenshiftDefaults, openshiftObjects } from "../background/openshift-defaults.ts";
+import { InputError } from "../base/errors.ts";
 import { readDocuments } from "../documents/read.ts";
 import { loadConfig } from "../plan/config/load.ts";
+import type { Config } from "../plan/config/schema.ts";
 import { planLocally } from "../plan/local.ts";
 import { knownToChart } from "./chart/catalogue.ts";
 import type { Manifest } from "./common.ts";
 import { checkConfigMapSize, moduleFiles } from "./config-files.ts";
 import { evaluate } from "./evaluate.ts";
 import { OBJECTS } from "./objects/all.ts";
-import { isCrd, needsOpenshiftDefaults, openshiftDefaults } from "./openshift.ts";
 import { clusterPermissions, mergePermissions, namespacePermissions } from "./permissions.ts";
+import { rehearse } from "./rehearse.ts";
 import type { ManifestFlags } from "./settings.ts";
 import { toYaml } from "./to-yaml.ts";
 import { valuesSchema } from "./values.ts";
+
+/** A pod can write nowhere else. One that outgrows its volume is evicted, so that has room to spare. */
+function recordingValues(file: string, { recording: { directory, maxMiB } }: Config) {
+  if (directory === undefined) return {};
+  if (!/^\/(?!(?:tmp|etc\/sluice)\/?$)./.test(directory))
+    throw new InputError(`${file}: in a pod, recording.directory must be a full path of its own, such as /recordings`);
+  return { recordings: { volume: { emptyDir: { sizeLimit: `${maxMiB * 2}Mi` } } } };
+}
 
 export async function printManifests(flags: ManifestFlags): Promise<string> {
   const loaded = await loadConfig(flags.config);
@@ -21,11 +32,14 @@ export async function printManifests(flags: ManifestFlags): Promise<string> {
   // The config without its defaults, so that a later version's apply.
   const mounted = { config: document?.value, files: Object.fromEntries(await moduleFiles(flags.config, loaded)) };
   checkConfigMapSize([toYaml(mounted.config), ...Object.values(mounted.files)]);
+  await rehearse(flags.config, loaded, mounted.files);
   const chosen = {
     image: flags.image,
     replicas: flags.replicas,
     tls: { existingSecret: flags.tlsSecret ?? "" },
     openshiftDefaults: flags.openshiftDefaults,
+    ...Object.fromEntries((flags.with ?? []).map((extra) => [extra, { enabled: true }])),
+    ...recordingValues(flags.config, config),
     rbac: { namespaceRules: namespacePermissions(plan, clusterRules) },
   };
   if (flags.output === "values") {
@@ -33,9 +47,11 @@ export async function printManifests(flags: ManifestFlags): Promise<string> {
     return toYaml({ ...chosen, ...mounted, rbac: { extraRules, ...chosen.rbac } });
   }
   const values = { ...valuesSchema.parse(chosen), ...mounted };
-  const all = [
-    ...(flags.openshiftDefaults && needsOpenshiftDefaults(loaded) ? await openshiftDefaults() : []),
-    ...(evaluate(OBJECTS, { values, config, namespace: flags.namespace, clusterRules }) as Manifest[]),
-  ];
-  return (flags.output === "crds" ? all.filter(isCrd) : all).map((object) => `---\n${toYaml(object)}`).join("");
+  const suppliesOpenshift = flags.openshiftDefaults && needsOpenshiftDefaults(config.profiles, spec.policies);
+  const { crds = [], rbac = [] } = suppliesOpenshift ? await openshiftObjects() : {};
+  const own = evaluate(OBJECTS, { values, config, namespace: flags.namespace, clusterRules, suppliesOpenshift });
+  // Deleting the objects must not delete a CRD, and with it all of its kind.
+  return (flags.output === "crds" ? crds : [...rbac, ...(own as Manifest[])])
+    .map((object) => `---\n${toYaml(object)}`)
+    .join("");
 }

@@ -1,5 +1,8 @@
 export const OUTPUTS = ["objects", "crds", "values"] as const;
 
+/** The chart's sections that are off by default, and that `--with` turns on. */
+export const EXTRAS = ["serviceMonitor", "alerts", "dashboard", "networkPolicy"] as const;
+
 export interface Image {
   readonly repository: string;
   readonly tag?: string;
@@ -13,6 +16,7 @@ export interface ManifestFlags {
   readonly replicas: number;
   readonly tlsSecret?: string;
   readonly openshiftDefaults: boolean;
+  readonly with?: readonly (typeof EXTRAS)[number][];
   readonly output: (typeof OUTPUTS)[number];
 }
 

@@ -8,6 +8,7 @@ export interface Inputs {
   readonly config: Config;
   readonly namespace: string;
   readonly clusterRules: readonly Permission[];
+  readonly suppliesOpenshift: boolean;
 }
 
 /** A value that is known only when installing. */

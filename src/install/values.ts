@@ -5,7 +5,7 @@ const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(sh
 const text = (standard = "") => z.string().default(standard);
 const count = (standard: number, least = 1) => z.int().min(least).default(standard);
 const object = (standard = {}) => z.looseObject({}).default(standard);
-const objects = () => z.array(z.looseObject({})).default([]);
+const objects = (standard: Record<string, unknown>[] = []) => z.array(z.looseObject({})).default(standard);
 const strings = (standard = {}) => z.record(z.string(), z.string()).default(standard);
 const names = z.array(z.string());
 
@@ -69,7 +69,7 @@ export const valuesSchema = z.strictObject({
     .boolean()
     .default(true)
     .describe(
-      "With the openshift profile or the SCC plugin: install OpenShift's CRDs, default SCCs and their RBAC.\nSet it to false on OpenShift itself.",
+      "With the openshift profile or the SCC plugin: supply OpenShift's CRDs, default SCCs and their RBAC.\nSet it to false on OpenShift itself.",
     ),
   tls: section({
     existingSecret: text().describe("A Secret with tls.crt, tls.key and ca.crt, good for sluice.NAMESPACE.svc."),
@@ -98,6 +98,29 @@ export const valuesSchema = z.strictObject({
   }),
   service: section({ port: z.int().min(1).max(65_535).default(443) }),
   serviceMonitor: section({ enabled: z.boolean().default(false), interval: text("30s"), labels: strings() }),
+  alerts: section({ enabled: z.boolean().default(false), labels: strings() }).describe(
+    "A PrometheusRule, with the labels by which your Prometheus selects it.",
+  ),
+  dashboard: section({ enabled: z.boolean().default(false), labels: strings({ grafana_dashboard: "1" }) }).describe(
+    "A ConfigMap, with the label by which Grafana's sidecar finds it.",
+  ),
+  recordings: section({
+    volume: object().describe(
+      "Mounted at config.recording.directory, such as { emptyDir: {} } or { persistentVolumeClaim: { claimName: recordings } }.",
+    ),
+  }),
+  networkPolicy: section({
+    enabled: z.boolean().default(false),
+    webhookFrom: objects().describe(
+      "The API server's addresses, as ipBlock peers. With none, anyone may call: they differ from cluster to cluster.",
+    ),
+    metricsFrom: objects([{ namespaceSelector: {} }]).describe("Who may scrape. By default, any pod of the cluster."),
+    egress: objects([{}]).describe("Rules that must let the pods reach the API server, and whatever plugins call."),
+  }),
+  flowControl: section({
+    enabled: z.boolean().default(true),
+    shares: count(30).describe("Of the API server's seats, for Sluice's reads and again for its writes."),
+  }).describe("FlowSchemas, so that Sluice's own calls never wait behind the writes that wait for it."),
   priorityClassName: text().describe("An existing class. By default the chart makes its own."),
   nodeSelector: strings({ "kubernetes.io/os": "linux" }),
   tolerations: objects(),

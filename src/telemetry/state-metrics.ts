@@ -90,6 +90,11 @@ export function registerStateMetrics(registry: Registry, state: () => GatewaySta
     "1 while the cluster does not serve a kind.",
     ({ status }) => status === "absent",
   );
+  tableGauge(
+    "sluice_snapshot_forbidden",
+    "1 while Sluice may not read a kind.",
+    ({ status }) => status === "forbidden",
+  );
   tableGauge("sluice_snapshot_oversized_objects", "Objects that are too large to be read.", ({ tooLarge }) => tooLarge);
   indexGauge(
     "sluice_snapshot_index_usable",

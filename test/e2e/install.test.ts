@@ -1,5 +1,7 @@
 // No kubelet runs here, so each container is started by hand, from its spec and with its ServiceAccount's token.
+import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
+import https from "node:https";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -12,6 +14,8 @@ import { namespace, pluginSource, pod } from "../support/plugins.ts";
 
 const ACCOUNT = "system:serviceaccount:sluice:sluice";
 const SCCS = "/apis/security.openshift.io/v1/securitycontextconstraints";
+const SCC_CRD =
+  "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/securitycontextconstraints.security.openshift.io";
 const LEASE = "/apis/coordination.k8s.io/v1/namespaces/sluice/leases/sluice";
 const SECRET = "/api/v1/namespaces/sluice/secrets/sluice-tls";
 const CONFIGURATIONS = ["mutating", "validating"].map(
@@ -155,19 +159,66 @@ test("a user's plugin judges writes, until the uninstall hook removes the config
   expectNothingForbidden();
 });
 
-test("one install brings the SCCs, and no upgrade or uninstall takes users' objects", async () => {
-  const values = { config: { ...QUICK, profiles: ["openshift"] } };
-  await install(values);
-  await cluster.request("PATCH", `${SCCS}/restricted-v2`, { volumes: ["secret"] });
-  const { runAsUser, seLinuxContext, apiVersion, kind } = await get(`${SCCS}/restricted-v2`);
-  await cluster.apply({ apiVersion, kind, metadata: { name: "mine" }, runAsUser, seLinuxContext });
-  await release("upgrade", values);
-  await uninstall();
-  const role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/system:openshift:scc:anyuid";
-  expect(await statuses([`${SCCS}/mine`, role, LEASE])).toEqual([200, 200, 404]);
-  await release("install", values);
-  expect((await get(`${SCCS}/restricted-v2`)).volumes).toEqual(["secret"]);
-  await cluster.request("DELETE", `${SCCS}/mine`);
+describe.each(["helm", "manifests"])("installed by %s", (way) => {
+  const config = { ...QUICK, profiles: ["openshift"] };
+
+  async function kubectl(verb) {
+    const input = (await manifests(config)).replaceAll(/\b443\b/g, port);
+    const { code, stderr } = await cluster.kubectl([verb, "-f=-"], { input });
+    expect(code, stderr).toBe(0);
+  }
+
+  const apply = () =>
+    way === "helm"
+      ? inRelease(["upgrade", "--install", "sluice", CHART, `--set=service.port=${port}`], { config })
+      : kubectl("apply");
+
+  async function remove(gateway) {
+    gateway.child.kill("SIGKILL");
+    await gateway.ended;
+    for (const path of CONFIGURATIONS) await cluster.request("DELETE", path);
+    await (way === "helm" ? uninstall() : kubectl("delete"));
+  }
+
+  test("the gateway supplies the SCCs once, and no upgrade or uninstall undoes what users do with them", async () => {
+    await cluster.request("DELETE", SCC_CRD);
+    await expect.poll(() => statuses([SCC_CRD])).toEqual([404]);
+    await apply();
+    const gateway = await startPod();
+    const admitted = async () => (await cluster.request("POST", "/api/v1/namespaces/shop/pods?dryRun=All", pod())).body;
+    await expect.poll(async () => (await admitted()).metadata.annotations).toHaveProperty(["openshift.io/scc"]);
+    await expect.poll(() => gateway.output.stderr).toContain("supplied OpenShift's default SCCs");
+
+    await cluster.request("PATCH", `${SCCS}/restricted-v2`, { volumes: ["secret"] });
+    await cluster.request("DELETE", `${SCCS}/hostaccess`);
+    const { runAsUser, seLinuxContext, apiVersion, kind } = await get(`${SCCS}/restricted-v2`);
+    await cluster.apply({ apiVersion, kind, metadata: { name: "mine" }, runAsUser, seLinuxContext });
+    await apply();
+    await remove(gateway);
+    expect(await statuses([`${SCCS}/mine`, LEASE])).toEqual([200, 404]);
+
+    await apply();
+    await remove(await startPod());
+    expect((await get(`${SCCS}/restricted-v2`)).volumes).toEqual(["secret"]);
+    expect(await statuses([`${SCCS}/mine`, `${SCCS}/hostaccess`])).toEqual([200, 404]);
+  });
+});
+
+test("Sluice's reads and its writes each have seats that no other account shares", async () => {
+  await install({ networkPolicy: { enabled: true }, dashboard: { enabled: true } });
+  const levels = async () => (await get("/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations")).items;
+  async function levelOf(account, method, path) {
+    const headers = { authorization: `Bearer ${await cluster.tokenFor("sluice", account)}` };
+    const call = https.request(cluster.url + path, { method, headers, ca: cluster.ca }).end();
+    const [answer] = await once(call, "response");
+    const uid = answer.resume().headers["x-kubernetes-pf-prioritylevel-uid"];
+    return (await levels()).find(({ metadata }) => metadata.uid === uid)?.metadata.name;
+  }
+  const pods = "/api/v1/namespaces/shop/pods";
+  await expect.poll(() => levelOf("sluice", "POST", pods)).toBe("sluice-writes");
+  await expect.poll(() => levelOf("sluice", "GET", pods)).toBe("sluice");
+  expect(await levelOf("sluice", "POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews")).toBe("sluice");
+  expect(await levelOf("other", "GET", pods)).toBe("workload-low");
 });
 
 test("a grant outlasts its plugin by one upgrade, for the pods that still run the old config", async () => {

@@ -7,13 +7,15 @@ import { pluginSource, pod, POD_RULE } from "../support/plugins.ts";
 const SAYING = `import word from "./word.mjs"; import { setTimeout } from "node:timers/promises";
   ${pluginSource(`async validate({ name }, { warn }) { if (name === "exit") process.exit(); await setTimeout(20); warn(word); }`)}`;
 
+const unnamed = (warning) => warning.replace(/^\w+: /, "");
+
 async function saying(word) {
   const gateway = await startGateway({ plugins: { say: SAYING }, files: { "word.mjs": `export default "${word}";` } });
   onTestFinished(() => gateway.stop("SIGKILL"));
   return {
     ...gateway,
     write: (name, text) => writeFileSync(join(gateway.folder, name), text),
-    said: async () => (await gateway.review("/validate", { object: pod() })).warnings?.[0],
+    said: async () => (await gateway.review("/validate", { object: pod() })).warnings?.map(unnamed)[0],
   };
 }
 
@@ -45,6 +47,21 @@ test("a bad module keeps the old one running, on a new worker too, and says why"
   gateway.write("word.mjs", 'export default "mended";');
   await expect.poll(gateway.said).toBe("mended");
   expect((await gateway.metrics())("sluice_config_current")).toBe(1);
+});
+
+test.each([
+  ['{ "version": 1, "plugins": [{ "name": "a", "config": { "token": "s3cret" "b": 1 } }] }', "not valid JSON"],
+  ['{ "version": 1, "tracing": { "endpoint": "ada:s3cret@collector" } }', "tracing.endpoint"],
+])("a rejected config is logged once however often it is tried, without its values (%#)", async (text, cause) => {
+  const gateway = await saying("old");
+  gateway.write("config.json", text);
+  const failures = async () => (await gateway.metrics())("sluice_config_reloads_total", { result: "failure" });
+  await expect.poll(failures).toBe(2);
+  const said = () => gateway.logs().match(/.*cannot reload.*/g);
+  expect(said()).toEqual([expect.stringContaining(cause)]);
+  expect(gateway.logs()).not.toContain("s3cret");
+  gateway.child.kill("SIGHUP");
+  await expect.poll(said).toHaveLength(2);
 });
 
 test("a changed config is loaded, and keys that need a restart are named", async () => {
@@ -85,7 +102,7 @@ async function counting(...entries) {
   onTestFinished(() => gateway.stop("SIGKILL"));
   const write = (name, text) => writeFileSync(join(gateway.folder, name), text);
   const said = async (name?) =>
-    (await gateway.review("/validate?timeout=60s", { object: pod(name) })).warnings.map((it) => it.split(","));
+    (await gateway.review("/validate?timeout=60s", { object: pod(name) })).warnings.map((it) => unnamed(it).split(","));
   return {
     ...gateway,
     write,

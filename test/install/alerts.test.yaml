@@ -71,6 +71,11 @@ tests:
       - { series: 'sluice_controller_reconciles_total{job="ill", plugin="a", result="error"}', values: 0+2x30 }
       - { series: 'sluice_background_replacements_total{job="well", plugin="a", cause="exit"}', values: 1x30 }
       - { series: 'sluice_background_replacements_total{job="ill", plugin="a", cause="exit"}', values: 0x20 1x10 }
+      - { series: 'sluice_snapshot_forbidden{job="ill"}', values: 0x30 }
+      - { series: 'sluice_snapshot_age_seconds{job="well", resource="barred"}', values: 0+60x30 }
+      - { series: 'sluice_snapshot_forbidden{job="well", resource="barred"}', values: 1x30 }
+      - { series: 'sluice_plan_shared{job="well"}', values: 1x15 0x15 }
+      - { series: 'sluice_plan_shared{job="ill"}', values: 0x30 }
       - { series: 'sluice_config_current{job="well"}', values: 1x20 0x10 }
       - { series: 'sluice_config_current{job="ill"}', values: 0x30 }
       - { series: 'sluice_log_lines_dropped_total{job="well"}', values: 9x30 }
@@ -97,3 +102,4 @@ tests:
           - { labels: '{alertname="SluiceBackgroundReplaced", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceConfigNotInForce", job="ill"}', value: 1 }
           - { labels: '{alertname="SluiceLogLinesDropped", job="ill"}', value: 1 }
+          - { labels: '{alertname="SluicePlanNotShared", job="ill"}', value: 1 }

@@ -37,7 +37,7 @@ function comparable(objects) {
     metadata.annotations = Object.entries(metadata.annotations ?? {})
       .filter(([key]) => !key.startsWith("helm.sh/"))
       .sort(([left], [right]) => left.localeCompare(right));
-    if (data) data["sluice.yaml"] = parse(data["sluice.yaml"]);
+    if (data?.["sluice.yaml"]) data["sluice.yaml"] = parse(data["sluice.yaml"]);
   }
   return Object.fromEntries(installed.map((object) => [`${object.kind} ${object.metadata.name}`, object]));
 }
@@ -47,7 +47,9 @@ async function described(given) {
   const values = valuesSchema.parse(given);
   const { config, spec } = await resolveConfig(values.config, { folder: ".", placeOf: () => "config" });
   const clusterRules = clusterPermissions((await planLocally(spec)).plan, config);
-  return JSON.parse(JSON.stringify(evaluate(OBJECTS, { values, config, namespace: "sluice", clusterRules })));
+  return JSON.parse(
+    JSON.stringify(evaluate(OBJECTS, { values, config, namespace: "sluice", clusterRules, suppliesOpenshift: false })),
+  );
 }
 
 describe.skipIf(!hasTool("helm"))("helm", () => {
@@ -75,7 +77,27 @@ describe.skipIf(!hasTool("helm"))("helm", () => {
   };
 
   test.each(Object.entries(configs))("gives what `sluice manifests` prints: %s", async (_, config) => {
-    expect(comparable(await helmTemplate({ config }))).toEqual(comparable(objectsIn(await manifests(config))));
+    const printed = await Promise.all([manifests(config, { args: ["--output=crds"] }), manifests(config)]);
+    expect(comparable(await helmTemplate({ config }))).toEqual(comparable(objectsIn(printed.join(""))));
+  });
+
+  test("gives the same extras and recordings' volume as `sluice manifests`", async () => {
+    const config = { recording: { directory: "/recordings", maxMiB: 10 } };
+    const args = ["--with", "serviceMonitor", "alerts", "dashboard", "networkPolicy"];
+    const objects = await helmTemplate(await manifests(config, { args: [...args, "--output=values"] }));
+    const { volumes, containers } = find(objects, "Deployment").spec.template.spec;
+    expect(volumes).toContainEqual({ name: "recordings", emptyDir: { sizeLimit: "20Mi" } });
+    expect(containers[0].volumeMounts).toContainEqual({ name: "recordings", mountPath: "/recordings" });
+    const shipped = (name) => parse(readFileSync(`deploy/observability/${name}`, "utf8"));
+    expect(find(objects, "PrometheusRule").spec).toEqual(shipped("alerts.yaml"));
+    expect(JSON.parse(find(objects, "ConfigMap", "sluice-dashboard").data["sluice.json"])).toEqual(
+      shipped("dashboard.json"),
+    );
+    expect(find(objects, "NetworkPolicy").spec.ingress).toEqual([
+      { ports: [{ port: "https" }] },
+      { ports: [{ port: "metrics" }], from: [{ namespaceSelector: {} }] },
+    ]);
+    expect(comparable(objects)).toEqual(comparable(objectsIn(await manifests(config, { args }))));
   });
 
   test("grants what the plan needs, whichever plugins a config chooses", async () => {
@@ -167,6 +189,7 @@ describe.skipIf(!hasTool("helm"))("helm", () => {
     [{ config: { profiles: ["opneshift"] } }, "opneshift is not one of"],
     [{ config: { plugins: [{ name: "nope" }] } }, "nope is no built-in plugin"],
     [{ config: { plugins: [{ name: "own", module: "own.mjs" }] } }, "own.mjs of own is not in files"],
+    [{ recordings: { volume: { emptyDir: {} } } }, "needs a full path in config.recording.directory"],
     [{ files: { "../up.mjs": "" } }, "up.mjs"],
     [{ tls: { existingSecret: "a", issuerRef: { name: "b" } } }, "not both"],
   ])("refuses %j", async (values, message) => {

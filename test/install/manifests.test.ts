@@ -5,11 +5,14 @@ import { pluginSource } from "../support/plugins.ts";
 import { manifests } from "./support.ts";
 
 const plugins = [{ name: "own", module: "own.mjs" }];
-const kind = (apiVersion, resource, more) => ({ apiVersion, kind: "Some", resource, ...more });
+const KINDS = { nodes: "Node", services: "Service", secrets: "Secret", deployments: "Deployment", "*": "*" };
+const kind = (apiVersion, resource, more) => ({ apiVersion, kind: KINDS[resource.split("/")[0]], resource, ...more });
 
 /** The grants beyond those on the webhook configurations, as `group/resource[names]: verbs`. */
 async function grantsFor(declared, config = {}) {
-  const files = { "own.mjs": pluginSource(`...${JSON.stringify(declared)}, validate() {}`) };
+  const files = {
+    "own.mjs": pluginSource(`...${JSON.stringify(declared)}, validate() {}`, { resources: ["configmaps"] }),
+  };
   const { rules } = find(objectsIn(await manifests({ plugins, ...config }, { files })), "ClusterRole");
   return rules
     .filter(({ apiGroups }) => apiGroups[0] !== "admissionregistration.k8s.io")
@@ -65,12 +68,61 @@ test("the Role names its Lease and Secret, which are supplied empty and can be p
     expect(Object.keys(object)).toEqual(["apiVersion", "kind", "metadata"]);
 });
 
-test("OpenShift's CRDs and SCCs come with the SCC plugin, unless switched off", async () => {
+test("the objects hold no CRD or SCC to reset or delete, but the grant to create them, unless switched off", async () => {
   const config = { plugins: [{ name: "security.openshift.io/SecurityContextConstraint" }] };
-  const kinds = async (...args) => new Set(objectsIn(await manifests(config, { args })).map((it) => it.kind));
-  expect(await kinds()).toContain("SecurityContextConstraints");
-  expect(await kinds("--output=crds")).toEqual(new Set(["CustomResourceDefinition"]));
-  expect(await kinds("--no-openshift-defaults")).not.toContain("CustomResourceDefinition");
+  const printed = async (...args) => objectsIn(await manifests(config, { args }));
+  const [objects, crds] = await Promise.all([printed(), printed("--output=crds")]);
+  expect(objects.filter(({ kind }) => /CustomResource|SecurityContext/.test(kind))).toEqual([]);
+  expect(find(objects, "ClusterRole", "sluice:openshift-defaults").rules[1].resourceNames).toEqual(
+    crds.map(({ metadata }) => metadata.name),
+  );
+  expect(find(await printed("--no-openshift-defaults"), "ClusterRole", "sluice:openshift-defaults")).toBeUndefined();
+});
+
+const PROJECT = {
+  "lib/words.cjs": 'module.exports = require("./more");',
+  "lib/more.json": [1],
+  "lib/types.ts": "export type A = 1;",
+  "token.json": '"s3cret"',
+  "package.json": {
+    type: "module",
+    imports: { "#lib/*": "./lib/*" },
+    dependencies: { a: "https://s3cret@example.com" },
+  },
+  "tsconfig.json": '{ // shared\n "extends": "./base" }',
+  "base.json": { compilerOptions: { paths: { "@lib/*": ["./lib/*"] } } },
+  "node_modules/some/index.js": "",
+};
+
+const shipping = (lines) =>
+  manifests({ plugins }, { files: { ...PROJECT, "own.mjs": `${lines}\n${pluginSource("validate() {}")}` } });
+
+test.each([
+  'import "#lib/words.cjs";',
+  'import "@lib/words.cjs";',
+  'export const later = () => import(new URL("lib/words.cjs", import.meta.url));',
+  'import { createRequire } from "node:module"; export const later = () => createRequire(import.meta.url)("./lib/words.cjs");',
+])("ships all that is needed for %s, and nothing else", async (lines) => {
+  const printed = await shipping(`${lines} console.assert("./token.json"); // "./lib/types.ts"`);
+  expect(Object.keys(find(objectsIn(printed), "ConfigMap").data).sort()).toEqual(
+    "base.json lib__more.json lib__words.cjs own.mjs package.json sluice.yaml tsconfig.json".split(" "),
+  );
+  expect(printed).not.toContain("s3cret");
+});
+
+test.each([
+  ['import "some";', /would not load in a pod: .*own.mjs:1:8: Could not resolve "some"/],
+  [
+    'await import(new URL(["lib", "words", ".cjs"].join("/").replace("/.", "."), import.meta.url));',
+    /would not load in a pod.*words.cjs/,
+  ],
+  ['export const token = () => new URL("token.json", import.meta.url);', /reads token.json, which a pod would lack/],
+])("fails for %s, which a pod could not run", async (lines, message) => {
+  await expect(shipping(lines)).rejects.toThrow(message);
+});
+
+test("refuses a folder for recordings that a pod cannot write", async () => {
+  await expect(manifests({ recording: { directory: "recordings" } })).rejects.toThrow("must be a full path");
 });
 
 test("modules that no ConfigMap can hold are refused, with the cause", async () => {

@@ -47,6 +47,11 @@ describe("a running gateway exports", () => {
     expect(status, `${stdout}${stderr}`).toBe(0);
   });
 
+  test("exactly the metrics that the docs list", () => {
+    const exported = captures(lines.join("\n"), /^# TYPE (sluice_(?!process_|nodejs_)\w+)/gm);
+    expect(captures(readFileSync("docs/metrics.md", "utf8"), /^\| `(sluice_\w+)`/gm).sort()).toEqual(exported.sort());
+  });
+
   test.each(queries)("the metrics, labels and values of $name", ({ expr, caption }) => {
     const metrics = captures(expr, /\b(sluice_\w+)/g);
     expect(metrics).not.toEqual([]);
@@ -57,7 +62,9 @@ describe("a running gateway exports", () => {
     ].filter((label) => !TARGET_LABELS.includes(label));
     for (const metric of metrics) {
       const series = lines.filter((line) => line.split(/[{ ]/)[0] === metric).join("\n");
-      expect(series, metric).not.toBe("");
+      // Only a replica that registers itself has a value for it.
+      if (metric === "sluice_plan_shared") expect(lines).toContain(`# TYPE ${metric} gauge`);
+      else expect(series, metric).not.toBe("");
       for (const label of labels) expect(series).toMatch(new RegExp(`[{,]${label}="`));
       for (const [, label, values] of expr.matchAll(/(\w+)(?:=~?|![=~])"([^"$]+)"/g))
         for (const value of values.split("|")) expect(series).toContain(`${label}="${value}"`);

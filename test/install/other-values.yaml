@@ -4,7 +4,8 @@ image:
   digest: sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
   pullPolicy: Always
 imagePullSecrets: [{ name: pull }]
-config: { version: 1, lease: { name: "on" }, shutdown: { delaySeconds: 0, drainSeconds: 1.5 } }
+config:
+  { version: 1, recording: { directory: /r }, lease: { name: "on" }, shutdown: { delaySeconds: 0, drainSeconds: 1.5 } }
 files: { z.mjs: "", lib/a.mjs: "  a\n" }
 openshiftDefaults: false
 tls: { issuerRef: { kind: ClusterIssuer, name: ca } }
@@ -28,3 +29,14 @@ extraArgs: ["--a={{ .Values }}: <é>"]
 extraEnv: [{ name: A, value: "1" }]
 extraVolumes: [{ name: more, emptyDir: {} }]
 extraVolumeMounts: [{ name: more, mountPath: /more }]
+recordings: { volume: { persistentVolumeClaim: { claimName: "on" } } }
+alerts: { enabled: true, labels: { release: "no" } }
+dashboard: { enabled: true, labels: { grafana_dashboard: "yes" } }
+networkPolicy:
+  {
+    enabled: true,
+    webhookFrom: [{ ipBlock: { cidr: 192.0.2.0/24 } }],
+    metricsFrom: [],
+    egress: [{ ports: [{ port: 443 }] }],
+  }
+flowControl: { shares: 5 }

@@ -62,3 +62,10 @@ mount, so these stay until the next upgrade, for which the ClusterRole's annotat
 {{- range include "sluice.neededRules" . | fromJsonArray }}{{ $rules = without $rules . }}{{ end }}
 {{- toJson $rules }}
 {{- end }}
+
+{{/* Empty unless this release supplies OpenShift's objects. */}}
+{{- define "sluice.suppliesOpenshift" -}}
+{{- $sccPlugin := (.Files.Get "generated/catalogue.yaml" | fromYaml).sccPlugin }}
+{{- $needed := or (has "openshift" (.Values.config.profiles | default list)) (hasKey (include "sluice.builtIns" . | fromJson) $sccPlugin) }}
+{{- if and $needed .Values.openshiftDefaults }}true{{ end }}
+{{- end }}

@@ -40,6 +40,59 @@ subjects:
   - kind: ServiceAccount
     name: sluice
     namespace: {{ toJson $.Release.Namespace }}
+{{- if (include "sluice.suppliesOpenshift" $) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice:openshift-defaults
+  labels:
+    app.kubernetes.io/name: sluice
+rules:
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resources:
+      - clusterroles
+    resourceNames:
+      - sluice:openshift-defaults
+    verbs:
+      - get
+  - apiGroups:
+      - apiextensions.k8s.io
+    resources:
+      - customresourcedefinitions
+    resourceNames:
+      - clusterresourcequotas.quota.openshift.io
+      - rolebindingrestrictions.authorization.openshift.io
+      - securitycontextconstraints.security.openshift.io
+    verbs:
+      - create
+      - get
+      - patch
+  - apiGroups:
+      - security.openshift.io
+    resources:
+      - securitycontextconstraints
+    verbs:
+      - create
+{{- end }}
+{{- if (include "sluice.suppliesOpenshift" $) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice:openshift-defaults
+  labels:
+    app.kubernetes.io/name: sluice
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice:openshift-defaults
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: {{ toJson $.Release.Namespace }}
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -166,6 +219,127 @@ spec:
     algorithm: ECDSA
     size: 256
   issuerRef: {{ toJson $.Values.tls.issuerRef }}
+{{- end }}
+{{- if $.Values.flowControl.enabled }}
+---
+apiVersion: {{ toJson ($.Capabilities.APIVersions.Has "flowcontrol.apiserver.k8s.io/v1" | ternary "flowcontrol.apiserver.k8s.io/v1" "flowcontrol.apiserver.k8s.io/v1beta3") }}
+kind: PriorityLevelConfiguration
+metadata:
+  name: sluice
+  labels:
+    app.kubernetes.io/name: sluice
+spec:
+  type: Limited
+  limited:
+    nominalConcurrencyShares: {{ toJson $.Values.flowControl.shares }}
+    limitResponse:
+      type: Queue
+      queuing:
+        queues: 1
+        handSize: 1
+        queueLengthLimit: 1000
+{{- end }}
+{{- if $.Values.flowControl.enabled }}
+---
+apiVersion: {{ toJson ($.Capabilities.APIVersions.Has "flowcontrol.apiserver.k8s.io/v1" | ternary "flowcontrol.apiserver.k8s.io/v1" "flowcontrol.apiserver.k8s.io/v1beta3") }}
+kind: FlowSchema
+metadata:
+  name: sluice
+  labels:
+    app.kubernetes.io/name: sluice
+spec:
+  priorityLevelConfiguration:
+    name: sluice
+  matchingPrecedence: 700
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount:
+            name: sluice
+            namespace: {{ toJson $.Release.Namespace }}
+      resourceRules:
+        - verbs:
+            - get
+            - list
+            - watch
+          apiGroups:
+            - "*"
+          resources:
+            - "*"
+          namespaces:
+            - "*"
+          clusterScope: true
+        - verbs:
+            - "*"
+          apiGroups:
+            - authorization.k8s.io
+          resources:
+            - "*"
+          namespaces:
+            - "*"
+          clusterScope: true
+        - verbs:
+            - "*"
+          apiGroups:
+            - coordination.k8s.io
+          resources:
+            - "*"
+          namespaces:
+            - "*"
+          clusterScope: true
+      nonResourceRules:
+        - verbs:
+            - "*"
+          nonResourceURLs:
+            - "*"
+{{- end }}
+{{- if $.Values.flowControl.enabled }}
+---
+apiVersion: {{ toJson ($.Capabilities.APIVersions.Has "flowcontrol.apiserver.k8s.io/v1" | ternary "flowcontrol.apiserver.k8s.io/v1" "flowcontrol.apiserver.k8s.io/v1beta3") }}
+kind: PriorityLevelConfiguration
+metadata:
+  name: sluice-writes
+  labels:
+    app.kubernetes.io/name: sluice
+spec:
+  type: Limited
+  limited:
+    nominalConcurrencyShares: {{ toJson $.Values.flowControl.shares }}
+    limitResponse:
+      type: Queue
+      queuing:
+        queues: 1
+        handSize: 1
+        queueLengthLimit: 1000
+{{- end }}
+{{- if $.Values.flowControl.enabled }}
+---
+apiVersion: {{ toJson ($.Capabilities.APIVersions.Has "flowcontrol.apiserver.k8s.io/v1" | ternary "flowcontrol.apiserver.k8s.io/v1" "flowcontrol.apiserver.k8s.io/v1beta3") }}
+kind: FlowSchema
+metadata:
+  name: sluice-writes
+  labels:
+    app.kubernetes.io/name: sluice
+spec:
+  priorityLevelConfiguration:
+    name: sluice-writes
+  matchingPrecedence: 710
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount:
+            name: sluice
+            namespace: {{ toJson $.Release.Namespace }}
+      resourceRules:
+        - verbs:
+            - "*"
+          apiGroups:
+            - "*"
+          resources:
+            - "*"
+          namespaces:
+            - "*"
+          clusterScope: true
 {{- end }}
 ---
 apiVersion: v1
@@ -337,6 +511,15 @@ spec:
               mountPath: /etc/sluice-tls
               readOnly: true
             {{- end }}
+            {{- if $.Values.recordings.volume }}
+              {{- if (not (hasPrefix "/" (kindIs "invalid" ($.Values.config.recording).directory | ternary "" ($.Values.config.recording).directory))) }}
+            - {{ toJson (fail "recordings.volume needs a full path in config.recording.directory") }}
+              {{- end }}
+            {{- end }}
+            {{- if $.Values.recordings.volume }}
+            - name: recordings
+              mountPath: {{ toJson (kindIs "invalid" ($.Values.config.recording).directory | ternary "" ($.Values.config.recording).directory) }}
+            {{- end }}
             {{- range $key12, $item12 := $.Values.extraVolumeMounts }}
             - {{ toJson $item12 }}
             {{- end }}
@@ -360,6 +543,9 @@ spec:
         - name: tls
           secret:
             secretName: {{ toJson (or $.Values.tls.existingSecret (and $.Values.tls.issuerRef "sluice-issued-tls")) }}
+        {{- end }}
+        {{- if $.Values.recordings.volume }}
+        - {{ toJson (merge (dict "name" "recordings") ($.Values.recordings.volume | default dict)) }}
         {{- end }}
         {{- range $key8, $item8 := $.Values.extraVolumes }}
         - {{ toJson $item8 }}
@@ -405,6 +591,35 @@ spec:
           type: Utilization
           averageUtilization: {{ toJson $.Values.autoscaling.targetCPUUtilizationPercentage }}
 {{- end }}
+{{- if $.Values.networkPolicy.enabled }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: sluice
+  namespace: {{ toJson $.Release.Namespace }}
+  labels:
+    app.kubernetes.io/name: sluice
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: sluice
+  policyTypes:
+    - Ingress
+    - Egress
+  ingress:
+    - ports:
+        - port: https
+      {{- if $.Values.networkPolicy.webhookFrom }}
+      from: {{ toJson $.Values.networkPolicy.webhookFrom }}
+      {{- end }}
+    {{- if $.Values.networkPolicy.metricsFrom }}
+    - ports:
+        - port: metrics
+      from: {{ toJson $.Values.networkPolicy.metricsFrom }}
+    {{- end }}
+  egress: {{ toJson $.Values.networkPolicy.egress }}
+{{- end }}
 {{- if $.Values.serviceMonitor.enabled }}
 ---
 apiVersion: monitoring.coreos.com/v1
@@ -420,6 +635,27 @@ spec:
   endpoints:
     - port: metrics
       interval: {{ toJson $.Values.serviceMonitor.interval }}
+{{- end }}
+{{- if $.Values.alerts.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: sluice
+  namespace: {{ toJson $.Release.Namespace }}
+  labels: {{ toJson (merge (dict "app.kubernetes.io/name" "sluice") ($.Values.alerts.labels | default dict)) }}
+spec: {{ toJson ($.Files.Get "generated/alerts.yaml" | fromYaml) }}
+{{- end }}
+{{- if $.Values.dashboard.enabled }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: sluice-dashboard
+  namespace: {{ toJson $.Release.Namespace }}
+  labels: {{ toJson (merge (dict "app.kubernetes.io/name" "sluice") ($.Values.dashboard.labels | default dict)) }}
+data:
+  sluice.json: {{ toJson ($.Files.Get "generated/dashboard.json") }}
 {{- end }}
 {{- if true }}
 ---

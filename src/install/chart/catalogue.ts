@@ -8,7 +8,7 @@ import { namespaceLabels, type Plan } from "../../plan/plan.ts";
 import { PROFILES, STANDALONE } from "../../plugins/catalogue.ts";
 import { KUBERMATIC_PERMISSIONS } from "../../registration/kubermatic.ts";
 import type { BuiltIn } from "../../sdk/decorator.ts";
-import { SCC_PLUGIN } from "../openshift.ts";
+import { SCC_PLUGIN } from "../../background/openshift-defaults.ts";
 import {
   ACCESS_REVIEW_PERMISSIONS,
   GATEWAY_PERMISSIONS,

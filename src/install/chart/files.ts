@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { openshiftObjects } from "../../background/openshift-defaults.ts";
 import { OBJECTS } from "../objects/all.ts";
-import { openshiftDefaults } from "../openshift.ts";
+import { dashboardJson, observabilityFile } from "../objects/monitoring.ts";
 import { toYaml } from "../to-yaml.ts";
 import { valuesIn, valuesSchema } from "../values.ts";
 import { catalogue } from "./catalogue.ts";
@@ -29,12 +30,15 @@ function valueLines(schema: z.ZodType): string[] {
 /** The text of each file of the chart that is generated, by its path in the package. */
 export async function chartFiles(): Promise<Record<string, string>> {
   const data = (value: object) => `# ${NOTICE}\n${toYaml(value, { compact: true })}`;
+  const { crds, rbac } = await openshiftObjects();
   const schema = z.toJSONSchema(valuesSchema, { io: "input", target: "draft-7" });
   return {
     "deploy/chart/values.yaml": `# ${NOTICE}\n\n${valueLines(valuesSchema).join("\n")}\n`,
     "deploy/chart/values.schema.json": `${JSON.stringify({ $comment: NOTICE, ...schema }, null, 2)}\n`,
     "deploy/chart/templates/objects.yaml": `{{- /* ${NOTICE} */}}\n${toTemplate(OBJECTS)}`,
     "deploy/chart/generated/catalogue.yaml": data(await catalogue()),
-    "deploy/chart/generated/openshift.yaml": data({ objects: await openshiftDefaults() }),
+    "deploy/chart/generated/openshift.yaml": data({ objects: [...crds, ...rbac] }),
+    "deploy/chart/generated/alerts.yaml": `# ${NOTICE}\n${observabilityFile("alerts.yaml")}`,
+    "deploy/chart/generated/dashboard.json": dashboardJson(),
   };
 }

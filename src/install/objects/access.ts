@@ -1,3 +1,4 @@
+import { DEFAULTS_PERMISSIONS, DEFAULTS_ROLE } from "../../background/openshift-defaults.ts";
 import { certificateSecretPermissions } from "../../certs/secret-store.ts";
 import { leasePermissions } from "../../cluster/lease.ts";
 import { NAME, OWN_SECRET } from "../common.ts";
@@ -12,11 +13,13 @@ import {
   namespace,
   neededRules,
   setting,
+  suppliesOpenshift,
   values,
 } from "./given.ts";
 
 const GROUP = "rbac.authorization.k8s.io";
 const apiVersion = `${GROUP}/v1`;
+const defaultsMetadata = { ...CLUSTER_METADATA, name: DEFAULTS_ROLE };
 const leaseName = setting("lease", "name");
 
 const binding = (kind: string, own: { name: unknown }) => ({
@@ -42,6 +45,8 @@ export const ACCESS = [
     rules: [each(neededRules), each(lingeringRules)],
   },
   binding("ClusterRole", CLUSTER_METADATA),
+  when(suppliesOpenshift, { apiVersion, kind: "ClusterRole", metadata: defaultsMetadata, rules: DEFAULTS_PERMISSIONS }),
+  when(suppliesOpenshift, binding("ClusterRole", defaultsMetadata)),
   {
     apiVersion,
     kind: "Role",

@@ -25,7 +25,7 @@ const CONFIG_DEFAULTS = configSchema.parse({ version: 1 });
 
 /** A key of Sluice's config, or its default. */
 export function setting<Section extends keyof Config, Key extends keyof Config[Section]>(section: Section, key: Key) {
-  const standard = expression(CONFIG_DEFAULTS[section][key]);
+  const standard = expression(CONFIG_DEFAULTS[section][key] ?? "");
   const written = `($.Values.config.${section}).${String(key)}`;
   // Helm's `default` would replace a zero too.
   const helm = `(kindIs "invalid" ${written} | ternary ${standard} ${written})`;
@@ -44,6 +44,11 @@ export const neededRules = new Term(
 
 /** Those that only the last revision needs, which `sluice manifests` cannot know. */
 export const lingeringRules = new Term('(include "sluice.lingeringRules" $ | fromJsonArray)', () => []);
+
+export const suppliesOpenshift = new Term(
+  '(include "sluice.suppliesOpenshift" $)',
+  (inputs) => inputs.suppliesOpenshift,
+);
 
 export const ISSUED_SECRET = "sluice-issued-tls";
 

@@ -1,6 +1,6 @@
 import { NAME, OWN_SECRET, SELECTOR } from "../common.ts";
 import { CONFIG_FILE, SLASH_IN_KEY } from "../config-files.ts";
-import { anyKeyHas, choose, either, not, replace, sumRoundedUp, text } from "../operators.ts";
+import { anyKeyHas, choose, either, fail, merged, not, replace, startsWith, sumRoundedUp, text } from "../operators.ts";
 import { each, ifSet, mapOf, when, yamlText, type Term } from "../terms.ts";
 import { metadata, mountedSecret, namespace, setting, values, version } from "./given.ts";
 
@@ -9,7 +9,8 @@ const TLS_FOLDER = "/etc/sluice-tls";
 /** After the drain, for the workers to end. */
 const EXIT_SECONDS = 5;
 
-const { image, files } = values;
+const { image, files, recordings } = values;
+const recordingFolder = setting("recording", "directory");
 const keyOf = (path: Term) => replace("/", SLASH_IN_KEY, path);
 
 export const CONFIG_MAP = {
@@ -86,6 +87,14 @@ const container = {
     { name: "config", mountPath: CONFIG_FOLDER, readOnly: true },
     { name: "tmp", mountPath: "/tmp" },
     when(mountedSecret, { name: "tls", mountPath: TLS_FOLDER, readOnly: true }),
+    when(
+      recordings.volume,
+      when(
+        not(startsWith("/", recordingFolder)),
+        fail("recordings.volume needs a full path in config.recording.directory"),
+      ),
+    ),
+    when(recordings.volume, { name: "recordings", mountPath: recordingFolder }),
     each(values.extraVolumeMounts),
   ],
 };
@@ -113,6 +122,7 @@ export const GATEWAY_POD = {
     { name: "config", configMap: { name: NAME, items } },
     { name: "tmp", emptyDir: { sizeLimit: "64Mi" } },
     when(mountedSecret, { name: "tls", secret: { secretName: mountedSecret } }),
+    when(recordings.volume, merged({ name: "recordings" }, recordings.volume)),
     each(values.extraVolumes),
   ],
 };

@@ -1,4 +1,4 @@
-import { LABELS, NAME, SELECTOR } from "../common.ts";
+import { NAME, SELECTOR } from "../common.ts";
 import { RELOADED_KEYS } from "../config-files.ts";
 import { checksum, merged, not, omit } from "../operators.ts";
 import { when } from "../terms.ts";
@@ -8,7 +8,7 @@ import { CONFIG_MAP, GATEWAY_POD } from "./pod.ts";
 /** The highest priority outside the system's own classes, which some providers keep to kube-system. */
 const PRIORITY = 1_000_000_000;
 
-const { autoscaling, podDisruptionBudget, serviceMonitor } = values;
+const { autoscaling, podDisruptionBudget } = values;
 const selector = { matchLabels: SELECTOR };
 
 /** Changes when the config needs a restart. */
@@ -77,11 +77,5 @@ export const WORKLOAD = [
         },
       ],
     },
-  }),
-  when(serviceMonitor.enabled, {
-    apiVersion: "monitoring.coreos.com/v1",
-    kind: "ServiceMonitor",
-    metadata: { ...metadata(), labels: merged(LABELS, serviceMonitor.labels) },
-    spec: { selector: { matchLabels: LABELS }, endpoints: [{ port: "metrics", interval: serviceMonitor.interval }] },
   }),
 ];

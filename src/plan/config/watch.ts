@@ -46,8 +46,8 @@ async function read(files: readonly string[]): Promise<Contents> {
 }
 
 export interface Reloader {
-  /** `undefined` if the config cannot be loaded. */
-  load(file: string): Promise<LoadedConfig | undefined>;
+  /** `undefined` if the config cannot be loaded. `isRetry`: nothing has changed since the last call. */
+  load(file: string, isRetry: boolean): Promise<LoadedConfig | undefined>;
   /** Resolves to false if it should be tried again. A call may come before the last has ended, and then overtakes it. */
   apply(loaded: LoadedConfig, isSignalled: boolean): Promise<boolean>;
 }
@@ -80,7 +80,7 @@ export async function watchConfig({ file, loaded, reloader, signal }: ConfigWatc
   async function reload(current: Contents): Promise<void> {
     const wasSignalled = isSignalled;
     [dueAt, isSignalled] = [Infinity, false];
-    const next = await reloader.load(file);
+    const next = await reloader.load(file, !wasSignalled && equalJson(current, tried));
     // What was read before the load wins, so that an edit during it counts as a change.
     const inputs = next ? await read(inputsOf(file, next)) : current;
     tried = Object.fromEntries(
