@@ -46,6 +46,6 @@ export {
   typeText,
   UINT,
 } from "./types.ts";
-export { toJson } from "./values/json.ts";
+export { plainJson, toJson } from "./values/json.ts";
 export { entriesOf, isMap } from "./values/maps.ts";
-export { Boxed, CelError, structOf, typeOf, type Value } from "./values/value.ts";
+export { Boxed, CelError, double, structOf, typeOf, type Value } from "./values/value.ts";

@@ -1,6 +1,7 @@
 import type { Policy } from "../admission/policy.ts";
 import type { Plugin, PluginFactory } from "../sdk/plugin.ts";
 import type { Bundle } from "./bundle.ts";
+import type { PolicySettings } from "../policies/family.ts";
 
 /** The documents of a CEL policy. */
 export interface CelSource {
@@ -8,6 +9,7 @@ export interface CelSource {
   readonly family: string;
   /** A list, as text, which costs next to nothing to send to a thread. */
   readonly json: string;
+  readonly settings: PolicySettings;
   readonly digest: string;
   /** One for each document. An object of the cluster has no file. */
   readonly places: readonly { readonly file?: string; readonly place: string }[];

@@ -43,4 +43,7 @@ function convert(value: Value): unknown {
 }
 
 /** A copy as plain JSON, which the caller may edit; or a `CelError` if there is none, or it would be vast. */
-export const toJson = (value: Value): unknown => metered(new Budget(), () => convert(value));
+export const toJson = (value: Value, budget = new Budget()): unknown => metered(budget, () => convert(value));
+
+/** As `toJson`, for a library's function: the running evaluation pays for it. */
+export const plainJson = convert;

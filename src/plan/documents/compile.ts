@@ -20,12 +20,12 @@ async function placeInFile(file: string, object: StoredObject, { at, before }: P
 const loaded = new Map<string, ReturnType<Family["load"]>>();
 
 /** A fault is an `InputError`. */
-export async function compilePolicy({ family, json, places }: CelSource): Promise<Plugin> {
+export async function compilePolicy({ family, json, settings, places }: CelSource): Promise<Plugin> {
   const documents = parseJson(json) as StoredObject[];
   const loading = loaded.get(family) ?? (FAMILIES.find(({ prefix }) => prefix === family) as Family).load();
   loaded.set(family, loading);
   try {
-    return (await loading).default(documents);
+    return (await loading).default(documents, settings);
   } catch (error) {
     if (!(error instanceof PolicyFault)) throw error;
     const object = documents[error.at.document] as StoredObject;

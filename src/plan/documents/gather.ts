@@ -6,6 +6,7 @@ import { qualifiedName, versionOf, type StoredObject } from "../../kube/objects.
 import { groupKind } from "../../kube/state-kinds.ts";
 import { FAMILIES, familyOf } from "../../policies/catalogue.ts";
 import type { CelSource } from "../spec.ts";
+import { DEFAULT_SETTINGS } from "../../policies/family.ts";
 
 export interface PlacedDocument {
   readonly object: StoredObject;
@@ -33,8 +34,19 @@ export const identityOf = (object: StoredObject) =>
   `${groupKind(object)}/${qualifiedName(object.metadata.name, object.metadata.namespace)}`;
 
 /** Without what a cluster changes by itself, so that a policy keeps its key. */
-function essenceOf({ apiVersion, kind, metadata: { name, namespace }, spec }: StoredObject): StoredObject {
-  return { apiVersion, kind, metadata: { name, namespace }, spec };
+function essenceOf(object: StoredObject): StoredObject {
+  const { apiVersion, kind, metadata, spec } = object;
+  const marks = familyOf(object)?.marks;
+  const [labels, annotations] = [metadata.labels, metadata.annotations].map((all) => {
+    const kept = Object.entries(all ?? {}).filter(([key]) => marks?.test(key));
+    return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  });
+  return {
+    apiVersion,
+    kind,
+    metadata: { name: metadata.name, namespace: metadata.namespace, labels, annotations },
+    spec,
+  };
 }
 
 const isDefinition = (object: StoredObject) => groupKind(object) === "apiextensions.k8s.io/CustomResourceDefinition";
@@ -55,7 +67,7 @@ function check({ object, place }: PlacedDocument, first: PlacedDocument | undefi
     throw fault(`${titleOf(object)} is also at ${first.place}, with different content`);
 }
 
-export function gatherPolicies(documents: readonly PlacedDocument[]): CelPolicies {
+export function gatherPolicies(documents: readonly PlacedDocument[], settings = DEFAULT_SETTINGS): CelPolicies {
   const notices: string[] = [];
   const definitions: StoredObject[] = [];
   const distinct = new Map<string, PlacedDocument>();
@@ -81,14 +93,15 @@ export function gatherPolicies(documents: readonly PlacedDocument[]): CelPolicie
     const gathering = family.gather(
       objects.filter((it) => familyOf(it) === family),
       definitions,
+      { all: objects, settings },
     );
     for (const { document, why } of gathering.unused)
       notices.push(`${placed(document).place}: ${titleOf(document)} ${why}`);
     return gathering.policies.map(({ name, documents: own }) => {
       const json = stringifyJson(own.map(essenceOf));
-      const digest = createHash("sha256").update(json).digest("hex");
+      const digest = createHash("sha256").update(json).update(settings.httpHosts.join()).digest("hex");
       const places = own.map(placed).map(({ file, place }) => ({ file, place }));
-      return { name, place: places[0]?.place ?? "", source: { family: family.prefix, json, digest, places } };
+      return { name, place: places[0]?.place ?? "", source: { family: family.prefix, json, settings, digest, places } };
     });
   });
   return { policies, notices };

@@ -4,6 +4,7 @@ import { readObjects } from "../../documents/objects.ts";
 import type { StoredObject } from "../../kube/objects.ts";
 import { FAMILIES, familyOf } from "../../policies/catalogue.ts";
 import { gatherPolicies, identityOf, type CelPolicies, type PlacedDocument } from "./gather.ts";
+import type { PolicySettings } from "../../policies/family.ts";
 
 export type PolicyReader = (paths: readonly string[]) => Promise<CelPolicies>;
 
@@ -11,6 +12,7 @@ export type PolicyReader = (paths: readonly string[]) => Promise<CelPolicies>;
 export async function readPolicies(
   paths: readonly string[],
   others: readonly PlacedDocument[] = [],
+  settings?: PolicySettings,
 ): Promise<CelPolicies> {
   const documents: PlacedDocument[] = [];
   const empty: string[] = [];
@@ -23,7 +25,7 @@ export async function readPolicies(
   }
   const written = new Set(documents.map(({ object }) => identityOf(object)));
   const kept = others.filter(({ object }) => !written.has(identityOf(object)));
-  const { policies, notices } = gatherPolicies([...kept, ...documents]);
+  const { policies, notices } = gatherPolicies([...kept, ...documents], settings);
   return { policies, notices: [...empty, ...notices] };
 }
 

@@ -27,14 +27,18 @@ export const compileConditions = (
   }));
 
 /** `undefined` if all hold. One that is false outweighs an error in another. */
-export function firstUnmet(conditions: readonly Condition[], activation: Activation): Unmet | undefined {
-  const budget = new Budget(CONDITIONS_BUDGET);
+export function firstUnmet(
+  conditions: readonly Condition[],
+  activation: Activation,
+  budget = new Budget(CONDITIONS_BUDGET),
+): Unmet | undefined {
   let failed: Unmet | undefined;
   for (const { name, program } of conditions) {
     const value = program.evaluateShared(activation, budget);
     if (value === false) return { why: `its match condition ${name} is false`, isError: false };
-    if (value instanceof CelError)
-      failed ??= { why: `the match condition ${name} failed: ${value.message}`, isError: true };
+    if (value === true) continue;
+    const cause = value instanceof CelError ? value.message : "it gives no bool";
+    failed ??= { why: `the match condition ${name} failed: ${cause}`, isError: true };
   }
   return failed;
 }

@@ -1,5 +1,5 @@
 // JSON Patch as the API server applies it: a list's index may count from its end, and `replace` adds a missing key.
-import { cloneJson, equalJson, isObject, own, setOwn, type JsonObject } from "../../kube/json.ts";
+import { cloneJson, equalJson, isObject, own, setOwn, stringifyJson, type JsonObject } from "../../kube/json.ts";
 import { MutationError, UndecodableError } from "./errors.ts";
 import { childOf, typeFault, type Schema } from "./schemas/schema.ts";
 
@@ -9,6 +9,8 @@ export interface JsonPatch {
   readonly from?: string;
   readonly value?: unknown;
 }
+
+const MAX_COPIED_MIB = 3;
 
 const stepsOf = (pointer: string) =>
   pointer
@@ -29,6 +31,7 @@ class Patcher {
   readonly #undo: (() => void)[] = [];
   /** Something was written that its place's type may not allow. */
   isSuspect = false;
+  #copied = 0;
 
   constructor(
     private readonly root: JsonObject,
@@ -43,7 +46,7 @@ class Patcher {
     else if (op === "replace") this.#write(path, value, 1);
     else if (op === "remove") this.#remove(path);
     else if (op === "move") this.#write(path, this.#remove(from), 0);
-    else if (op === "copy") this.#write(path, cloneJson(this.#read(from)), 0);
+    else if (op === "copy") this.#write(path, this.#copy(from), 0);
     else throw new MutationError(`JSON Patch has no operation ${JSON.stringify(op ?? "")}`);
     return true;
   }
@@ -70,6 +73,14 @@ class Patcher {
     if (pointer === "") return this.root;
     const [parent, step] = this.#locate(pointer);
     return (Array.isArray(parent) ? parent[this.#index(parent.length, step, pointer)] : own(parent, step)) ?? null;
+  }
+
+  #copy(pointer: string): unknown {
+    const value = this.#read(pointer);
+    // Each copy of the whole into itself doubles it.
+    if ((this.#copied += stringifyJson(value).length) > MAX_COPIED_MIB * 1024 * 1024)
+      throw new MutationError(`a patch may copy at most ${MAX_COPIED_MIB} MiB`);
+    return cloneJson(value);
   }
 
   #write(pointer: string, value: unknown, replaced: 0 | 1): void {

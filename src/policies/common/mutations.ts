@@ -65,11 +65,11 @@ export function applyMutation(
   activation: Activation,
   object: JsonObject,
   schema: Schema,
-  options?: Parameters<typeof applyConfiguration>[3],
+  { budget = new Budget(POLICY_BUDGET), ...options }: { budget?: Budget; replacesAtomic?: boolean } = {},
 ): boolean {
-  const value = program.evaluate(activation, new Budget(POLICY_BUDGET));
+  const value = program.evaluate(activation, budget);
   if (value instanceof CelError) throw new MutationError(value.message);
-  const json = toJson(value);
+  const json = toJson(value, budget);
   if (json instanceof CelError) throw new MutationError(json.message);
   if (!isPatch) {
     if (!structOf(value)) throw new MutationError("its result is no Object{}");

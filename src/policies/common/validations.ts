@@ -106,8 +106,8 @@ export const compileAnnotations = (
 export function annotationValues(
   annotations: readonly Annotation[],
   activation: Activation,
+  budget = new Budget(POLICY_BUDGET),
 ): [string, string | CelError][] {
-  const budget = new Budget(POLICY_BUDGET);
   return annotations.flatMap(({ key, program }): [string, string | CelError][] => {
     const value = program.evaluate(activation, budget);
     if (value instanceof CelError) return [[key, value]];

@@ -23,7 +23,11 @@ function slotFor(cluster: Cluster, key: string): { schema?: Schema } {
 }
 
 /** May throw a `Pending`. */
-export function schemaOf({ kind, resource }: AdmissionRequest, context: Context, answers: Answers): Schema {
+export function schemaOf(
+  { kind, resource }: AdmissionRequest,
+  context: Pick<Context, "cluster" | "derive">,
+  answers: Answers,
+): Schema {
   const { definitions } = context.cluster;
   const builtIn = builtInSchema(kind);
   if (builtIn || !definitions) return builtIn ?? customSchema(undefined, kind.version);
