@@ -4,7 +4,7 @@ import { failuresOption } from "./offline-flags.ts";
 
 export const testCommand = new Command("test")
   .description("run test cases written in YAML, with no cluster")
-  .argument("[path...]", "files of cases, or folders to search for *.test.yaml", ["."])
+  .argument("[path...]", "files of cases, or folders to search for *.test.yaml and kyverno-test.yaml", ["."])
   .addOption(failuresOption())
   .option("-w, --watch", "run again when a case, a config, a state or a plugin changes")
   .addHelpText(

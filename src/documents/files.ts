@@ -7,9 +7,12 @@ const MANIFEST_NAME = /\.(?:ya?ml|json)$/i;
 
 /**
  * The path itself if it is no folder, else the YAML and JSON files below it, sorted and each once.
- * Hidden entries are left out: `.git`, editors' leftovers, and the `..data` copies in a mounted ConfigMap.
+ * By default hidden entries are left out: `.git`, editors' leftovers, and the `..data` copies in a mounted ConfigMap.
  */
-export async function manifestFiles(root: string, ignoredName?: string): Promise<string[]> {
+export async function manifestFiles(
+  root: string,
+  isSearched = (name: string) => !name.startsWith("."),
+): Promise<string[]> {
   const files: string[] = [];
   const visited = new Set<string>();
 
@@ -26,8 +29,7 @@ export async function manifestFiles(root: string, ignoredName?: string): Promise
     visited.add(real);
     if (stats.isFile()) return void files.push(path);
     noteInput(path);
-    for (const name of (await readdir(path)).sort())
-      if (!name.startsWith(".") && name !== ignoredName) await visit(join(path, name));
+    for (const name of (await readdir(path)).sort()) if (isSearched(name)) await visit(join(path, name));
   }
 
   noteInput(root);

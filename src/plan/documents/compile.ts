@@ -17,15 +17,11 @@ async function placeInFile(file: string, object: StoredObject, { at, before }: P
   return written?.positionOf && `${file}:${written.positionOf(at.path, before)}`;
 }
 
-const loaded = new Map<string, ReturnType<Family["load"]>>();
-
-/** A fault is an `InputError`. */
-export async function compilePolicy({ family, json, settings, places }: CelSource): Promise<Plugin> {
+/** Gives a `PolicyFault` of `compile` its place, as an `InputError`. */
+export async function placed<T>({ json, places }: CelSource, compile: (documents: StoredObject[]) => T): Promise<T> {
   const documents = parseJson(json) as StoredObject[];
-  const loading = loaded.get(family) ?? (FAMILIES.find(({ prefix }) => prefix === family) as Family).load();
-  loaded.set(family, loading);
   try {
-    return (await loading).default(documents, settings);
+    return compile(documents);
   } catch (error) {
     if (!(error instanceof PolicyFault)) throw error;
     const object = documents[error.at.document] as StoredObject;
@@ -33,4 +29,15 @@ export async function compilePolicy({ family, json, settings, places }: CelSourc
     const exact = file === undefined ? undefined : await placeInFile(file, object, error);
     throw new InputError(`${exact ?? place}: ${titleOf(object)}: ${error.message}`);
   }
+}
+
+const loaded = new Map<string, ReturnType<Family["load"]>>();
+
+/** A fault is an `InputError`. */
+export async function compilePolicy(source: CelSource): Promise<Plugin> {
+  const { family, settings } = source;
+  const loading = loaded.get(family) ?? (FAMILIES.find(({ prefix }) => prefix === family) as Family).load();
+  loaded.set(family, loading);
+  const { default: make } = await loading;
+  return placed(source, (documents) => make(documents, settings));
 }

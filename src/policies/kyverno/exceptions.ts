@@ -63,12 +63,19 @@ export function applyExceptions(exceptions: readonly Exception[], bindings: Bind
   };
 }
 
+/** Compiles it as each of its policies would. Throws a `PolicyFault`. */
+export function checkException(documents: readonly StoredObject[]) {
+  const { policyRefs } = readSpec(exceptionSpec, documents, 0);
+  const scopes = new Set(policyRefs.map(({ kind }) => kind.startsWith("Namespaced")));
+  return Array.from(scopes, (isForNamespaced) => ({
+    ...compile(documents[0] as StoredObject, isForNamespaced),
+    isForNamespaced,
+  }));
+}
+
 /** It has no rules: making it checks the exception. */
 export default function exception(documents: readonly StoredObject[], { httpHosts }: PolicySettings): Plugin {
-  const { policyRefs } = readSpec(exceptionSpec, documents, 0);
-  for (const isForNamespaced of new Set(policyRefs.map(({ kind }) => kind.startsWith("Namespaced")))) {
-    const { expressions } = compile(documents[0] as StoredObject, isForNamespaced);
+  for (const { expressions, isForNamespaced } of checkException(documents))
     refuseLacks(expressions, { home: isForNamespaced ? "" : undefined, httpHosts, kinds: [] });
-  }
   return { rules: [] };
 }

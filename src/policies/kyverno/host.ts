@@ -13,6 +13,8 @@ export interface Surroundings extends Pick<ClusterContext, "cluster" | "derive" 
   readonly access?: Context["access"];
   /** In place of the network. */
   readonly outside?: Outside;
+  /** In place of discovery, for a kind that is named. */
+  readonly assumeKind?: (apiVersion: string, kind: string) => ServedKind;
   /** In place of the snapshot's, for `namespaceObject`. */
   readonly namespaceObject?: (name: string) => object | null;
 }

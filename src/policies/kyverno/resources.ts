@@ -43,7 +43,8 @@ export function servedKind(host: Host, apiVersion: string, by: "kind" | "resourc
   if (!API_VERSION.test(apiVersion)) return new CelError("an apiVersion must be such as v1 or example.com/v1");
   const known = kindAmong(host.reach.kinds, apiVersion, by, name);
   if (known) return known;
-  const [group, { cached, discover }] = [groupOf(apiVersion), host.surroundings];
+  const [group, { cached, discover, assumeKind }] = [groupOf(apiVersion), host.surroundings];
+  if (assumeKind && by === "kind") return assumeKind(apiVersion, name);
   const served = host.ask(`kinds ${group}`, () => cached(`kinds ${group}`, REDISCOVER_SECONDS, () => discover(group)));
   if (served instanceof CelError) return served;
   return kindAmong(served, apiVersion, by, name) ?? new CelError(`the cluster serves no ${name} in ${apiVersion}`);
