@@ -1,11 +1,12 @@
 // A MutatingPolicy or a NamespacedMutatingPolicy.
 import { Activation, CelError, toJson, type Program } from "../../cel/index.ts";
 import { cloneJson, equalJson, stringifyJson } from "../../kube/json.ts";
-import type { KubeObject, ServedKind, StoredObject } from "../../kube/objects.ts";
+import { groupOf, type KubeObject, type ServedKind, type StoredObject } from "../../kube/objects.ts";
 import type { Context } from "../../sdk/context.ts";
-import type { Plugin } from "../../sdk/plugin.ts";
+import type { Plugin, Rule } from "../../sdk/plugin.ts";
 import type { Reads } from "../../sdk/reads.ts";
 import type { AdmissionRequest } from "../../sdk/request.ts";
+import { covers } from "../../sdk/rule-matching.ts";
 import { compileConditions, type Condition } from "../common/conditions.ts";
 import { MutationError } from "../common/errors.ts";
 import { readSpec } from "../common/fields.ts";
@@ -29,6 +30,8 @@ import { mutatingSpec, type MutatingSpec } from "./specs.ts";
 export interface Mutated extends Finding {
   /** A new object, if the mutations ran, whether or not they changed anything. */
   readonly object?: KubeObject;
+  /** Where a stored object's change must be written, such as `resize`. */
+  readonly subresource?: string | undefined;
 }
 
 export interface Triggered extends Finding {
@@ -116,13 +119,17 @@ export class MutatingPolicy extends Policy<MutatingSpec> {
     surroundings: Surroundings,
     trigger?: AdmissionRequest,
   ): Promise<Mutated> {
-    const own = requestFor(target, kind, "UPDATE");
+    const subresource = this.hasOwnTargets ? subresourceIn(this.targetScope.rules, kind) : undefined;
+    const own = { ...requestFor(target, kind, "UPDATE"), subResource: subresource };
     return this.evaluate(own, surroundings, (host): Mutated => {
       const isTarget = this.#targetProgram ? this.targetScope.admits(own) : this.targetScope.matches(own, host);
       if (!isTarget) return skipped("it is not among the policy's targets");
       const bindings = this.bind(new Bindings(host, trigger ?? own, target, null, target.metadata.namespace ?? ""));
       if (!(bindings instanceof Bindings)) return bindings;
-      return this.#run(bindings, this.#targetConditions, () => schemaOf(own, surroundings, host.answers));
+      return {
+        ...this.#run(bindings, this.#targetConditions, () => schemaOf(own, surroundings, host.answers)),
+        subresource,
+      };
     });
   }
 
@@ -164,6 +171,12 @@ export class MutatingPolicy extends Policy<MutatingSpec> {
     if (placeOf(object) !== placeOf(before)) return erred("a mutation cannot change an object's kind or namespace");
     return this.annotated({ ...PASSED, object }, activation, host);
   }
+}
+
+function subresourceIn(rules: readonly Rule[], { apiVersion, resource }: ServedKind): string | undefined {
+  const patterns = rules.filter((it) => covers(it.apiGroups, groupOf(apiVersion))).flatMap((it) => it.resources);
+  const [, child] = patterns.map((it) => it.split("/")).find(([parent]) => parent === resource) ?? [];
+  return child === "*" ? undefined : child;
 }
 
 const placeOf = ({ apiVersion, kind, metadata }: KubeObject) => stringifyJson([apiVersion, kind, metadata?.namespace]);

@@ -101,6 +101,7 @@ export function listResources(host: Host, ref: ResourceRef, namespace: string, l
   const items =
     selected.length > 0 ? selected : host.ask(key, () => live(host, kind).fetchList({ namespace: where, selector }));
   if (items instanceof CelError) return items;
+  spend(items.length);
   return { apiVersion: kind.apiVersion, kind: `${kind.kind}List`, items: items.map((it) => typed(it, kind)) };
 }
 

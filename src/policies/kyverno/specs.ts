@@ -7,7 +7,11 @@ const flag = optional(z.boolean());
 const toggle = optional(z.strictObject({ enabled: flag }));
 const texts = listOf(z.string());
 const podControllers = optional(z.strictObject({ controllers: optional(z.array(z.string())) }));
-const scans = { admission: toggle, background: toggle, mode: optional(z.string()) };
+const scans = {
+  admission: toggle,
+  background: toggle,
+  mode: optional(z.enum(["Kubernetes", "JSON"], "Sluice has the modes Kubernetes and JSON")),
+};
 
 const policy = z.strictObject({
   matchConstraints: field.matchConstraints,

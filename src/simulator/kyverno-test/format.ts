@@ -8,7 +8,10 @@ import { firstIssue } from "../../sdk/schemas.ts";
 /** Kyverno reads a key in any case, and refuses one that it does not know. */
 function keys<Shape extends z.ZodRawShape>(shape: Shape) {
   const spellings = new Map(Object.keys(shape).map((key) => [key.toLowerCase(), key]));
-  const respell = ([key, value]: [string, unknown]) => [spellings.get(key.toLowerCase()) ?? key, value];
+  const respell = ([key, value]: [string, unknown]): [string, unknown] => [
+    spellings.get(key.toLowerCase()) ?? key,
+    value,
+  ];
   return z.preprocess(
     (given) => (isObject(given) ? Object.fromEntries(Object.entries(given).map(respell)) : given),
     z.strictObject(shape),

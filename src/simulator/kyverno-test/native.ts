@@ -21,10 +21,20 @@ const withSpec = (document: StoredObject, changes: object) => ({
   spec: { ...(isObject(document.spec) && document.spec), ...changes },
 });
 
+/** Kyverno's runner takes a rule that names no operation. */
+function withOperations({ spec }: StoredObject): unknown {
+  const constraints = isObject(spec) ? spec.matchConstraints : undefined;
+  if (!isObject(constraints) || !Array.isArray(constraints.resourceRules)) return constraints;
+  const resourceRules = constraints.resourceRules.map((rule: object) => ({ operations: ["*"], ...rule }));
+  return { ...constraints, resourceRules };
+}
+
 export function bind(documents: readonly StoredObject[], make: (documents: StoredObject[]) => Plugin): Bound {
   const [binding, policy, ...definitions] = documents as [StoredObject, StoredObject, ...StoredObject[]];
   const refusing = policy.kind?.startsWith("Validating") ? withSpec(binding, { validationActions: ["Deny"] }) : binding;
-  const under = (failurePolicy: string) => make([refusing, withSpec(policy, { failurePolicy }), ...definitions]);
+  const matchConstraints = withOperations(policy);
+  const under = (failurePolicy: string) =>
+    make([refusing, withSpec(policy, { failurePolicy, matchConstraints }), ...definitions]);
   return { strict: under("Fail"), forgiving: under("Ignore") };
 }
 
@@ -54,6 +64,6 @@ export async function runBound({ strict, forgiving }: Bound, request: AdmissionR
   if (!strict.rules.some((rule) => ruleMatches(rule, request) && ruleSelects(rule, request, lookUp))) return undefined;
   const finding = await call(strict, request, world);
   const isError =
-    finding.result === "fail" && (strict.mutate || (await call(forgiving, request, world)).result !== "fail");
+    finding.result === "fail" && ("mutate" in strict || (await call(forgiving, request, world)).result !== "fail");
   return isError ? { ...finding, result: "error" as const } : finding;
 }

@@ -40,7 +40,7 @@ function missingBindings(documents: readonly PlacedDocument[]): PlacedDocument[]
 
 async function compile(source: CelSource): Promise<Compiled | undefined> {
   const { family, settings } = source;
-  if (family === "polex") return void (await placed(source, checkException));
+  if (family === "polex") return placed(source, checkException).then(() => undefined);
   if (family === "vpol" || family === "mpol" || family === "gpol") {
     const policy = await placed(source, (documents) => new CLASSES[family](documents, settings));
     return { document: policy.document, policy };

@@ -41,8 +41,8 @@ function wantedBy(expected: Expected, subjects: readonly Subject[]): Wanted[] {
 }
 
 function whyUncheckable(test: Test, expected: Expected, policies: Policies | InputError): string | undefined {
-  if (policies instanceof InputError) return policies.message;
   if (test.httpPayloads.length + test.envoyPayloads.length > 0) return "Sluice judges no HTTP or Envoy requests";
+  if (policies instanceof InputError) return policies.message;
   if (policies.compiled.some(({ document }) => isOfPolicy(expected, document))) return undefined;
   const name = expected.policy.split("/").at(-1) ?? "";
   return policies.lacking.get(name) ?? `the test's files hold no policy ${expected.policy}`;
