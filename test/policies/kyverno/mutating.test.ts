@@ -101,7 +101,7 @@ describe("mutateExisting", () => {
     const { object } = await compiled.mutateStored(targets[0], kind, surroundings, creating(pod()));
     expect(object.metadata.labels).toEqual({ seen: "web" });
     expect(compiled.targetKinds).toMatchObject({ kinds: [{ kind: "ConfigMap" }], isComplete: true });
-    expect(plugin([document], SETTINGS).mutate).toBeUndefined();
+    expect(plugin([document], SETTINGS)).not.toHaveProperty("mutate");
   });
 
   test("a rule for targets can name a subresource", async () => {

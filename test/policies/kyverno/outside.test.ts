@@ -15,7 +15,7 @@ async function serve(answer) {
     response.writeHead(status, headers).end(JSON.stringify(body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { host: `127.0.0.1:${server.address().port}`, calls };
 }
 
