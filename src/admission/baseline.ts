@@ -145,7 +145,7 @@ export class Baseline {
     }
     const object: JsonObject = {};
     for (let at = start + 2; at < end; at = this.#after(at + 1))
-      setOwn(object, notes[at] as string, this.#restore(at + 1));
+      if (notes[at + 1] !== undefined) setOwn(object, notes[at] as string, this.#restore(at + 1));
     return object;
   }
 }

@@ -1,4 +1,5 @@
 // The objects whose labels select or exempt a request, where the request does not bring them.
+import { builtInKindOf } from "../kube/known-kinds.ts";
 import type { KindRef, StoredObject } from "../kube/objects.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
 import { isAboutParent } from "./exemptions.ts";
@@ -45,7 +46,11 @@ export class Labelled {
       return undefined;
     this.#hasAskedForParent = true;
     const { group, version, resource } = request.resource;
-    const kind = { apiVersion: group ? `${group}/${version}` : version, kind: "", resource };
+    const kind = {
+      apiVersion: group ? `${group}/${version}` : version,
+      kind: builtInKindOf(group, resource) ?? "",
+      resource,
+    };
     return this.#fetch(kind, name, namespace || undefined).then((it) => (this.parent = it));
   }
 

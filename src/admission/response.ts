@@ -29,7 +29,7 @@ const REASONS: Readonly<Record<number, string>> = {
 const MAX_WARNING = 4096;
 
 /** A short name may occur in a message by chance, so it counts only at the start or in Sluice's own words. */
-const signed = (policy: string | undefined, text: string) =>
+export const signed = (policy: string | undefined, text: string) =>
   policy === undefined || text.startsWith(`${policy} `) || text.includes(`the plugin ${policy}`)
     ? text
     : `${policy}: ${text}`;

@@ -16,7 +16,7 @@ export const replayCommand = new Command("replay")
   .addHelpText(
     "after",
     `
-The cluster is never written to. Exit status: 0 no change, 1 changes, 2 broken input or nothing judged.
+The cluster is never written to. Exit status: 0 no change, 1 changes, 2 broken input or too little judged.
 
 Examples:
   sluice replay --config stricter.yaml --state cluster/ recordings/

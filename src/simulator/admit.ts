@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { checkReview, InvalidReview } from "../admission/parse-review.ts";
 import { diff, type PatchOperation } from "../admission/patch.ts";
 import { addAnnotation } from "../admission/remarks.ts";
+import { signed } from "../admission/response.ts";
 import type { PolicyResult } from "../admission/result.ts";
 import type { Fault } from "../admission/verdict.ts";
 import type { ReviewOptions } from "../engine/local.ts";
@@ -30,6 +31,8 @@ export interface AdmitOptions extends SubresourceOptions {
   readonly explain?: boolean;
   /** For each webhook's call. A `timeoutMs` stands in for its `timeoutSeconds`. */
   readonly review?: ReviewOptions;
+  /** Warnings begin with their policy's name, as in a cluster. */
+  readonly signsWarnings?: boolean;
   /** `false` leaves a workload's pod unjudged. */
   readonly pod?: boolean;
   readonly storedAs?: Resource["storedAs"];
@@ -142,6 +145,9 @@ async function judge(
 
   const { refusal, verdicts, gaps } = webhooks;
   const results = verdicts.flatMap((it) => it.results);
+  const warnings = verdicts.flatMap(({ warnings: texts = [], warnedBy }) =>
+    texts.map((text, at) => (text && options.signsWarnings ? signed(warnedBy?.[at], text) : text)),
+  );
   const auditAnnotations: Record<string, string> = {};
   for (const [key, value] of verdicts.flatMap((it) => Object.entries(it.auditAnnotations ?? {})))
     addAnnotation(auditAnnotations, key, value);
@@ -155,7 +161,7 @@ async function judge(
     allowed: !refusal && !gap,
     ...(gap ? { isUnjudged: true, plugin: gap.policy.name, message: gap.reason } : refusal),
     gaps,
-    warnings: [...new Set([...verdicts.flatMap(({ warnings = [] }) => warnings), ...untried])].filter(Boolean),
+    warnings: [...new Set([...warnings, ...untried])].filter(Boolean),
     auditAnnotations,
     patch: request.object && object ? diff(request.object, object) : [],
     object,

@@ -5,8 +5,7 @@ import { isApiError } from "../kube/api-error.ts";
 import { groupKind } from "../kube/state-kinds.ts";
 import { stateSource } from "../cluster/state-source.ts";
 import { cloneJson } from "../kube/json.ts";
-import { builtInKindOf } from "../kube/known-kinds.ts";
-import { groupOf, qualifiedName, type KindRef, type ListOptions, type StoredObject } from "../kube/objects.ts";
+import { qualifiedName, type KindRef, type ListOptions, type StoredObject } from "../kube/objects.ts";
 import { matchesSelector } from "../kube/selectors.ts";
 
 export interface Sandbox extends ClusterSource {
@@ -27,10 +26,6 @@ interface Layer {
 }
 
 const keyOf = ({ metadata }: StoredObject) => qualifiedName(metadata.name, metadata.namespace);
-
-/** A read may name only its resource. */
-const withKind = (ref: KindRef) =>
-  ref.kind === "*" ? { ...ref, kind: builtInKindOf(groupOf(ref.apiVersion), ref.resource) } : ref;
 
 const isListed = ({ metadata }: StoredObject, { namespace, labels }: ListOptions) =>
   (!namespace || metadata.namespace === namespace) && matchesSelector({ matchLabels: labels }, metadata.labels);
@@ -110,7 +105,7 @@ export function sandbox(base: ClusterSource): Sandbox {
       base.watch(kind, overlaid(kind, sink), options);
     },
     async get(kind, name, namespace) {
-      const { objects } = layerOf(withKind(kind));
+      const { objects } = layerOf(kind);
       const key = qualifiedName(name, namespace);
       return objects.has(key) ? cloneJson(objects.get(key)) : stored(kind, name, namespace);
     },

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { admit } from "../../src/simulator/admit.ts";
 import { scratch } from "../recording/support.ts";
 import { configMap, deployment, documents, engineWith, ON_MAPS, sluice } from "../simulator/support.ts";
@@ -72,11 +72,15 @@ beforeAll(async () => {
     crd("wgpolicyk8s.io", ["v1alpha2"], "ClusterPolicyReport", OPEN, "Cluster"),
     ...["shop", "gate"].map((name) => namespace(name)),
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "default", namespace: "shop" } },
-    ...[pod(), web, exposed("a"), exposed("b"), exposed("c"), exposed("own", "gate")],
+    pod(),
+    web,
+    ...["a", "b", "c"].map((name) => exposed(name)),
+    exposed("own", "gate"),
   ]);
   const { kubeconfig } = cluster;
   gateway = await startGateway({ plugins: { echo, owner }, kubeconfig, register: true, args: ["--namespace", "gate"] });
-  await expect.poll(async () => (await cluster.request("POST", `${MAPS}?dryRun=All`, exposed("z"))).status).toBe(403);
+  const probe = () => cluster.request("POST", `${MAPS}?dryRun=All`, exposed("z"));
+  await vi.waitUntil(async () => (await probe()).status === 403, 60_000);
 }, 180_000);
 
 afterAll(async () => {

@@ -2,8 +2,8 @@
 import { expect, test } from "vitest";
 import { admit } from "../../src/simulator/admit.ts";
 import { replay, scratch } from "../recording/support.ts";
-import { pluginSource, pod } from "../support/plugins.ts";
-import { configMap, deployment, documents, engineWith, ON_MAPS, sluice } from "./support.ts";
+import { namespace, pluginSource, pod } from "../support/plugins.ts";
+import { ANY_CREATE, configMap, deployment, documents, engineWith, ON_MAPS, sluice } from "./support.ts";
 
 const refusing = (message, rule) => pluginSource(`validate(_, { deny }) { deny("${message}"); }`, rule);
 const app = { containers: [{ name: "app", image: "app:1" }] };
@@ -62,6 +62,12 @@ test("every policy's refusal is told, and --failures leaves out what is admitted
   expect(review.code).toBe(1);
 });
 
+test("a request with no namespace or no name passes a validator that does nothing", async () => {
+  const engine = await engineWith({ plugins: { any: pluginSource("validate() {}", ANY_CREATE) } });
+  for (const manifest of [namespace("shop"), configMap(undefined, {}, { generateName: "a-" })])
+    expect(await admit(engine, manifest)).toMatchObject({ allowed: true, results: [{ outcome: "passed" }] });
+});
+
 test("Sluice's own namespace is never gated", async () => {
   const input = documents(configMap("a", {}, { namespace: "gate" }), configMap("b"));
   const setup = { plugins: { no: refusing("no", ON_MAPS) }, input };
@@ -89,8 +95,8 @@ test("no command shows a Secret's value that a plugin quotes, logs or throws", a
       { resources: ["secrets"], operations: ["*"] },
     ),
     foreign: pluginSource(
-      `reads: { secrets: { apiVersion: "v1", kind: "Secret", resource: "secrets" } },
-      validate(_, { cluster, deny }) { deny("weak: " + atob(cluster.secrets.get("db", "shop").data.password)); }`,
+      `reads: { secrets: { apiVersion: "v1", kind: "Secret", resource: "secrets", watch: false } },
+      async validate(_, { cluster, deny }) { deny("weak: " + atob((await cluster.secrets.fetch("db", "shop")).data.password)); }`,
       ON_MAPS,
     ),
   };
@@ -132,7 +138,8 @@ test("an EventList is read, and a server-side apply that created is a CREATE", a
   const folder = scratch({
     "audit.log": `${JSON.stringify({ apiVersion: "audit.k8s.io/v1", kind: "EventList", items })}\n`,
   });
-  const on = (operation) => replay(folder, { no: refusing("no", { ...ON_MAPS, operations: [operation] }) });
+  const any = pluginSource("validate() {}", ON_MAPS);
+  const on = (operation) => replay(folder, { any, no: refusing("no", { ...ON_MAPS, operations: [operation] }) });
   const [creates, updates] = await Promise.all([on("CREATE"), on("UPDATE")]);
   expect(creates).toMatchObject({ code: 1, report: { changes: [{ name: "created" }, { name: "applied" }] } });
   expect(updates).toMatchObject({ code: 2, report: { changes: [], doubts: [{ reviews: [{ name: "patched" }] }] } });

@@ -44,6 +44,13 @@ function* linesOf({ totals, groups, doubts }: Report): Generator<string> {
   if (ignored > 0) yield `Audit entries that concern no plugin: ${ignored}.`;
 }
 
+/** Why a report with no change is still no pass. A refusal that rests on a stand-in for a secret is no evidence. */
+function whatIsUnknown({ totals, doubts }: Report): string | undefined {
+  if (doubts.some(({ reason, mayBeRefused }) => mayBeRefused > 0 && reason !== "removed-values"))
+    return "a review that could not be judged faithfully may now be refused";
+  return totals.unchanged === 0 && totals.doubted > 0 ? "no review could be judged faithfully" : undefined;
+}
+
 /** Resolves to the exit status. */
 export async function runReplay(paths: readonly string[], flags: ReplayFlags): Promise<number> {
   const found = await Promise.all(paths.map(logFiles));
@@ -69,7 +76,7 @@ export async function runReplay(paths: readonly string[], flags: ReplayFlags): P
   await print(`${flags.output === "json" ? printableJson(report, 2) : [...linesOf(report)].join("\n")}\n`);
   if (totals.faults > 0) return Exit.broken;
   if (totals.changed > 0) return Exit.refused;
-  if (totals.unchanged > 0 || totals.doubted === 0) return Exit.admitted;
-  console.error("sluice: no review could be judged faithfully");
-  return Exit.broken;
+  const unknown = whatIsUnknown(report);
+  if (unknown) console.error(`sluice: ${unknown}`);
+  return unknown ? Exit.broken : Exit.admitted;
 }

@@ -55,6 +55,8 @@ interface Doubted {
   count: number;
   /** Those that came out differently. */
   mayChange: number;
+  /** Of those, the ones that came out refused. */
+  mayBeRefused: number;
   readonly reviews: Listed[];
 }
 
@@ -129,6 +131,7 @@ export class Summary {
       explanation: DOUBTS[reason],
       count: 0,
       mayChange: 0,
+      mayBeRefused: 0,
       reviews: [],
     };
     this.#doubts.set(reason, doubted);
@@ -139,5 +142,6 @@ export class Summary {
     reviews.splice(this.#limit);
     doubted.count++;
     if (change) doubted.mayChange++;
+    if (change?.type === "now-refused") doubted.mayBeRefused++;
   }
 }

@@ -29,7 +29,7 @@ export function judgeOfSet(engine: OfflineEngine): JudgeOne {
 
   return async (input, options) => {
     uncharged.length = 0;
-    const admission = await admit(engine, input, { ...options, pod: false });
+    const admission = await admit(engine, input, { ...options, pod: false, signsWarnings: true });
     if (admission.allowed) return admission;
     refund();
     const { plugin, fault, isUnjudged } = admission;

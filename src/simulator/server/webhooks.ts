@@ -142,7 +142,8 @@ export class Webhooks {
       }
       return undefined;
     }
-    const sent = cloneJson(converted);
+    // As on the wire, which has no `undefined`.
+    const sent = parseJson(stringifyJson(converted)) as AdmissionRequest;
     const { timeoutMs = (hook.settings.timeoutSeconds ?? 10) * 1000 } = this.options;
     const verdict = await engine.review(hook.path, sent, {
       substitute: this.tracer?.noting,

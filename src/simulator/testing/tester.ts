@@ -139,6 +139,7 @@ export async function openTester(options: EngineOptions & Required<Pick<EngineOp
     review: async (manifest, given) => (await judge(manifest, given)).result,
     async reconcile() {
       const writes: AttemptedWrite[] = [];
+      engine.catchUp();
       const run = () => call.run({ writes, isKept: true }, () => converge(controllersOf(engine)));
       await watched("a controller", BUSY_MS, run).catch((error: unknown) => {
         if (!(error instanceof ControllerFault)) throw error;

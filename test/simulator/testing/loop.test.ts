@@ -8,9 +8,9 @@ import { runSluice } from "../../support/gateway.ts";
 import { pluginSource, pod } from "../../support/plugins.ts";
 import { configMap, deployment, ON_MAPS } from "../support.ts";
 
-const suite = (cases, { state, ...entry } = {}) => ({
+const suite = (cases, { state, exemptions, ...entry } = {}) => ({
   version: 1,
-  config: { version: 1, plugins: [{ name: "p", module: "p.ts", ...entry }] },
+  config: { version: 1, plugins: [{ name: "p", module: "p.ts", ...entry }], exemptions },
   state,
   cases: cases.map((it, at) => ({ name: `case-${at}`, ...it })),
 });
@@ -55,12 +55,19 @@ test("a case runs the controllers on the state and on what it admits, and leaves
     { manifest: configMap("bad"), expect: { allowed: false, absent: [configMap("bad")] } },
     { manifest: held, operation: "DELETE", expect: { absent: [held], writes: [] } },
     { expect: { state: [copy("held", "2"), copy("none")], absent: [held] } },
-    { manifest: configMap("empty"), expect: { allowed: true } },
   ].map((it) => ({ ...it, reconcile: true }));
   expect(await outcomes(COPIER, cases, { state: held })).toEqual([
     ...cases.slice(0, 5).map(() => []),
     ["state.0.data.size", "state.1", "absent.0"],
-    [expect.stringMatching(/p\.ts:12: the controller of p, on shop\/empty, failed: Cannot read/)],
+  ]);
+});
+
+test("a controller that throws fails the case, with its line", async () => {
+  const cases = [{ manifest: configMap("empty"), reconcile: true, expect: { allowed: true } }];
+  const { code, stdout } = await sluiceTest({ "p.ts": COPIER, "a.test.json": suite(cases) });
+  expect([code, stdout]).toEqual([
+    1,
+    expect.stringContaining(" p.ts:12: the controller of p, on shop/empty, failed: "),
   ]);
 });
 
@@ -89,8 +96,8 @@ test("a case takes an exec or a scale, of an object in the state or not", async 
     { ...scale(7), expect: { message: "from 3" } },
   ];
   const state = { ...web, spec: { ...web.spec, replicas: 3 } };
-  const exempt = { objectSelector: { matchLabels: { debug: "on" } } };
-  expect(await outcomes(GUARD, cases, { state, exempt })).toEqual(cases.map(() => []));
+  const exemptions = [{ reason: "debugging", objectSelector: { matchLabels: { debug: "on" } } }];
+  expect(await outcomes(GUARD, cases, { state, exemptions })).toEqual(cases.map(() => []));
 });
 
 test.each([
