@@ -7,7 +7,7 @@ import { toolPath } from "../../harness/tools.ts";
 import { startCluster } from "../support/cluster.ts";
 import { startGateway } from "../support/gateway.ts";
 import { namespace } from "../support/plugins.ts";
-import { bindingTo } from "../support/rbac.ts";
+import { bindingTo, grantTo } from "../support/rbac.ts";
 
 const CONTROLLERS = [
   ["replicaset", "serviceaccount", "clusterrole-aggregation"],
@@ -158,6 +158,18 @@ describe("once enforced", () => {
       "openshift.io/sa.scc.supplemental-groups": `${spec.securityContext.fsGroup}/10000`,
       "openshift.io/sa.scc.mcs": spec.securityContext.seLinuxOptions.level,
     });
+  });
+
+  test("one who may edit a namespace can neither give it a run level nor choose its ids", async () => {
+    await cluster.apply(grantTo("dana", { resources: ["namespaces"], verbs: ["patch"] }));
+    const edit = (metadata) => asDana("PATCH", "/api/v1/namespaces/shop", { metadata });
+    await expect.poll(async () => (await edit({ labels: { team: "red" } })).status).toBe(200);
+    for (const metadata of [
+      { labels: { "openshift.io/run-level": "1" } },
+      { annotations: { "openshift.io/sa.scc.uid-range": "0/10000" } },
+    ]) {
+      expect((await edit(metadata)).body.message).toContain("the right to use the SCC privileged");
+    }
   });
 
   test("kubectl exec into a privileged pod is refused to a user who could not have created it", async () => {

@@ -47,11 +47,14 @@ async function burst(name, count, prefix = "pod") {
   return tally;
 }
 
-/** Admitted as the API server would have it admitted, and never stored. */
+const noPhantoms = `export default {
+  rules: [{ apiGroups: [""], apiVersions: ["v1"], resources: ["pods"], operations: ["CREATE"] }],
+  validate({ name }, { deny }) { if (name === "phantom") deny("no phantoms"); },
+};`;
+
+/** Admitted by the quota, and refused by another plugin. */
 async function admitPhantom(name) {
-  const object = podIn(`${name}-a`, "phantom");
-  object.metadata.uid = "never-stored";
-  expect((await replicas[0].review("/validate", { object })).allowed).toBe(true);
+  expect((await create(podIn(`${name}-a`, "phantom"))).body.message).toContain("no phantoms");
 }
 
 beforeAll(async () => {
@@ -61,7 +64,9 @@ beforeAll(async () => {
   const config = { plugins: [QUOTA, VALIDATOR].map((name) => ({ name, webhook: { timeoutSeconds: 30 } })) };
   const args = ["--cert-secret", "sluice/tls", "--register-url", `https://127.0.0.1:${balancer.port}`];
   replicas = await Promise.all(
-    [1, 2].map(() => startGateway({ kubeconfig: cluster.kubeconfig, config, args, workers: 2 })),
+    [1, 2].map(() =>
+      startGateway({ kubeconfig: cluster.kubeconfig, config, plugins: { noPhantoms }, args, workers: 2 }),
+    ),
   );
   balancer.setBackends(replicas.map(({ port }) => port));
 }, 180_000);

@@ -92,6 +92,7 @@ test("only what the plugin needs is registered", async () => {
       failurePolicy: "Fail",
       rules: [{ resources: ["pods", "pods/ephemeralcontainers", "pods/resize"], operations: ["CREATE", "UPDATE"] }],
     },
+    { failurePolicy: "Ignore", matchConditions: [{ name: "sluice.internal/new-template" }] },
   ]);
 });
 
