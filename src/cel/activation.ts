@@ -18,6 +18,7 @@ export class Pending {
 }
 
 interface Remembered {
+  readonly program: Program;
   readonly value: Outcome;
   readonly cost: number;
   /** The lazy variables that it read. */
@@ -27,6 +28,7 @@ interface Remembered {
 
 /** Collects the lazy variables that are read while a result is being computed for keeping. */
 let partsRead: Remembered[] | undefined;
+let activations = 0;
 
 /** Each budget pays for a result once, as if it had not been shared. */
 function pay(result: Remembered, budget: Budget): void {
@@ -39,7 +41,8 @@ function pay(result: Remembered, budget: Budget): void {
 /** Bindings, and the results that have been computed from them. */
 export class Activation {
   readonly bindings: Bindings;
-  #results: Map<Program, Remembered> | undefined;
+  readonly #serial = ++activations;
+  readonly #results: Remembered[] = [];
   #parent: Activation | undefined;
   #differing: readonly string[] = [];
 
@@ -62,13 +65,28 @@ export class Activation {
 
   /** For generated code: the program's result, computed at most once. */
   recall(program: Program, budget: Budget): Outcome {
-    const results = (this.#keeperOf(program).#results ??= new Map<Program, Remembered>());
-    let result = results.get(program);
-    if (!result) results.set(program, (result = this.#compute(program, budget)));
+    const keeper = this.#keeperOf(program);
+    const result = keeper.#kept(program) ?? keeper.#keep(this.#compute(program, budget));
     partsRead?.push(result);
     pay(result, budget);
     if (budget.left < 0) throw OUT_OF_BUDGET;
     return result.value;
+  }
+
+  /** A program notes where its newest keeper has it. That is quicker than a map for each request, and holds no value. */
+  #kept(program: Program): Remembered | undefined {
+    if (program.newestKeeper < this.#serial) return undefined;
+    if (program.newestKeeper === this.#serial) return this.#results[program.place];
+    return this.#results.find((result) => result.program === program);
+  }
+
+  #keep(result: Remembered): Remembered {
+    const { program } = result;
+    const place = this.#results.push(result) - 1;
+    if (program.newestKeeper > this.#serial) return result;
+    program.newestKeeper = this.#serial;
+    program.place = place;
+    return result;
   }
 
   #keeperOf(program: Program): Activation {
@@ -82,7 +100,7 @@ export class Activation {
     const parts: Remembered[] = (partsRead = []);
     try {
       const value = program.code(this.bindings, this, budget);
-      return { value, cost: meter.cost, parts, paidBy: undefined };
+      return { program, value, cost: meter.cost, parts, paidBy: undefined };
     } finally {
       partsRead = outer;
     }

@@ -22,6 +22,9 @@ export class Program {
   volatile = false;
   /** Generated at the first call: most policies of a large plan never meet a request. */
   code: Code;
+  /** For `Activation`: the newest one that has this program's result, and where. */
+  newestKeeper = 0;
+  place = 0;
 
   constructor(text: string, tree: Node, type: Type, costLimit: number) {
     this.text = text;

@@ -1,6 +1,6 @@
 // List, map and struct literals.
 import { childrenOf, type Item, type Node, type NodeOf } from "../syntax/tree.ts";
-import { DYN, isOptionalType, listOf, mapOf, optionalOf, sameType, type Type, typeText } from "../types.ts";
+import { DYN, isOptionalType, listOf, mapOf, NULL, optionalOf, sameType, type Type, typeText } from "../types.ts";
 import { type Entry, mapFrom } from "../values/maps.ts";
 import { CelError } from "../values/value.ts";
 import { moreGeneral } from "./inference.ts";
@@ -16,13 +16,18 @@ function heldType({ optional, value: { type } }: Item): Type {
 function checkItems(scope: Scope, items: Item[]): void {
   for (const item of items) {
     item.key &&= scope.check(item.key);
-    item.value = item.optional ? scope.checkAs(optionalOf(DYN), item.value) : scope.check(item.value);
+    item.value = item.optional
+      ? scope.checkAs(optionalOf(scope.inference.fresh()), item.value)
+      : scope.check(item.value);
   }
 }
 
 function commonType({ inference }: Scope, types: Type[]): Type {
   if (types.length === 0) return inference.fresh();
-  return types.reduce((common, type) => (inference.agree([common], [type]) ? moreGeneral(common, type) : DYN));
+  return types.reduce((common, type) => {
+    if (!inference.agree([common], [type])) return DYN;
+    return type === NULL ? common : moreGeneral(common, type);
+  });
 }
 
 const isConstant = ({ key, value, optional }: Item) =>

@@ -1,8 +1,9 @@
 import type { Overload } from "../overload.ts";
 import type { Node, NodeOf } from "../syntax/tree.ts";
 import { DYN, sameType, type Type } from "../types.ts";
-import { CelError, noOverloadText, type Outcome } from "../values/value.ts";
+import { CelError, isList, noOverload, noOverloadText, type Outcome } from "../values/value.ts";
 import { argumentFor, fits, resultOf } from "../values/crossing.ts";
+import { isSimple } from "./inference.ts";
 import { expandMacro } from "./macros.ts";
 import { globalName } from "./names.ts";
 import type { Scope } from "./scope.ts";
@@ -17,11 +18,18 @@ function resolveNamespace(scope: Scope, node: NodeOf<"call">): void {
   node.args.shift();
 }
 
+function signatureOf({ inference }: Scope, overload: Overload): Pick<Overload, "result" | "parameters"> {
+  if (isSimple(overload.result) && overload.parameters.every(isSimple)) return overload;
+  const parameters = inference.instantiate([...overload.parameters, overload.result]);
+  return { result: parameters.pop() ?? DYN, parameters };
+}
+
 function fold(scope: Scope, node: NodeOf<"call">): void {
-  const given = node.args[0]?.value;
-  if (given === undefined) return;
-  const overload = node.overloads.find(({ folds, parameters: [type = DYN] }) => folds && fits(type, given));
-  if (!overload) return;
+  const [given, container] = node.args.map(({ value }) => value);
+  if (node.name === "in" && isList(container) && container.length === 0) node.value = false;
+  if (given === undefined || !node.overloads.some(({ folds }) => folds)) return;
+  const overload = node.overloads.find(({ parameters: [type = DYN] }) => fits(type, given));
+  if (!overload) scope.fail(node, noOverload(node.name, given).message);
   const value: Outcome = resultOf(overload.result, overload.run(argumentFor(overload.parameters[0] ?? DYN, given)));
   if (value instanceof CelError) scope.fail(node, value.message);
   node.value = value;
@@ -40,7 +48,7 @@ export function checkCall(scope: Scope, node: NodeOf<"call">): Node {
   let type: Type | undefined;
   for (const overload of declared) {
     if (overload.isMethod !== node.isMethod || overload.parameters.length !== given.length) continue;
-    const [result = DYN, ...parameters] = inference.instantiate([overload.result, ...overload.parameters]);
+    const { result, parameters } = signatureOf(scope, overload);
     if (!inference.agree(given, parameters)) continue;
     matching.push(overload);
     const resolved = inference.resolve(result);
@@ -51,7 +59,7 @@ export function checkCall(scope: Scope, node: NodeOf<"call">): Node {
     scope.fail(node, noOverloadText(node.isMethod ? `.${node.name}` : node.name, types));
   }
   node.type = type;
-  node.overloads = matching;
+  node.overloads = matching.length === declared.length ? declared : matching;
   const fault = matching[0]?.check?.(node.args);
   if (fault !== undefined) scope.fail(node, fault);
   fold(scope, node);

@@ -1,7 +1,8 @@
+import { Budget, metered } from "../budget.ts";
 import type { Program } from "../program.ts";
 import { type Node, type NodeOf, walk } from "../syntax/tree.ts";
 import { BOOL, DYN } from "../types.ts";
-import { noOverloadText } from "../values/value.ts";
+import { CelError, noOverloadText } from "../values/value.ts";
 import { checkList, checkMap, checkStruct, refuseMixedLiterals } from "./aggregates.ts";
 import { checkCall } from "./calls.ts";
 import type { Declarations } from "./declarations.ts";
@@ -64,7 +65,8 @@ export function check(
 ): Node {
   const checker: Checker = new Checker(text, declarations, lazies);
   try {
-    const tree = checker.check(parsed);
+    const tree = metered(new Budget(), () => checker.check(parsed));
+    if (tree instanceof CelError) checker.fail(parsed, "the constants of this expression are too large to prepare");
     walk(tree, (node) => (node.type = checker.inference.resolve(node.type, DYN)));
     if (!declarations.mixedLiterals) refuseMixedLiterals(checker, tree);
     return tree;

@@ -33,6 +33,6 @@ export function declarationsOf(
     functions,
     macros: new Set(libraries.flatMap(({ macros = [] }) => macros)),
     mixedLiterals,
-    typeNamed: (name) => named.get(name) ?? withStructs.map((library) => library.struct?.(name)).find(Boolean),
+    typeNamed: (name) => named.get(name) ?? withStructs.find((library) => library.struct?.(name))?.struct?.(name),
   };
 }

@@ -6,6 +6,8 @@ const MOST_TYPE_PARTS = 1000;
 export class TypeTooLarge extends Error {}
 
 const isOpen = ({ kind }: Type) => kind === "dyn" || kind === "parameter";
+/** Whether it is no type parameter, and has none. */
+export const isSimple = ({ kind, parameters }: Type) => kind !== "parameter" && parameters.length === 0;
 const takesNull = (type: Type) => type === NULL || type.kind === "struct" || type.kind === "opaque";
 
 /** Whether `left` says no more than `right`. */
@@ -26,7 +28,7 @@ function substitute(type: Type, replace: (parameter: Type) => Type): Type {
 /** What is known so far of the type parameters in one expression. */
 export class Inference {
   readonly #bound = new Map<string, Type>();
-  #undo: [string, Type | undefined][] = [];
+  readonly #undo: [string, Type | undefined][] = [];
   #count = 0;
 
   fresh(): Type {
@@ -35,12 +37,18 @@ export class Inference {
 
   /** A signature with parameters of its own, for one call. */
   instantiate(signature: readonly Type[]): Type[] {
-    const call = this.#count++;
-    return signature.map((type) => substitute(type, ({ name }) => typeParameter(`${name}?${call}`)));
+    const made = new Map<Type, Type>();
+    const replace = (parameter: Type) => {
+      const fresh = made.get(parameter) ?? this.fresh();
+      made.set(parameter, fresh);
+      return fresh;
+    };
+    return signature.map((type) => substitute(type, replace));
   }
 
   /** The type with all that is known filled in. What is not known stays open, or becomes `unknown`. */
   resolve(type: Type, unknown?: Type): Type {
+    if (isSimple(type)) return type;
     let parts = 0;
     const fill = (part: Type): Type => {
       if (++parts > MOST_TYPE_PARTS) throw new TypeTooLarge();
@@ -55,7 +63,7 @@ export class Inference {
 
   /** Whether each pair of types can be made to agree. If not, nothing is learnt from the attempt. */
   agree(left: readonly Type[], right: readonly Type[]): boolean {
-    this.#undo = [];
+    this.#undo.length = 0;
     if (this.#unifyAll(left, right)) return true;
     for (const [name, type] of this.#undo.reverse()) {
       if (type) this.#bound.set(name, type);

@@ -67,7 +67,7 @@ export function expandMacro(scope: Scope, call: NodeOf<"call">): Node | undefine
 
 function localTypes(scope: Scope, { name, range, locals }: NodeOf<"macro">): Type[] {
   const { inference } = scope;
-  if (name === "bind") return [range.type];
+  if (name === "bind") return [inference.resolve(range.type)];
   if (name === "optMap" || name === "optFlatMap") {
     const held = inference.fresh();
     scope.require(optionalOf(held), range.type, range);

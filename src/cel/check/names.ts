@@ -1,16 +1,20 @@
 import { own } from "../../kube/json.ts";
 import { dottedName, type Node, nodeAt, type NodeOf } from "../syntax/tree.ts";
-import { DYN, INT, isOptionalType, optionalOf, type Type, typeType } from "../types.ts";
-import { noOverloadText, typeValue } from "../values/value.ts";
+import { BOOL, DOUBLE, DYN, INT, isOptionalType, optionalOf, STRING, type Type, typeType, UINT } from "../types.ts";
+import { noOverloadText, typeOf, typeValue } from "../values/value.ts";
 import { LAZY_ROOT } from "./declarations.ts";
 import type { Scope } from "./scope.ts";
 
+const KEY_TYPES: readonly Type[] = [STRING, INT, UINT, DOUBLE, BOOL];
+
 /** A dotted name as the declarations have it. A macro's variable hides all names that begin with its own. */
 export function globalName(scope: Scope, node: Node): string | undefined {
-  const name = dottedName(node);
-  if (name === undefined || name.startsWith(".")) return name?.slice(1);
-  const [root] = name.split(".", 1);
-  return scope.locals.some(([local]) => local === root) ? undefined : name;
+  let root = node;
+  while (root.kind === "select") root = root.operand;
+  if (root.kind !== "name") return undefined;
+  const start = root.name;
+  if (start.startsWith(".")) return dottedName(node)?.slice(1);
+  return scope.locals.some(([local]) => local === start) ? undefined : dottedName(node);
 }
 
 /** The API server forgets the structs and opaque types in a lazy variable's type. */
@@ -86,7 +90,13 @@ export function checkIndex(scope: Scope, node: NodeOf<"index">): Node {
   if (!["list", "map", "dyn", "parameter"].includes(kind) || !inference.agree([node.key.type], [keyType])) {
     scope.fail(node, noOverloadText("[]", [container, inference.resolve(node.key.type)]));
   }
+  const { value } = node.key;
+  if (value !== undefined && !KEY_TYPES.includes(typeOf(value))) {
+    scope.fail(node.key, `a value of type ${typeOf(value).name} cannot be an index`);
+  }
   const type = parameters.at(-1) ?? DYN;
-  node.type = isHeld || node.optional ? optionalOf(type) : type;
+  // Where several kinds of container would fit, the API server does not even know that the result is an optional.
+  const isVague = kind === "dyn" && (!isHeld || inference.agree([node.key.type], [INT]));
+  node.type = (isHeld || node.optional) && !isVague ? optionalOf(type) : type;
   return node;
 }

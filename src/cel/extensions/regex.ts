@@ -1,5 +1,6 @@
 import { spend } from "../budget.ts";
-import { matchesIn, patternOf } from "../library/patterns.ts";
+import { patternOf } from "../library/compiled-pattern.ts";
+import { matchesIn } from "../library/patterns.ts";
 import { fn, type Library } from "../overload.ts";
 import { INT, listOf, optionalOf, STRING } from "../types.ts";
 import { spendOnText } from "../values/text.ts";

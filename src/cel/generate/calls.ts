@@ -10,7 +10,8 @@ function writeRun(out: Writer, overload: Overload, args: string[], result: strin
   const { parameters, unguarded, binding } = overload;
   const given = args.map((argument, at) => {
     const type = parameters[at] ?? DYN;
-    return !unguarded && isBoxedType(type) ? out.assign(out.call(argumentFor, out.constant(type), argument)) : argument;
+    if (unguarded || !isBoxedType(type)) return argument;
+    return out.assign(type.traits ? `${argument}.celValue` : out.call(argumentFor, out.constant(type), argument));
   });
   if (overload.cost && (isResolved || !overload.costsIfResolved)) {
     out.line(`c+=${out.call(overload.cost, ...given)};`);

@@ -1,7 +1,7 @@
 import type { Node } from "../syntax/tree.ts";
 import { BOOL, INT, STRING, type Type } from "../types.ts";
 import { fits } from "../values/crossing.ts";
-import { CelError, isInt } from "../values/value.ts";
+import { CelError, holds, isInt } from "../values/value.ts";
 import type { Writer } from "./writer.ts";
 
 export const isError = (out: Writer, value: string) =>
@@ -14,6 +14,7 @@ export function hasType(out: Writer, type: Type, node: Node, value: string): str
   if (type === BOOL) return `typeof ${value}==="boolean"`;
   if (type === INT) return out.call(isInt, value);
   if (type.kind === "dyn" || type.kind === "parameter") return `!${isError(out, value)}`;
+  if (type.traits && type.kind !== "struct") return out.call(holds, out.constant(type), value);
   return out.call(fits, out.constant(type), value);
 }
 

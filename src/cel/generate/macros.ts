@@ -1,6 +1,7 @@
 // Macros become loops. Their costs are those of the comprehensions into which the API server expands them.
+import { spend } from "../budget.ts";
 import { sortByKeys, sortCost } from "../library/lists.ts";
-import type { Node, NodeOf } from "../syntax/tree.ts";
+import { childrenOf, type Node, type NodeOf } from "../syntax/tree.ts";
 import { OPTIONAL } from "../types.ts";
 import { find } from "../values/access.ts";
 import { type Entry, entriesOf, isMap, keysOf, mapFrom } from "../values/maps.ts";
@@ -13,6 +14,7 @@ type Macro = NodeOf<"macro">;
 
 /** `result + [item]`: a variable, a list and a call. */
 const APPEND_COST = 12;
+const CONSTANTS_IN_A_STEP = 2;
 
 const keysToVisit = (name: string, range: Outcome) =>
   isMap(range) && name !== "sortBy" ? keysOf(range) : noOverload(name, range);
@@ -32,6 +34,15 @@ function withLocals(out: Writer, { locals }: Macro, values: string[], write: () 
   locals.forEach((name, at) => out.locals.push([name, values[at] ?? ""]));
   write();
   out.locals.length -= locals.length;
+}
+
+const constantsIn = (node: Node): number =>
+  node.value === undefined ? childrenOf(node).reduce((sum, child) => sum + constantsIn(child), 0) : 1;
+
+/** Work on constants costs nothing, and neither does a turn of `filter` and its kin. */
+function stepsOfTurn({ name, filter, body }: Macro): number {
+  const forConstants = Math.floor((constantsIn(body) + (filter ? constantsIn(filter) : 0)) / CONSTANTS_IN_A_STEP);
+  return name === "all" || name === "exists" ? forConstants : forConstants + 1;
 }
 
 interface Loop {
@@ -61,6 +72,8 @@ function writeLoop(
   out.flow(`if(!Array.isArray(${items})){${result}=${items};break ${result};}}`);
   out.flow(`for(let ${at}=0;${at}<${items}.length;${at}++){`);
   out.checkLimit();
+  const steps = stepsOfTurn(node);
+  if (steps > 0) out.line(`${out.call(spend, String(steps))};`);
   const item = out.assign(`${items}[${at}]`);
   const isList = `${items}===${range}`;
   const values =
@@ -122,11 +135,15 @@ function heldToMap(name: string, value: Outcome): Outcome | undefined {
 }
 
 function writeOptionalMap(out: Writer, node: Macro): string {
+  const costBefore = out.costSoFar();
   const held = out.assign(out.call(heldToMap, out.constant(node.name), out.value(node.range)));
+  const costAfter = out.costSoFar();
   const result = out.assign(`${held}===undefined?${out.constant(NONE)}:${held}`);
   out.charge(2);
   out.flow(`if(${held}!==undefined&&!${isError(out, held)}){`);
-  out.charge(2);
+  // The API server evaluates the optional a second time.
+  out.line(`c+=${costAfter}-${costBefore};`);
+  out.charge(node.name === "optMap" ? 1 : 0);
   withLocals(out, node, [held], () => {
     const value = out.value(node.body);
     out.flow(`${result}=${node.name === "optMap" ? out.call(optional, value) : value};}`);

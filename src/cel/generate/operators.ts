@@ -51,7 +51,6 @@ function writeEquality(out: Writer, left: Node, right: Node, isEqual: boolean): 
 
 /** The API server makes a set of a constant list of scalars, and charges nothing for a look into it. */
 function writeInConstant(out: Writer, left: Node, list: readonly Value[]): string | undefined {
-  if (list.length === 0) return "false";
   const isScalar = (item: Value) =>
     typeof item !== "object" || (item instanceof Boxed && ["uint", "double"].includes(item.celType.name));
   if (!list.every(isScalar)) return undefined;

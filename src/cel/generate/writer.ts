@@ -64,6 +64,11 @@ export abstract class Writer {
     this.#unwrittenCost += cost;
   }
 
+  /** Declares a name with the cost up to here. */
+  costSoFar(): string {
+    return this.assign(`c+${this.constant(this.#unwrittenCost)}`);
+  }
+
   checkLimit(): void {
     this.flow(`if(c>${this.constant(this.#costLimit)})break run;`);
   }

@@ -10,6 +10,7 @@ const { box, Boxed, CelError, double, doubleIn, holds, int, INT_OVERFLOW, isInt,
 const isSmall = (value: unknown): value is number => Number.isSafeInteger(value);
 
 const BY_ZERO = new CelError("division by zero");
+const STEPS_FOR_BIGINTS = 8;
 const LEAST_INT = -(2n ** 63n);
 
 type OnWholes = (left: bigint, right: bigint) => bigint | values.CelError;
@@ -20,6 +21,7 @@ function onNumbers(
   onWholes: OnWholes,
   onDoubles?: (a: number, b: number) => number,
 ): Outcome | undefined {
+  spend(STEPS_FOR_BIGINTS);
   if (isInt(left) && isInt(right)) {
     const result = onWholes(BigInt(left), BigInt(right));
     return typeof result === "bigint" ? int(result) : result;

@@ -25,7 +25,7 @@ const BOOLS = new Map([
 /** The API server charges 1 for parsing a text of any length. */
 function parsing<T>(parse: (text: string) => T): (text: string) => T {
   return (text) => {
-    spend(text.length);
+    spend(10 + text.length);
     return parse(text);
   };
 }
@@ -73,7 +73,7 @@ const conversions: Overload[] = [
   fn("bool", [STRING], BOOL, (text) => BOOLS.get(text) ?? new CelError("the text is neither true nor false")),
   fn("timestamp", [STRING], TIMESTAMP, parsing(parseTimestamp)),
   fn("timestamp", [INT], TIMESTAMP, (seconds) => timestamp(BigInt(seconds) * SECOND)),
-  fn("duration", [STRING], DURATION, parsing(parseDuration)),
+  fn("duration", [STRING], DURATION, parseDuration),
 ];
 
 export const CONVERSIONS: Library = { overloads: conversions.map((overload) => ({ ...overload, folds: true })) };

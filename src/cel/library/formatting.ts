@@ -40,7 +40,7 @@ function grouped(size: number, places: number): string {
 function scientific(size: number): string {
   const [digits, exponent = ""] = exponentText(size, 6).split("e");
   const power = superscript(exponent.slice(1).padStart(2, "0"));
-  return `${digits}\u202f×\u202f10${exponent.startsWith("-") ? "⁻" : ""}${power}`;
+  return `${digits}×10${exponent.startsWith("-") ? "⁻" : ""}${power}`;
 }
 
 /** The precision of `%e` sets a width. */

@@ -97,6 +97,12 @@ function distinct(list: List): List {
   return kept;
 }
 
+function range(count: Int): List {
+  const length = Math.max(Number(count), 0);
+  spend(2 * length);
+  return Array.from({ length }, (_, at) => at);
+}
+
 const containsAll = (list: List, wanted: List) => wanted.every((item) => includes(list, item));
 
 const TRAVERSES = { cost: (list: List) => traversalCost(list) };
@@ -139,7 +145,7 @@ export const LISTS: Library = {
     method("distinct", [ITEMS], ITEMS, distinct, { cost: sortCost }),
     { ...method("flatten", [listOf(ITEMS)], ITEMS, flatten, FLATTENS), guards: [LIST] },
     method("flatten", [LIST, INT], LIST, flatten, FLATTENS),
-    fn("lists.range", [INT], listOf(INT), (count) => Array.from({ length: Number(count) }, (_, at) => at), {
+    fn("lists.range", [INT], listOf(INT), range, {
       cost: (count) => NEW_LIST_COST + Math.max(Number(count), 0),
     }),
     fn("sets.contains", [ITEMS, ITEMS], BOOL, containsAll, pairs(1)),

@@ -24,7 +24,7 @@ import { add, divide, multiply, negate, remainder, subtract } from "./arithmetic
 export const A = typeParameter("A");
 export const B = typeParameter("B");
 export const NUMBERS: readonly Type[] = [INT, UINT, DOUBLE];
-export const ORDERED: readonly Type[] = [...NUMBERS, BOOL, DURATION, TIMESTAMP, STRING, BYTES];
+export const ORDERED: readonly Type[] = [BOOL, ...NUMBERS, DURATION, TIMESTAMP, STRING, BYTES];
 
 type Run = (left: Outcome, right: Outcome) => Outcome;
 
@@ -100,16 +100,17 @@ export const OPERATORS: Library = {
     ...ordering("<=", (order) => order <= 0),
     ...ordering(">", (order) => order > 0),
     ...ordering(">=", (order) => order >= 0),
+    // A type that is still open, as in `[].map(x, x * y)`, is settled by the first signature that fits.
     ...[BYTES, STRING].map((type) => signature("+", [type, type], type, add, joinCost)),
     ...closed("+", [...NUMBERS, DURATION, listOf(A)], add),
     signature("+", [TIMESTAMP, DURATION], TIMESTAMP, add),
     signature("+", [DURATION, TIMESTAMP], TIMESTAMP, add),
-    ...closed("-", [...NUMBERS, DURATION], subtract),
+    ...closed("-", [DOUBLE, DURATION, INT, UINT], subtract),
     signature("-", [TIMESTAMP, DURATION], TIMESTAMP, subtract),
     signature("-", [TIMESTAMP, TIMESTAMP], DURATION, subtract),
-    ...[INT, DOUBLE].map((type) => signature("-", [type], type, negate)),
-    ...closed("*", NUMBERS, multiply),
-    ...closed("/", NUMBERS, divide),
+    ...[DOUBLE, INT].map((type) => signature("-", [type], type, negate)),
+    ...closed("*", [DOUBLE, INT, UINT], multiply),
+    ...closed("/", [DOUBLE, INT, UINT], divide),
     ...closed("%", [INT, UINT], remainder),
     signature("in", [A, listOf(A)], BOOL, isIn, (_, list) => costSize(list)),
     signature("in", [A, mapOf(A, B)], BOOL, isIn),

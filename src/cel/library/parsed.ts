@@ -13,7 +13,7 @@ export function parser<T extends object>(what: string, read: (text: string) => T
   const failure = new CelError(`the text is no ${what}`);
   const kept = new LRUCache<string, T | CelError>({ max: 500 });
   function parse(text: string): T | CelError {
-    spend(STEPS_TO_PARSE + text.length);
+    spend(STEPS_TO_PARSE + 4 * text.length);
     if (text.length > LONGEST_KEPT) return read(text) ?? failure;
     let value = kept.get(text);
     if (!value) {

@@ -1,48 +1,30 @@
-import { LRUCache } from "lru-cache";
-import { RE2JS, RE2JSException } from "re2js";
+import type { RE2JS } from "re2js";
 import { scanCost, spend } from "../budget.ts";
 import { fn, type Library, method } from "../overload.ts";
 import type { Node } from "../syntax/tree.ts";
 import { BOOL, INT, listOf, STRING } from "../types.ts";
 import { CelError, type Int } from "../values/value.ts";
-import { type NativePattern, nativePattern } from "./native-pattern.ts";
+import { type Pattern, patternOf } from "./compiled-pattern.ts";
 
-export const MOST_PATTERN_CHARACTERS = 10_000;
-const STEPS_TO_COMPILE = 100;
+const STEPS_FOR_A_MATCH = 20;
 
-export interface Pattern {
-  readonly re2: RE2JS;
-  readonly size: number;
-  readonly native: NativePattern | undefined;
-}
-
-const compiled = new LRUCache<string, Pattern>({ max: 2000, maxSize: 500_000, sizeCalculation: ({ size }) => size });
-
-export function patternOf(source: string): Pattern | CelError {
-  const known = compiled.get(source);
-  if (known) return known;
-  if (source.length > MOST_PATTERN_CHARACTERS)
-    return new CelError(`a pattern has at most ${MOST_PATTERN_CHARACTERS} characters`);
-  spend((source.length + 10) * STEPS_TO_COMPILE);
-  try {
-    const re2 = RE2JS.compile(source);
-    const pattern = { re2, size: re2.programSize(), native: nativePattern(source) };
-    spend(pattern.size * STEPS_TO_COMPILE);
-    compiled.set(source, pattern);
-    return pattern;
-  } catch (error) {
-    if (!(error instanceof RE2JSException)) throw error;
-    // What follows the fault's name quotes the pattern, which may come from a Secret.
-    return new CelError(`the pattern is not valid RE2: ${error.message.split(": ")[1] ?? "it is malformed"}`);
-  }
+/** Pays for one search, and gives V8's pattern if that is to do it. */
+function prepare({ native, size }: Pattern, { length }: string): RegExp | undefined {
+  const ways = native?.waysFor(length);
+  spend(ways === undefined ? 20 + (length * size) / 4 : (length * size * ways) / 256);
+  if (!native || ways === undefined) return undefined;
+  native.expression.lastIndex = 0;
+  return native.expression;
 }
 
 function matches(text: string, source: string): boolean | CelError {
   const pattern = patternOf(source);
   if (pattern instanceof CelError) return pattern;
-  spend((text.length * pattern.size) / 16);
-  return pattern.native?.suits(text.length) ? pattern.native.expression.test(text) : pattern.re2.test(text);
+  // RE2's own `test` would keep up to 8 MiB of states for each pattern.
+  return prepare(pattern, text)?.test(text) ?? pattern.re2.matcher(text).find();
 }
+
+const pastCharacter = (text: string, at: number) => at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);
 
 type Matcher = ReturnType<RE2JS["matcher"]>;
 
@@ -52,10 +34,10 @@ export function* matchesIn(text: string, pattern: Pattern, limit: Int): Generato
   const matcher = pattern.re2.matcher(text);
   let lastEnd = -1;
   for (let from = 0, count = 0; count !== limit && from <= text.length && matcher.find(from);) {
-    spend(20 + (text.length - from) / 256);
     const end = matcher.end();
-    const isEmpty = end === matcher.start();
-    from = isEmpty ? end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1) : end;
+    // To settle on a match, a search may have read all the rest.
+    spend(STEPS_FOR_A_MATCH + (pattern.native?.isDirect ? pattern.size : ((text.length - end) * pattern.size) / 4));
+    from = end === matcher.start() ? pastCharacter(text, end) : end;
     if (end === lastEnd) continue;
     lastEnd = end;
     count++;
@@ -63,11 +45,26 @@ export function* matchesIn(text: string, pattern: Pattern, limit: Int): Generato
   }
 }
 
+/** The same matches, by V8. */
+function findNatively(text: string, expression: RegExp, limit: Int): string[] {
+  const found: string[] = [];
+  for (let lastEnd = -1; found.length !== limit;) {
+    const match = expression.exec(text)?.[0];
+    if (match === undefined) break;
+    spend(STEPS_FOR_A_MATCH);
+    if (expression.lastIndex !== lastEnd) found.push(match);
+    lastEnd = expression.lastIndex;
+    if (match === "") expression.lastIndex = pastCharacter(text, lastEnd);
+  }
+  return found;
+}
+
 function findAll(text: string, source: string, limit: Int = -1): string[] | CelError {
   const pattern = patternOf(source);
-  return pattern instanceof CelError
-    ? pattern
-    : Array.from(matchesIn(text, pattern, limit), (match) => match.group() ?? "");
+  if (pattern instanceof CelError) return pattern;
+  const expression = pattern.native?.isDirect && prepare(pattern, text);
+  if (expression) return findNatively(text, expression, limit);
+  return Array.from(matchesIn(text, pattern, limit), (match) => match.group() ?? "");
 }
 
 function find(text: string, source: string): string | CelError {

@@ -1,4 +1,5 @@
 import { Quantity } from "../../kube/quantity.ts";
+import { spend } from "../budget.ts";
 import { fn, type Library, method } from "../overload.ts";
 import { BOOL, DOUBLE, INT, opaqueType, STRING } from "../types.ts";
 import { CelError, type Int, int, isInt } from "../values/value.ts";
@@ -30,7 +31,10 @@ function amountOf(text: string): Amount | undefined {
   return { nanos, scale: isCompact ? Math.min(scale, 400) : NANO, isCompact };
 }
 
-const digitsOf = (nanos: bigint, scale: number) => nanos / 10n ** BigInt(scale - NANO);
+function digitsOf(nanos: bigint, scale: number): bigint {
+  spend(scale - NANO + 10);
+  return nanos / 10n ** BigInt(scale - NANO);
+}
 
 function sum(left: Amount, right: Amount): Amount {
   const areCompact = left.isCompact && right.isCompact;

@@ -67,14 +67,20 @@ function trim(text: string): string {
   let end = text.length;
   while (start < end && SPACE.test(text.charAt(start))) start++;
   while (start < end && SPACE.test(text.charAt(end - 1))) end--;
+  spend(text.length - (end - start));
   return text.slice(start, end);
 }
 
+function replaceEach(text: string, pattern: RegExp, change: (found: string) => string): string {
+  spend(2 * text.length);
+  return text.replace(pattern, change);
+}
+
 const lowerAscii = (text: string) =>
-  NOT_ASCII.test(text) ? text.replace(/[A-Z]+/g, (run) => run.toLowerCase()) : text.toLowerCase();
+  NOT_ASCII.test(text) ? replaceEach(text, /[A-Z]+/g, (run) => run.toLowerCase()) : text.toLowerCase();
 const upperAscii = (text: string) =>
-  NOT_ASCII.test(text) ? text.replace(/[a-z]+/g, (run) => run.toUpperCase()) : text.toUpperCase();
-const quote = (text: string) => `"${text.replace(/[\p{Cc}\\"]/gu, (character) => escapeOf(character) ?? character)}"`;
+  NOT_ASCII.test(text) ? replaceEach(text, /[a-z]+/g, (run) => run.toUpperCase()) : text.toUpperCase();
+const quote = (text: string) => `"${replaceEach(text, /[\p{Cc}\\"]/gu, (found) => escapeOf(found) ?? found)}"`;
 
 /** The cost of one pass through the first argument. */
 export const SCANS = { cost: (text: string) => scanCost(text.length) };

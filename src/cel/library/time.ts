@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { spend } from "../budget.ts";
 import { type Library, method } from "../overload.ts";
 import { DURATION, INT, STRING, TIMESTAMP, type Timestamp } from "../types.ts";
-import { epochSeconds, nanosInSecond, SECOND } from "../values/time.ts";
+import { epochSeconds, nanosInSecond, SECOND, STEPS_FOR_A_DATE } from "../values/time.ts";
 import { CelError } from "../values/value.ts";
 
 const MILLISECOND = 1_000_000n;
@@ -61,6 +61,7 @@ export const TIME: Library = {
   overloads: [
     ...Object.entries(CALENDAR).flatMap(([name, partOf]) => {
       const run = ({ nanos }: Timestamp, zone = "UTC") => {
+        spend(STEPS_FOR_A_DATE + zone.length);
         const millis = epochSeconds(nanos) * 1000 + Number(nanosInSecond(nanos) / MILLISECOND);
         const east = secondsEast(zone, millis);
         return east === undefined ? NO_ZONE : partOf(new Date(millis + east * 1000));

@@ -2,6 +2,7 @@ import { BYTES } from "../types.ts";
 import { Boxed, CelError, double, int, type Outcome, uint } from "../values/value.ts";
 
 const ESCAPE = /(\\(?:[0-3][0-7]{2}|[xX][\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[^]))/;
+const PLAIN = /^["'][^"'\\\ud800-\udfff]*["']$/;
 const SIMPLE_ESCAPES = new Map(
   Object.entries({ a: 7, b: 8, f: 12, n: 10, r: 13, t: 9, v: 11, '"': 34, "'": 39, "?": 63, "\\": 92, "`": 96 }),
 );
@@ -27,6 +28,7 @@ function codeOf(escape: string, isBytes: boolean): number | undefined {
 
 /** A string or bytes, from its source with prefix and quotes. */
 export function textLiteral(source: string): Outcome {
+  if (PLAIN.test(source)) return source.slice(1, -1);
   const [opening = "", bytes, raw, quote = ""] = /^(b?)(r?)("""|'''|"|')/i.exec(source) ?? [];
   const body = source.slice(opening.length, -quote.length).replace(/\r\n?/g, "\n").toWellFormed();
   const isBytes = bytes !== "";

@@ -51,13 +51,16 @@ class Parser {
   }
 
   #logic(operator: "&&" | "||"): Node {
-    const term = () => (operator === "||" ? this.#logic("&&") : this.#binary(0));
-    const first = term();
+    const first = this.#term(operator);
     const { at, source } = this.#token;
     if (source !== operator) return first;
     const terms = [first];
-    while (this.#accept(operator)) terms.push(term());
+    while (this.#accept(operator)) terms.push(this.#term(operator));
     return nodeAt(at, { kind: "logic", operator, terms });
+  }
+
+  #term(operator: "&&" | "||"): Node {
+    return operator === "||" ? this.#logic("&&") : this.#binary(0);
   }
 
   #binary(level: number): Node {

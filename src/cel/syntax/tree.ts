@@ -56,7 +56,20 @@ export type Node = Shape & {
 export type NodeOf<Kind extends Node["kind"]> = Extract<Node, { kind: Kind }>;
 
 export function nodeAt(at: number, shape: Shape, type: Type = DYN, value?: Value): Node {
-  return Object.assign(shape, { at, type, value });
+  const node = shape as Node;
+  node.at = at;
+  node.type = type;
+  node.value = value;
+  return node;
+}
+
+function partsOf(items: readonly Item[]): Node[] {
+  const parts: Node[] = [];
+  for (const { key, value } of items) {
+    if (key) parts.push(key);
+    parts.push(value);
+  }
+  return parts;
 }
 
 export function childrenOf(node: Node): readonly Node[] {
@@ -75,7 +88,7 @@ export function childrenOf(node: Node): readonly Node[] {
     case "list":
     case "map":
     case "struct":
-      return node.items.flatMap(({ key, value }) => (key ? [key, value] : [value]));
+      return partsOf(node.items);
     case "macro":
       return node.filter ? [node.range, node.filter, node.body] : [node.range, node.body];
     default:

@@ -36,6 +36,8 @@ function displayItem(value: Value): string | CelError {
   return holds(DURATION, value) ? `duration("${text}")` : text;
 }
 
+const isPlainKey = (key: Value) => typeof key === "string" || typeof key === "boolean" || wholeIn(key) !== undefined;
+
 function displayAll(values: readonly Value[]): string[] | CelError {
   const texts = values.map(displayItem);
   const failure = texts.find((text) => text instanceof CelError);
@@ -51,7 +53,9 @@ export function display(value: Value): string | CelError {
     return items instanceof CelError ? items : `[${items.join(", ")}]`;
   }
   if (isMap(value)) {
-    const parts = displayAll(entriesOf(value).flat());
+    const entries = entriesOf(value);
+    if (!entries.every(([key]) => isPlainKey(key))) return new CelError("a map with such keys has no text");
+    const parts = displayAll(entries.flat());
     if (parts instanceof CelError) return parts;
     const pairs = parts.flatMap((key, at) => (at % 2 === 0 ? [{ key, text: `${key}:${parts[at + 1]}` }] : []));
     pairs.sort((left, right) => compareText(left.key, right.key));

@@ -6,6 +6,8 @@ import { spendOnText } from "./text.ts";
 import { durationText, timestampText } from "./time.ts";
 import { Boxed, CelError, doubleIn, holds, isList, type MapValue, structOf, type Value } from "./value.ts";
 
+const STEPS_TO_COPY = 10;
+
 function objectOf(map: MapValue): unknown {
   const object: Record<string, unknown> = {};
   for (const [key, value] of entriesOf(map)) {
@@ -31,7 +33,7 @@ function unbox(value: Boxed): unknown {
 }
 
 function convert(value: Value): unknown {
-  spend(1);
+  spend(STEPS_TO_COPY);
   if (typeof value === "string") spendOnText(value.length);
   const number = doubleIn(value);
   if (number !== undefined) return Number.isFinite(number) ? number : new CelError(`${number} has no JSON form`);
