@@ -39,6 +39,20 @@ export function salvageCertificates(text = ""): X509Certificate[] {
 
 export const certificatesToPem = (certificates: readonly X509Certificate[]) => certificates.join("");
 
+/** OpenSSL's trust settings, in DER: a list of trusted uses that holds only `clientAuth`. */
+const TRUSTED_FOR_CLIENTS = Buffer.from("300c300a06082b06010505070302", "hex");
+
+/**
+ * OpenSSL ends a chain at an intermediate CA only if that is marked as trusted. Node's `allowPartialTrustChain` would do
+ * the same, but a server drops that option.
+ */
+export function asClientAnchor({ raw }: X509Certificate): string {
+  const lines = Buffer.concat([raw, TRUSTED_FOR_CLIENTS])
+    .toString("base64")
+    .replace(/.{1,64}/g, "$&\n");
+  return `-----BEGIN TRUSTED CERTIFICATE-----\n${lines}-----END TRUSTED CERTIFICATE-----\n`;
+}
+
 export const keyToPem = (key: KeyObject) => key.export({ type: "pkcs8", format: "pem" }).toString();
 
 export const sameCertificate = (left: X509Certificate, right: X509Certificate | undefined) =>

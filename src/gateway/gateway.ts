@@ -1,9 +1,9 @@
-import { X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Registry } from "prom-client";
 import { InputError, messageOf } from "../base/errors.ts";
 import { createLogger, type Logger } from "../base/log.ts";
+import { asClientAnchor, parseCertificates } from "../base/x509.ts";
 import { loadConfig, type LoadedConfig } from "../plan/config/load.ts";
 import { watchConfig } from "../plan/config/watch.ts";
 import { createProbeServer } from "../telemetry/probe-server.ts";
@@ -28,9 +28,9 @@ const MIB = 2 ** 20;
 
 async function readClientCa(file: string): Promise<string> {
   try {
-    const pem = await readFile(file, "utf8");
-    new X509Certificate(pem);
-    return pem;
+    const authorities = parseCertificates(await readFile(file, "utf8"));
+    if (authorities.length === 0) throw new Error("expected PEM");
+    return authorities.map(asClientAnchor).join("");
   } catch (error) {
     throw new InputError(`--client-ca: ${file} holds no certificate: ${messageOf(error)}`);
   }

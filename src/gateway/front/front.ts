@@ -87,9 +87,7 @@ export class Front implements ExchangeHost {
 
   /** New connections get it at once, and open ones are left alone. */
   setCertificate({ cert, key }: ServingCertificate): void {
-    // The operator may name an intermediate CA, in order not to trust all else under its root.
-    const trust = { ca: this.#options.clientCa, allowPartialTrustChain: true };
-    this.server.setSecureContext({ cert, key, ...trust, minVersion: "TLSv1.2" });
+    this.server.setSecureContext({ cert, key, ca: this.#options.clientCa, minVersion: "TLSv1.2" });
   }
 
   refusalOf(length: number): Answer | undefined {
