@@ -8,6 +8,11 @@ const UNNOTED = 0;
 
 const isContainer = (value: unknown): value is object => typeof value === "object" && value !== null;
 
+/** Tells what has been edited in an object since it was made. */
+export interface Original {
+  patchTo(object: JsonObject): PatchOperation[];
+}
+
 /** A plain copy with the list unparsed. One object with an accessor would slow the loops below for all others. */
 function entriesOf(metadata: object): JsonObject {
   const deferred = untouchedList(metadata);
@@ -21,7 +26,7 @@ function entriesOf(metadata: object): JsonObject {
  * An object as it was before the mutators ran. Cloning it and comparing the two costs four times as much as this, which
  * notes it in one flat list: each object or list itself and where its entries end, then its keys and values in order.
  */
-export class Baseline {
+export class Baseline implements Original {
   // oxlint-disable-next-line unicorn/no-new-array -- room for a typical pod, so that it need not grow
   readonly #notes = new Array<unknown>(512);
   readonly #differ = new Differ();

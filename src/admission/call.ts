@@ -4,7 +4,7 @@ import { cloneJson, isObject, type JsonObject } from "../kube/json.ts";
 import type { KubeObject } from "../kube/objects.ts";
 import { isThenable } from "../sdk/decorator.ts";
 import type { AdmissionRequest, Phase } from "../sdk/request.ts";
-import { Baseline } from "./baseline.ts";
+import { Baseline, type Original } from "./baseline.ts";
 import type { Guard } from "./immutable.ts";
 import { promiseCount } from "./loose-ends.ts";
 import { DENIES_LATE, ModuleContext } from "./module-context.ts";
@@ -28,7 +28,7 @@ export interface Occasion {
   /** Others run after a validator that fails, so it must not be able to spoil the request for them. */
   readonly goesOn: boolean;
   /** The request as it was before a user's validator first had it. */
-  unedited: Baseline | undefined;
+  unedited: Original | undefined;
   /** What its validators have built with `once`. */
   built?: Map<unknown, unknown>;
 }
@@ -40,7 +40,7 @@ export class Call {
   /** The object before a mutator, where its changes are told apart. */
   readonly #before: KubeObject | null = null;
   readonly #isEditing: boolean;
-  #unedited: Baseline | undefined;
+  #unedited: Original | undefined;
   readonly #startedMs: number;
 
   constructor(
@@ -55,8 +55,9 @@ export class Call {
     if (this.#isEditing && !enforces) this.#before = request.object;
     else if (this.#isEditing && occasion.tracksChanges) this.#before = cloneJson(request.object);
     if (phase === "validate" && isModule) {
-      const note = () => new Baseline(this.#request as unknown as JsonObject);
-      this.#unedited = needsCopy ? note() : (occasion.unedited ??= note());
+      const original =
+        (needsCopy ? undefined : occasion.unedited) ?? new Baseline(this.#request as unknown as JsonObject);
+      this.#unedited = needsCopy ? original : (occasion.unedited = original);
     }
     this.#context = new (isModule ? ModuleContext : ReviewContext)(link.scope, this.#request, supervisor, enforces);
     if (phase === "validate" && !needsCopy) this.#context.shared = occasion;

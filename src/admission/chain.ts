@@ -1,5 +1,5 @@
 import type { AdmissionRequest, Phase } from "../sdk/request.ts";
-import type { Baseline } from "./baseline.ts";
+import type { Original } from "./baseline.ts";
 import { Call, type Occasion } from "./call.ts";
 import { Edits } from "./edits.ts";
 import { guardFor, type Guard } from "./immutable.ts";
@@ -31,7 +31,7 @@ class Run implements Occasion {
   readonly guard: Guard | undefined;
   readonly tracksChanges: boolean;
   readonly goesOn: boolean;
-  unedited: Baseline | undefined;
+  unedited: Original | undefined;
   built: Map<unknown, unknown> | undefined;
   readonly #remarks = new Remarks();
   #labelled: Labelled | undefined;
@@ -52,6 +52,7 @@ class Run implements Occasion {
     readonly options: ChainOptions | undefined,
   ) {
     this.guard = phase === "mutate" ? guardFor(request) : undefined;
+    this.unedited = supervisor.original;
     this.goesOn = options?.pastRefusals ?? false;
     this.tracksChanges = this.goesOn || (options?.tracksChanges ?? false);
   }

@@ -1,12 +1,13 @@
 // kube-apiserver writes each kind's fields in a fixed order, so a cluster's reviews repeat a few hundred runs of keys.
 // This tree learns them. It holds keys only, never values.
 import { setOwn, type JsonObject } from "../kube/json.ts";
+import { MANAGED_FIELDS } from "./managed-fields.ts";
 
 /** Past these, an object is a map with keys of the user's choosing, and there is nothing to learn. */
 const MAX_KEYS = 40;
 const MAX_KEY_BYTES = 128;
-/** The least recently learnt of a node's children is dropped. */
-const MAX_CHILDREN = 16;
+/** Past this the oldest of a node's children is dropped for a new one, but only at one miss in so many. */
+const [MAX_CHILDREN, MISSES_PER_CHILD] = [24, 256];
 /** The whole tree is dropped, and learnt again. */
 const MAX_NODES = 16_384;
 /** Compiling a builder costs as much as a few dozen plain builds. */
@@ -32,26 +33,40 @@ export class KeyNode {
   readonly key: string;
   /** The size of the last key as it is written, with its quotes and colon. */
   readonly length: number;
+  readonly isManagedFields: boolean;
   /** Those bytes, four at a time. The last word overlaps the one before. */
-  readonly #words: number[] = [];
+  readonly head: number;
+  readonly #middle: number[] = [];
+  readonly #tail: number;
+  children = 0;
+  #misses = 0;
   #builder: Builder | undefined = undefined;
   #builds = 0;
 
   constructor(
     readonly keys: readonly string[],
-    written: Buffer = Buffer.alloc(0),
+    written: Buffer = Buffer.alloc(4),
   ) {
     this.key = keys.at(-1) ?? "";
     this.length = written.length;
-    for (let at = 0; at < written.length; at += 4)
-      this.#words.push(written.readInt32LE(Math.min(at, written.length - 4)));
+    this.isManagedFields = this.key === MANAGED_FIELDS;
+    this.head = written.readInt32LE(0);
+    for (let at = 4; at < written.length - 4; at += 4) this.#middle.push(written.readInt32LE(at));
+    this.#tail = written.readInt32LE(written.length - 4);
   }
 
+  /** Whether the rest of the key follows its `head`. */
   isWrittenAt(view: DataView, start: number): boolean {
-    const words = this.#words;
-    const last = words.length - 1;
-    for (let at = 0; at < last; at++) if (view.getInt32(start + at * 4, true) !== words[at]) return false;
-    return view.getInt32(start + this.length - 4, true) === words[last];
+    if (view.getInt32(start + this.length - 4, true) !== this.#tail) return false;
+    if (this.length <= 8) return true;
+    const middle = this.#middle;
+    for (let at = 0; at < middle.length; at++) if (view.getInt32(start + 4 + at * 4, true) !== middle[at]) return false;
+    return true;
+  }
+
+  /** Among users' labels there is always a new key, and learning each would cost more than it saves. */
+  mayLearn(): boolean {
+    return this.keys.length < MAX_KEYS && (this.children < MAX_CHILDREN || ++this.#misses % MISSES_PER_CHILD === 0);
   }
 
   /** The object with these keys, and the values from `first` on. */
@@ -68,6 +83,8 @@ export class KeyTree {
   /** Objects under one key look alike wherever they are, so they share a root. */
   readonly #roots = new Map<string, KeyNode>();
   #nodes = 0;
+  /** For a value whose key is not known. */
+  anywhere = new KeyNode([]);
 
   rootUnder(key: string): KeyNode {
     let root = this.#roots.get(key);
@@ -77,13 +94,17 @@ export class KeyTree {
 
   /** `undefined` where the key is not worth learning. */
   learn(parent: KeyNode, written: Buffer): KeyNode | undefined {
-    if (parent.keys.length >= MAX_KEYS || written.length < 4 || written.length > MAX_KEY_BYTES) return undefined;
-    if (++this.#nodes % MAX_NODES === 0) this.#roots.clear();
+    if (written.length < 4 || written.length > MAX_KEY_BYTES) return undefined;
+    if (++this.#nodes % MAX_NODES === 0) {
+      this.#roots.clear();
+      this.anywhere = new KeyNode([]);
+    }
     // Decoded afresh, since a slice of the review's text would keep all of it alive.
-    const key = JSON.parse(written.toString("latin1", 0, written.length - 1)) as string;
+    const key = JSON.parse(written.toString("utf8", 0, written.length - 1)) as string;
     const child = new KeyNode([...parent.keys, key], written);
     child.sibling = parent.firstChild;
     parent.firstChild = child;
+    parent.children++;
     let last: KeyNode | undefined = child;
     for (let count = 1; last && count < MAX_CHILDREN; count++) last = last.sibling;
     if (last) last.sibling = undefined;

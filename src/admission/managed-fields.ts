@@ -21,11 +21,12 @@ export class Deferred {
   /** Holds the list once a plugin has read or replaced it. */
   current: { value: unknown } | undefined;
 
+  /** One character for each byte. */
   constructor(readonly text: string) {}
 
   /** A new copy of the list as it came. */
   parse(): unknown {
-    return JSON.parse(this.text);
+    return JSON.parse(Buffer.from(this.text, "latin1").toString());
   }
 }
 

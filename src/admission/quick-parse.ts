@@ -1,9 +1,10 @@
 // Parses JSON as kube-apiserver writes it, in well under half the time of `JSON.parse`: it recognises keys that it has
-// seen instead of reading them. It knows compact ASCII and short integers only. At anything else, valid or not, it gives
+// seen instead of reading them. It knows compact text and short integers only. At anything else, valid or not, it gives
 // up, so that `JSON.parse` alone decides what the rest means and what is wrong.
 import { setOwn, type JsonObject } from "../kube/json.ts";
 import { KeyTree, type KeyNode } from "./key-tree.ts";
 import { defer, endOfManagedFields, MANAGED_FIELDS } from "./managed-fields.ts";
+import { DEFERRING, type Trail } from "./trail.ts";
 
 const MAX_BYTES = 4 << 20;
 const MAX_DEPTH = 100;
@@ -37,7 +38,8 @@ const ALSE = word("alse");
 
 const GIVE_UP = new Error("not the JSON that kube-apiserver writes");
 
-const encoder = new TextEncoder();
+const NO_KEYS: readonly string[] = [];
+
 const tree = new KeyTree();
 /** The text's bytes, then zeros, which end any token. Comparing a key may read a little past those. */
 const bytes = Buffer.alloc(MAX_BYTES + 256);
@@ -45,6 +47,10 @@ const view = new DataView(bytes.buffer);
 
 /** The values of the objects that are open. A new list for each text stays young, which spares each store a write barrier. */
 let values: unknown[] = [];
+/** The entries of a `Trail`, if one is wanted. */
+let trail: unknown[] | undefined;
+let trailLength = 0;
+/** One character for each byte. */
 let text = "";
 let at = 0;
 let top = 0;
@@ -61,10 +67,9 @@ function closes(bracket: number): boolean {
   return byte === bracket;
 }
 
-function readString(): string {
-  const start = at + 1;
-  let end = start;
-  let escaped = false;
+/** From a byte that is not plain ASCII on. */
+function readOddString(start: number, from: number): string {
+  let [end, escaped] = [from, false];
   for (let byte = bytes[end] as number; byte !== QUOTE; byte = bytes[++end] as number) {
     if (byte < SPACE) throw GIVE_UP;
     if (byte === BACKSLASH) {
@@ -73,7 +78,23 @@ function readString(): string {
     }
   }
   at = end + 1;
-  if (escaped) return JSON.parse(text.slice(start - 1, at)) as string;
+  return escaped ? (JSON.parse(bytes.toString("utf8", start - 1, at)) as string) : bytes.toString("utf8", start, end);
+}
+
+function readString(): string {
+  const start = at + 1;
+  let end = start - 4;
+  let stops = 0;
+  // Four bytes at a time. The lowest bit that is set marks the first quote, backslash, control or non-ASCII byte.
+  while (stops === 0) {
+    const four = view.getInt32((end += 4), true);
+    stops =
+      (((four ^ 0x22222222) - 0x01010101) | ((four ^ 0x5c5c5c5c) - 0x01010101) | (four - 0x20202020) | four) &
+      0x80808080;
+  }
+  end += (31 - Math.clz32(stops & -stops)) >> 3;
+  if (bytes[end] !== QUOTE) return readOddString(start, end);
+  at = end + 1;
   return end - start < MIN_SLICE || text.length <= MAX_SLICED_BYTES
     ? text.slice(start, end)
     : bytes.toString("latin1", start, end);
@@ -109,9 +130,10 @@ function readKey(): string {
 
 /** Steps over the next key if it is known or can be learnt. */
 function followKey(node: KeyNode): KeyNode | undefined {
+  const head = view.getInt32(at, true);
   let next = node.firstChild;
-  while (next !== undefined && !next.isWrittenAt(view, at)) next = next.sibling;
-  if (next === undefined && newKeys++ < NEW_KEYS_PER_TEXT) {
+  while (next !== undefined && (next.head !== head || !next.isWrittenAt(view, at))) next = next.sibling;
+  if (next === undefined && node.mayLearn() && newKeys++ < NEW_KEYS_PER_TEXT) {
     const start = at;
     readKey();
     next = tree.learn(node, bytes.subarray(start, at));
@@ -121,9 +143,26 @@ function followKey(node: KeyNode): KeyNode | undefined {
   return next;
 }
 
-function readRestOfMap(map: JsonObject, depth: number): JsonObject {
-  do setOwn(map, readKey(), readValue(tree.rootUnder(""), depth));
-  while (!closes(CLOSE_OBJECT));
+/** Adds a container to the trail, with its values from `first` on. */
+function note(entries: unknown[], container: unknown, form: unknown, first: number): void {
+  const from = values;
+  let length = trailLength;
+  entries[length++] = container;
+  entries[length++] = form;
+  for (let index = first; index < top; index++) entries[length++] = from[index];
+  trailLength = length;
+}
+
+function readRestOfMap(node: KeyNode, first: number, depth: number): JsonObject {
+  const map = node.build(values, first);
+  const keys = [...node.keys];
+  do {
+    const key = readKey();
+    const value = readValue(tree.anywhere, depth);
+    setOwn(map, key, (values[top++] = value));
+    keys.push(key);
+  } while (!closes(CLOSE_OBJECT));
+  if (trail) note(trail, map, keys, first);
   return map;
 }
 
@@ -133,25 +172,34 @@ function deferManagedFields(node: KeyNode, first: number): JsonObject | undefine
   if (end === undefined || bytes[end] !== CLOSE_OBJECT || node.keys.includes(MANAGED_FIELDS)) return undefined;
   const metadata = defer(node.build(values, first), text.slice(at, end));
   at = end + 1;
+  if (trail) {
+    trail[trailLength++] = metadata;
+    note(trail, DEFERRING, node.keys, first);
+  }
   return metadata;
 }
 
 function readObject(under: KeyNode, depth: number): JsonObject {
-  if (bytes[at] === CLOSE_OBJECT) {
-    at++;
-    return {};
-  }
   const first = top;
   let object: JsonObject | undefined;
+  if (bytes[at] === CLOSE_OBJECT) {
+    at++;
+    object = {};
+    if (trail) note(trail, object, NO_KEYS, first);
+    return object;
+  }
   for (let node = (under.inner ??= tree.rootUnder(under.key)); object === undefined;) {
     const next = followKey(node);
     if (next === undefined) {
-      object = readRestOfMap(node.build(values, first), depth);
-    } else if (next.key !== MANAGED_FIELDS || !(object = deferManagedFields(node, first))) {
-      const value = readValue(next, depth);
+      object = readRestOfMap(node, first, depth);
+    } else if (!next.isManagedFields || !(object = deferManagedFields(node, first))) {
+      const value = bytes[at] === QUOTE ? readString() : readValue(next, depth);
       values[top++] = value;
       node = next;
-      if (closes(CLOSE_OBJECT)) object = node.build(values, first);
+      if (closes(CLOSE_OBJECT)) {
+        object = node.build(values, first);
+        if (trail) note(trail, object, node.keys, first);
+      }
     }
   }
   top = first;
@@ -159,12 +207,17 @@ function readObject(under: KeyNode, depth: number): JsonObject {
 }
 
 function readList(under: KeyNode, depth: number): unknown[] {
-  if (bytes[at] === CLOSE_LIST) {
-    at++;
-    return [];
+  const first = top;
+  if (bytes[at] === CLOSE_LIST) at++;
+  else {
+    do {
+      const item = readValue(under, depth);
+      values[top++] = item;
+    } while (!closes(CLOSE_LIST));
   }
-  const list = [readValue(under, depth)];
-  while (!closes(CLOSE_LIST)) list.push(readValue(under, depth));
+  const list = top - first === 1 ? [values[first]] : values.slice(first, top);
+  if (trail) note(trail, list, list.length, first);
+  top = first;
   return list;
 }
 
@@ -177,24 +230,32 @@ function readValue(under: KeyNode, depth: number): unknown {
   return byte === OPEN_OBJECT ? readObject(under, depth + 1) : readList(under, depth + 1);
 }
 
-/** What `JSON.parse` gives, or `undefined` where this gives up. */
-export function quickParse(json: string): unknown {
-  if (json.length > MAX_BYTES) return undefined;
-  const { read, written } = encoder.encodeInto(json, bytes);
-  if (read !== json.length || written !== read) return undefined;
-  view.setInt32(written, 0);
-  text = json;
-  // oxlint-disable-next-line unicorn/no-new-array -- room for a typical review
+/**
+ * What `JSON.parse` gives for the UTF-8 whose bytes these characters are, or `undefined` where this gives up.
+ * `onTrail` hears of all that was built.
+ */
+export function quickParse(raw: string, onTrail?: (trail: Trail) => void): unknown {
+  const { length } = raw;
+  if (length > MAX_BYTES) return undefined;
+  bytes.write(raw, "latin1");
+  view.setInt32(length, 0);
+  text = raw;
+  /* oxlint-disable unicorn/no-new-array -- room for a typical review */
   values = new Array<unknown>(64);
-  at = top = newKeys = 0;
+  trail = onTrail && new Array<unknown>(Math.min(length >> 3, 4096));
+  /* oxlint-enable unicorn/no-new-array */
+  at = top = newKeys = trailLength = 0;
   try {
-    const value = readValue(tree.rootUnder(""), 0);
-    return at === written || (at === written - 1 && bytes[at] === NEWLINE) ? value : undefined;
+    const value = readValue(tree.anywhere, 0);
+    if (at !== length && (at !== length - 1 || bytes[at] !== NEWLINE)) return undefined;
+    if (trail) onTrail?.({ entries: trail, length: trailLength });
+    return value;
   } catch {
     return undefined;
   } finally {
     // What outlives its review is copied by the next scavenge, and a large text is promoted.
     text = "";
     values = [];
+    trail = undefined;
   }
 }

@@ -2,7 +2,7 @@
 import { isObject, type JsonObject } from "../kube/json.ts";
 import { Refusal } from "../sdk/refusal.ts";
 import type { AdmissionRequest, Phase } from "../sdk/request.ts";
-import type { Baseline } from "./baseline.ts";
+import type { Original } from "./baseline.ts";
 
 const HOW: Record<Phase, string> = {
   mutate: "edit request.object, or call deny",
@@ -42,7 +42,7 @@ export function returnedError(
 }
 
 /** For a validator, whose edit would be lost, and would mislead those after it. */
-export function editError(before: Baseline, request: AdmissionRequest): Error | undefined {
+export function editError(before: Original, request: AdmissionRequest): Error | undefined {
   const [edit] = before.patchTo(request as unknown as JsonObject);
   return edit && new Error(`validate changed ${edit.path} of the request: edit a copy, or edit in mutate`);
 }

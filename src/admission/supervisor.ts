@@ -4,6 +4,7 @@ import type { Policy } from "./policy.ts";
 import type { PolicyResult } from "./result.ts";
 import type { PluginScope, Timekeeper } from "./scope.ts";
 import type { Verdict } from "./verdict.ts";
+import type { Original } from "./baseline.ts";
 
 /** A policy with its code, ready to judge on this thread. */
 export interface Link extends Policy {
@@ -15,6 +16,8 @@ export interface Link extends Policy {
 
 /** Whoever runs a review and watches over it. */
 export interface Supervisor extends Timekeeper {
+  /** The request as it came, if that is known more cheaply than by noting it. */
+  readonly original?: Original;
   /** The policy is about to run. False fails it unrun, as too many reviews wait for it already. */
   enter(link: Link): boolean;
   /** Hears the one result of each policy whose rules match. */

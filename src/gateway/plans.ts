@@ -79,7 +79,7 @@ export class Plans {
     const seats = pool.seats.reserve(plan).map(({ id, standing, tally }) => ({ id, standing, tally }));
     const needsNewWorkers = changesModuleCode(this.#briefed, plan);
     this.#briefed = plan;
-    await pool.crew.prepare(
+    await pool.prepare(
       { plan, seats, routes: table.names, heapMiB: config.limits.workerHeapMiB },
       needsNewWorkers,
       signal,

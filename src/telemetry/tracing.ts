@@ -1,5 +1,4 @@
 // Loaded only when spans have somewhere to go.
-import type { IncomingMessage } from "node:http";
 import { defaultTextMapGetter, ROOT_CONTEXT, SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import { setGlobalErrorHandler, W3CTraceContextPropagator } from "@opentelemetry/core";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
@@ -23,7 +22,9 @@ const REGISTERED_DIGITS = /-\d{13,}$/;
 const unlessSet = (names: string[], value: number) => (names.some((name) => process.env[name]) ? undefined : value);
 
 interface TracedReview {
-  readonly request: IncomingMessage;
+  readonly url: string;
+  readonly traceparent: string | undefined;
+  readonly tracestate: string | undefined;
   readonly phase: Phase;
   readonly startedMs: number;
 }
@@ -55,16 +56,16 @@ export function startTracing(endpoint: string | undefined, sampleRatio: number, 
   setGlobalErrorHandler(reportFailure);
 
   return {
-    onAnswered({ request, phase, startedMs }, { outcome, status }, endedMs) {
+    onAnswered({ url, traceparent, tracestate, phase, startedMs }, { outcome, status }, endedMs) {
       const endTime = Date.now();
       const span = tracer.startSpan(
         `sluice ${phase}`,
         { kind: SpanKind.SERVER, startTime: endTime - (endedMs - startedMs) },
-        propagator.extract(ROOT_CONTEXT, request.headers, defaultTextMapGetter),
+        propagator.extract(ROOT_CONTEXT, { traceparent, tracestate }, defaultTextMapGetter),
       );
       span.setAttributes({
         "http.request.method": "POST",
-        "url.path": request.url?.split("?")[0]?.replace(REGISTERED_DIGITS, ""),
+        "url.path": url.split("?")[0]?.replace(REGISTERED_DIGITS, ""),
         "http.response.status_code": status,
         "sluice.phase": phase,
         "sluice.verdict": outcome,

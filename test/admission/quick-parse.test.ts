@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Baseline } from "../../src/admission/baseline.ts";
 import { untouchedList } from "../../src/admission/managed-fields.ts";
-import { quickParse } from "../../src/admission/quick-parse.ts";
+import { quickParse as parseRaw } from "../../src/admission/quick-parse.ts";
+import { isIntact } from "../../src/admission/trail.ts";
 import { cloneJson, parseJson } from "../../src/kube/json.ts";
 import * as shape from "../../src/kube/shape.ts";
 import { compactText, damagedText } from "../support/review-texts.ts";
@@ -13,9 +14,11 @@ const { FUZZ_RUNS = "10000", FUZZ_SEED = "6" } = process.env;
 
 const run = { seed: Number(FUZZ_SEED), numRuns: Number(FUZZ_RUNS) };
 
+const quickParse = (text, onTrail?) => parseRaw(Buffer.from(text).toString("latin1"), onTrail);
+
 /** `JSON.stringify` shows the order of keys, and the deep comparison shows prototypes and the sign of zero. */
 function expectParsed(value, text) {
-  const expected = parseJson(text);
+  const expected = parseJson(Buffer.from(text).toString());
   deepStrictEqual(value, expected);
   deepStrictEqual(JSON.stringify(value), JSON.stringify(expected));
 }
@@ -36,6 +39,47 @@ describe("the quick parser", { timeout: 3_600_000 }, () => {
     };
     fc.assert(fc.property(damagedText, agrees), run);
     expect(parsed).toBeGreaterThan(run.numRuns / 50);
+  });
+
+  test("reads any bytes in a string as decoding the whole text would", () => {
+    const bytes = fc.array(
+      fc.constantFrom(0x61, 0x20, 0x23, 0x5d, 0x7f, 0x80, 0xa2, 0xbf, 0xc3, 0xdc, 0xe2, 0xed, 0xf0, 0xff),
+    );
+    const agrees = (key, value) => {
+      const text = Buffer.concat(['{"', key, '":["', value, '","\\n', value, '"]}'].map((part) => Buffer.from(part)));
+      expectParsed(quickParse(text), text);
+    };
+    fc.assert(fc.property(bytes, bytes, agrees), run);
+  });
+
+  test("leaves a trail that vouches for no edited value", () => {
+    const containersIn = (it) =>
+      typeof it === "object" && it
+        ? [it, ...Object.keys(it).flatMap((key) => (key === "managedFields" ? [] : containersIn(it[key])))]
+        : [];
+    const EDITS = [
+      (it, key) => (it[key] = "edited"),
+      (it, key) => delete it[key],
+      (it, key) => !Array.isArray(it) && ((it.renamed = it[key]), delete it[key]),
+      (it) => (Array.isArray(it) ? it.push(undefined) : (it.added = undefined)),
+      (it) => it.managedFields?.push?.({}),
+    ];
+    let vouched = 0;
+    const agrees = (text, edit, where, which) => {
+      let trail;
+      const value = quickParse(`[${text}]`, (left) => (trail = left));
+      if (!isIntact(trail)) return;
+      vouched++;
+      const all = containersIn(value);
+      const container = all[where % all.length];
+      const keys = Object.keys(container);
+      const isEdited = keys.length > 0 && edit(container, keys[which % keys.length]);
+      expect(
+        isIntact(trail) && isEdited !== false && JSON.stringify(value) !== JSON.stringify(parseJson(`[${text}]`)),
+      ).toBe(false);
+    };
+    fc.assert(fc.property(compactText, fc.constantFrom(...EDITS), fc.nat(), fc.nat(), agrees), run);
+    expect(vouched).toBeGreaterThan(run.numRuns / 2);
   });
 
   // Against literals, since Node 24's JSON.parse gets these wrong.

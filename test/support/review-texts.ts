@@ -10,6 +10,7 @@ const KEYS = [
   "abc",
   "abcd",
   "abce",
+  "größe",
   "",
   "0",
   "12",
@@ -32,6 +33,7 @@ const ESCAPED_KEYS = [
 const SCALARS = [
   '""',
   '"text of some length"',
+  '"café, 店 and \\"more\\""',
   '"\\n\\u00e9\\/"',
   "0",
   "-1",

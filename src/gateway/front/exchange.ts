@@ -1,11 +1,10 @@
-import type { ServerResponse } from "node:http";
 import type { Answer } from "../../admission/answers.ts";
 import { nowMs } from "../../base/clock.ts";
 import type { Phase } from "../../sdk/request.ts";
 import type { Caller } from "../pool/ledger.ts";
 import type { Connection } from "./connections.ts";
-import type { BodySink, ReviewMessage } from "./review-message.ts";
-import { send } from "./send.ts";
+import type { Replies, Reply } from "./replies.ts";
+import { headerOf, type BodySink, type RequestHead } from "./wire.ts";
 
 /** What an exchange needs of its front. */
 export interface ExchangeHost {
@@ -34,20 +33,22 @@ export class Exchange implements Caller, BodySink {
   readonly startedMs = nowMs();
   readonly deadlineMs: number;
   length = 0;
+  readonly #reply: Reply;
   /** The body so far, until it goes to the pool. */
   #chunks: Buffer[] | undefined = [];
 
   constructor(
     readonly host: ExchangeHost,
     readonly connection: Connection<Exchange>,
-    readonly request: ReviewMessage,
-    readonly response: ServerResponse,
+    readonly replies: Replies,
+    readonly head: RequestHead,
     readonly phase: Phase,
     budgetMs: number,
   ) {
     this.deadlineMs = this.startedMs + budgetMs;
     connection.activeMs = this.startedMs;
-    connection.receiving = request.sink = this;
+    connection.receiving = this;
+    this.#reply = replies.expect(head);
   }
 
   get isGone(): boolean {
@@ -55,18 +56,23 @@ export class Exchange implements Caller, BodySink {
   }
 
   get url(): string {
-    return this.request.url ?? "";
+    return this.head.url;
   }
 
   get traceparent(): string | undefined {
-    return this.request.headers.traceparent?.toString();
+    return headerOf(this.head, "traceparent");
+  }
+
+  get tracestate(): string | undefined {
+    return headerOf(this.head, "tracestate");
   }
 
   receive(chunk: Buffer | null): void {
+    if (!this.#chunks) return;
     if (chunk) {
       const refusal = this.host.refusalOf(this.length + chunk.length);
       if (refusal) return this.respond(refusal);
-      if (this.#chunks) keep(this.#chunks, chunk);
+      keep(this.#chunks, chunk);
       this.length += chunk.length;
       this.host.uploads.grow(chunk.length);
     } else {
@@ -78,7 +84,7 @@ export class Exchange implements Caller, BodySink {
   respond(answer: Answer): void {
     if (this.isGone) return this.abandon();
     // A caller that is too slow for its own deadline is not waited for any longer.
-    send(this.response, answer, this.host.draining || answer.status === 408);
+    this.replies.send(this.#reply, answer, this.host.draining || answer.status === 408);
     this.connection.proven ||= answer.status === 200;
     this.#end(answer);
   }
@@ -89,7 +95,7 @@ export class Exchange implements Caller, BodySink {
 
   #stopReceiving(): Buffer[] {
     const chunks = this.#chunks ?? [];
-    this.#chunks = this.connection.receiving = this.request.sink = undefined;
+    this.#chunks = this.connection.receiving = undefined;
     this.host.uploads.shrink(this.length);
     return chunks;
   }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import type { ServerResponse } from "node:http";
 import { createServer, type Server } from "node:https";
+import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failureAnswer, type Answer } from "../../admission/answers.ts";
 import { nowMs } from "../../base/clock.ts";
@@ -8,12 +8,12 @@ import type { ServingCertificate } from "../../certs/types.ts";
 import type { ReviewMetrics } from "../../telemetry/review-metrics.ts";
 import type { Pool } from "../pool/pool.ts";
 import { RouteBit } from "../pool/route-ids.ts";
-import { Connections } from "./connections.ts";
+import { Connections, type Connection } from "./connections.ts";
 import { Exchange, type ExchangeHost } from "./exchange.ts";
-import { ReviewMessage } from "./review-message.ts";
-import { send } from "./send.ts";
+import { Replies } from "./replies.ts";
 import type { Target } from "./target.ts";
 import { Uploads } from "./uploads.ts";
+import { headerOf, takeRequests, type RequestHead } from "./wire.ts";
 
 const HANDSHAKE_MS = 10_000;
 
@@ -46,7 +46,7 @@ export interface FrontOptions {
 
 /** TLS and HTTP. It knows nothing of what a body holds. */
 export class Front implements ExchangeHost {
-  readonly server: Server<typeof ReviewMessage>;
+  readonly server: Server;
   readonly connections: Connections<Exchange>;
   readonly uploads: Uploads;
   backend: Backend | undefined;
@@ -67,16 +67,14 @@ export class Front implements ExchangeHost {
     this.server = createServer(
       // Node's own timers would close a connection that kube-apiserver still holds; `Connections` and `Uploads` stand in.
       {
-        IncomingMessage: ReviewMessage,
-        requireHostHeader: false,
         keepAliveTimeout: 0,
         headersTimeout: 0,
         requestTimeout: 0,
         handshakeTimeout: HANDSHAKE_MS,
         requestCert: options.clientCa !== undefined,
       },
-      (request, response) => this.#accept(request, response),
     );
+    this.server.on("secureConnection", (socket) => this.#serve(socket));
     this.server.on("tlsClientError", (_error, socket) => {
       metrics.handshakeFailures.inc();
       socket.destroy();
@@ -141,15 +139,25 @@ export class Front implements ExchangeHost {
     backend.pool.submit(exchange, target.route | (isVerified ? 0 : RouteBit.isUnverified), chunks, exchange.length);
   }
 
-  #accept(request: ReviewMessage, response: ServerResponse): void {
-    const target = this.backend?.targetOf(request.url ?? "");
-    const connection = this.connections.of(request.socket);
-    if (!target || !connection) return send(response, this.backend ? NOT_FOUND : STARTING, this.draining);
-    if (request.method !== "POST") return send(response.setHeader("allow", "POST"), NOT_POST, this.draining);
+  #serve(socket: Socket): void {
+    const connection = this.connections.of(socket);
+    const replies = new Replies(socket);
+    if (connection) takeRequests(socket, (head) => this.#accept(connection, replies, head));
+  }
 
-    const exchange = new Exchange(this, connection, request, response, target.phase, target.budgetMs ?? 0);
+  #accept(connection: Connection<Exchange>, replies: Replies, head: RequestHead): Exchange | undefined {
+    const target = this.backend?.targetOf(head.url);
+    if (!target || head.method !== "POST") {
+      replies.send(replies.expect(head), target ? NOT_POST : this.backend ? NOT_FOUND : STARTING, this.draining);
+      return undefined;
+    }
+    const exchange = new Exchange(this, connection, replies, head, target.phase, target.budgetMs ?? 0);
     this.#open++;
-    const refusal = target.budgetMs === undefined ? BAD_TIMEOUT : this.refusalOf(request.declaredLength ?? 0);
+    this.uploads.expect();
+    // The parser has already refused a length that is no number, or given twice.
+    const declaredLength = Number(headerOf(head, "content-length") ?? 0);
+    const refusal = target.budgetMs === undefined ? BAD_TIMEOUT : this.refusalOf(declaredLength);
     if (refusal) exchange.respond(refusal);
+    return exchange;
   }
 }

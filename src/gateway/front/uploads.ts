@@ -12,12 +12,17 @@ const CROWDED_OUT = overloadAnswer("bodies that are still arriving are at limits
 export class Uploads {
   readonly #connections: Connections<Exchange>;
   readonly #maxBytes: number;
-  readonly #timer = setInterval(() => this.#look(), LOOK_MS).unref();
+  #timer: NodeJS.Timeout | undefined;
   #bytes = 0;
 
   constructor(connections: Connections<Exchange>, maxBytes: number) {
     this.#connections = connections;
     this.#maxBytes = maxBytes;
+  }
+
+  /** A body is on its way. */
+  expect(): void {
+    this.#timer ??= setTimeout(() => this.#look(), LOOK_MS).unref();
   }
 
   /** Past the bound the oldest are refused, so that stalled uploads cannot keep prompt ones out. */
@@ -35,11 +40,13 @@ export class Uploads {
   }
 
   close(): void {
-    clearInterval(this.#timer);
+    clearTimeout(this.#timer);
   }
 
   #look(): void {
     const now = nowMs();
     for (const exchange of this.#connections.receiving()) if (exchange.deadlineMs <= now) exchange.respond(TOO_SLOW);
+    this.#timer = undefined;
+    if (this.#connections.receiving().length > 0) this.expect();
   }
 }

@@ -58,6 +58,12 @@ export class Crew {
     for (let count = 0; count < workers; count++) this.#start(MAIN_LANE);
   }
 
+  /** No thread is coming, going or stuck. */
+  get isSettled(): boolean {
+    const isAtEase = (thread: Thread) => thread.isFit && thread.isAvailable && thread.stuckLooks === 0;
+    return !this.#coming && this.in(MAIN_LANE).length >= this.#options.workers && [...this.#threads].every(isAtEase);
+  }
+
   in(lane: number): Thread[] {
     return [...this.#threads].filter((thread) => thread.lane === lane);
   }
@@ -105,7 +111,7 @@ export class Crew {
     for (const thread of this.#threads) this.#connectRecorder(thread);
   }
 
-  /** Call it every `LOOK_MS`. */
+  /** Call it every `LOOK_MS`, unless it is settled. */
   look(demandOn: (lane: number) => Demand): void {
     this.#pausedLooks--;
     for (const thread of this.#threads) {

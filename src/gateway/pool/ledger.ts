@@ -14,6 +14,7 @@ export interface Caller {
   readonly deadlineMs: number;
   /** The connection has closed. */
   readonly isGone: boolean;
+  readonly connection: object;
   readonly url: string;
   readonly traceparent: string | undefined;
   respond(answer: Answer): void;
@@ -66,7 +67,7 @@ export class Ledger {
   }
 
   /** Copies the body into shared memory and stages it, or returns the refusal. */
-  add(caller: Caller, route: number, chunks: readonly Buffer[], length: number, lane: number): Answer | undefined {
+  add(caller: Caller, route: number, chunks: readonly Buffer[], length: number, lane: number): Entry | Answer {
     if (this.size >= this.maxRequests || this.queue.ring(lane).isFull) return TOO_MANY_REQUESTS;
     const isLarge = length >= LARGE_BYTES;
     if (isLarge && this.largeBytes > 0 && this.largeBytes + length > this.maxBytes * LARGE_SHARE) return TOO_MANY_BYTES;
@@ -94,8 +95,7 @@ export class Ledger {
       queuedMs: nowMs(),
     };
     entry.generation = this.queue.stage(slot, entry);
-    this.#entries[slot] = entry;
-    return undefined;
+    return (this.#entries[slot] = entry);
   }
 
   /** `undefined` if that run of the request is over. */

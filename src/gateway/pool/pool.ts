@@ -16,6 +16,12 @@ import { LOOK_MS } from "./thread.ts";
 /** A further worker is woken for each of these in a batch: waking one costs about as much as a small review. */
 const REQUESTS_PER_WAKE = 4;
 const FULL_BATCH = 8;
+/** A review that follows another this closely, on another connection, is likely to have company. */
+const COMPANY_MS = 1;
+/** The front sleeps no longer than this for a lone review's answer. */
+const LONE_WAIT_MS = 1;
+/** Between looks while there is nothing to watch over. */
+const REST_MS = 500;
 const LARGE_LANE_LINGERS_MS = 60_000;
 const TOO_SLOW = overloadAnswer("its queue is longer than it can work off in limits.maxQueueWaitMs");
 
@@ -35,7 +41,9 @@ export class Pool {
   readonly #options: PoolOptions;
   readonly #crowding: Crowding;
   readonly #shedders = LANES.map(() => new Shedder());
-  readonly #watchdog = setInterval(() => this.#look(), LOOK_MS);
+  #watchdog = setInterval(() => this.#look(), LOOK_MS);
+  #isResting = false;
+  #last: { connection: object | undefined; ms: number } = { connection: undefined, ms: 0 };
   #staged = 0;
   #stagedLastTurn = 0;
   #largeMs = -Infinity;
@@ -64,13 +72,22 @@ export class Pool {
 
   submit(caller: Caller, route: number, chunks: readonly Buffer[], length: number): void {
     const lane = length < LARGE_BYTES ? MAIN_LANE : this.#laneForLarge();
-    const refusal = this.#isExcess(lane) ? TOO_SLOW : this.ledger.add(caller, route, chunks, length, lane);
-    if (refusal) caller.respond(refusal);
-    else if (lane !== MAIN_LANE) this.ledger.queue.ring(lane).publish(1);
+    const added = this.#isExcess(lane) ? TOO_SLOW : this.ledger.add(caller, route, chunks, length, lane);
+    if (!("slot" in added)) return caller.respond(added);
+    if (lane !== MAIN_LANE) this.ledger.queue.ring(lane).publish(1);
+    else if (this.#isLone(added) && this.ledger.queue.hatch.open(added.slot)) this.#seeThrough(added);
     else if (this.#staged++ === 0) setImmediate(this.#publish);
+    if (this.#isResting && this.ledger.size > 0) this.#setPace(false);
+  }
+
+  /** Resolves once the crew can judge by the plan. */
+  prepare(...briefing: Parameters<Crew["prepare"]>): Promise<void> {
+    this.#setPace(false);
+    return this.crew.prepare(...briefing);
   }
 
   async close(): Promise<void> {
+    this.#isResting = false;
     clearInterval(this.#watchdog);
     for (const entry of this.ledger.all()) this.ledger.refuse(entry, timeoutVerdict(undefined));
     await this.crew.close();
@@ -87,6 +104,28 @@ export class Pool {
     return shedder.isOverloaded && this.ledger.queue.ring(lane).waiting >= shedder.allowance;
   }
 
+  /** kube-apiserver takes the connection that it used last, unless that one is busy. */
+  #isLone({ caller: { connection }, queuedMs }: Entry): boolean {
+    const last = this.#last;
+    const isLone = this.ledger.size === 1 && (connection === last.connection || queuedMs - last.ms > COMPANY_MS);
+    last.connection = connection;
+    last.ms = queuedMs;
+    return isLone;
+  }
+
+  #seeThrough({ slot }: Entry): void {
+    this.#publishBatch(1);
+    const answer = this.ledger.queue.hatch.wait(slot, LONE_WAIT_MS);
+    if (answer) this.#deliver(answer);
+  }
+
+  #setPace(rests: boolean): void {
+    if (rests === this.#isResting) return;
+    this.#isResting = rests;
+    clearInterval(this.#watchdog);
+    this.#watchdog = setInterval(() => this.#look(), rests ? REST_MS : LOOK_MS);
+  }
+
   /** A batch ends with the first turn of the event loop that adds nothing to it, so a lone request waits for no timer. */
   readonly #publish = () => {
     if (this.#staged > this.#stagedLastTurn && this.#staged < FULL_BATCH) {
@@ -94,10 +133,14 @@ export class Pool {
       setImmediate(this.#publish);
       return;
     }
-    this.ledger.queue.ring(MAIN_LANE).publish(Math.ceil(this.#staged / REQUESTS_PER_WAKE));
-    this.#options.onBatch(this.#staged);
+    this.#publishBatch(this.#staged);
     this.#staged = this.#stagedLastTurn = 0;
   };
+
+  #publishBatch(size: number): void {
+    this.ledger.queue.ring(MAIN_LANE).publish(Math.ceil(size / REQUESTS_PER_WAKE));
+    this.#options.onBatch(size);
+  }
 
   #deliver(batch: AnswerBatch): void {
     for (let at = 0; at < batch.length; at += ANSWER_FIELDS) {
@@ -150,5 +193,6 @@ export class Pool {
         : now - this.#largeMs < LARGE_LANE_LINGERS_MS && crew.in(lane).length > 0;
       return { waitedMs: queuedMs === undefined ? undefined : now - queuedMs, isInUse };
     });
+    this.#setPace(ledger.size === 0 && now - this.#last.ms > REST_MS && crew.isSettled);
   }
 }

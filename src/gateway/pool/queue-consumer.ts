@@ -29,6 +29,7 @@ export interface Claim {
   readonly route: number;
   readonly deadlineMs: number;
   readonly queuedMs: number;
+  /** One character for each byte. */
   readonly body: string;
 }
 
@@ -84,6 +85,11 @@ export class QueueConsumer extends SharedQueue {
     return this.ring(this.lane).moved(this.#emptyAt);
   }
 
+  /** The same without the event loop, for at most the time. */
+  waitForMore(ms: number): boolean {
+    return this.ring(this.lane).waitFor(this.#emptyAt, ms);
+  }
+
   holds({ slot, generation }: Claim): boolean {
     const state = this.stateOf(slot);
     return generationOf(state) === generation && stageOf(state) >= RUNNING;
@@ -114,7 +120,7 @@ export class QueueConsumer extends SharedQueue {
       route: this.field(slot, ROUTE),
       deadlineMs: this.doubles[double(slot, DEADLINE)] as number,
       queuedMs: this.doubles[double(slot, QUEUED_AT)] as number,
-      body: this.bodies.toString("utf8", offset, offset + this.field(slot, LENGTH)),
+      body: this.bodies.toString("latin1", offset, offset + this.field(slot, LENGTH)),
     };
   }
 }

@@ -58,6 +58,11 @@ export class Ring {
     Atomics.notify(this.#words, TAIL, workers);
   }
 
+  /** Blocks the thread. False if the time is over first. */
+  waitFor(tail: number, ms: number): boolean {
+    return Atomics.wait(this.#words, TAIL, tail, ms) !== "timed-out";
+  }
+
   /** Resolves once the tail has left this position, or on a wake-up. */
   async moved(tail: number): Promise<void> {
     await Atomics.waitAsync(this.#words, TAIL, tail).value;

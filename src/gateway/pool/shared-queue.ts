@@ -3,6 +3,7 @@
 
 import { LANES } from "./lanes.ts";
 import { createRingMemory, Ring } from "./ring.ts";
+import { createHatchMemory, Hatch } from "./hatch.ts";
 
 /** The most that `limits.maxQueuedRequests` can be. Only slots that have been used are resident. */
 const MAX_SLOTS = 32_768;
@@ -47,6 +48,7 @@ export interface QueueMemory {
   readonly rings: readonly SharedArrayBuffer[];
   readonly slots: SharedArrayBuffer;
   readonly bodies: SharedArrayBuffer;
+  readonly hatch: SharedArrayBuffer;
 }
 
 export function createQueueMemory(maxBytes: number): QueueMemory {
@@ -55,6 +57,7 @@ export function createQueueMemory(maxBytes: number): QueueMemory {
     rings: LANES.map(createRingMemory),
     slots: new SharedArrayBuffer(MAX_SLOTS * SLOT_BYTES),
     bodies: new SharedArrayBuffer(maxBytes),
+    hatch: createHatchMemory(),
   };
 }
 
@@ -63,14 +66,16 @@ export const double = (slot: number, field: number) => slot * (SLOT_BYTES / 8) +
 
 export class SharedQueue {
   readonly bodies: Buffer;
+  readonly hatch: Hatch;
   readonly #rings: readonly Ring[];
   protected readonly plan: Int32Array;
   protected readonly words: Int32Array;
   protected readonly doubles: Float64Array;
   protected readonly bytes: Buffer;
 
-  constructor({ plan, rings, slots, bodies }: QueueMemory) {
+  constructor({ plan, rings, slots, bodies, hatch }: QueueMemory) {
     this.bodies = Buffer.from(bodies);
+    this.hatch = new Hatch(hatch);
     this.plan = new Int32Array(plan);
     this.#rings = rings.map((ring) => new Ring(ring));
     this.words = new Int32Array(slots);

@@ -1,13 +1,14 @@
 // How many workers a lane has. The main lane is kept at full strength; a side lane has one, and more while reviews wait.
 import { MAIN_LANE } from "./lanes.ts";
 import { looks, type Thread } from "./thread.ts";
+import { nowMs } from "../../base/clock.ts";
 
 export const MAX_STAND_INS = 3;
 
 /** A stalled policy must not take the processors from everything else. */
 const SIDE_STAND_INS = 1;
 const BACKLOG_MS = 100;
-const SURPLUS_LINGERS = looks(60_000);
+const SURPLUS_LINGERS_MS = 60_000;
 const FAIR_TURN = looks(1000);
 /** Until then, a further worker would only build the same derived value. */
 const LONG_BUILD = looks(10_000);
@@ -20,7 +21,7 @@ export interface Demand {
 }
 
 export class Staffing {
-  #looksSinceShort = Infinity;
+  #shortMs = -Infinity;
 
   constructor(
     readonly lane: number,
@@ -34,7 +35,7 @@ export class Staffing {
     const fit = threads.filter(({ isFit }) => isFit);
     const stalled = threads.filter(({ isStalled }) => isStalled);
     const hasBacklog = !isMain && waitedMs !== undefined && waitedMs >= BACKLOG_MS;
-    this.#looksSinceShort = hasBacklog || stalled.length > 0 ? 0 : this.#looksSinceShort + 1;
+    if (hasBacklog || stalled.length > 0) this.#shortMs = nowMs();
     this.#retire(threads, least);
 
     const mayGrow =
@@ -55,7 +56,7 @@ export class Staffing {
     const worn = available.find(({ isFit }) => !isFit);
     const hasSurplus = available.length > least;
     if (worn && (hasSurplus || (worn.fault && available.length > 1))) worn.retire();
-    else if (hasSurplus && this.#looksSinceShort > SURPLUS_LINGERS) available.at(-1)?.retire();
+    else if (hasSurplus && nowMs() - this.#shortMs > SURPLUS_LINGERS_MS) available.at(-1)?.retire();
   }
 
   /** All are stalled and others wait. The oldest stall keeps its whole deadline, so a slow policy still gets reviews done. */

@@ -17,6 +17,7 @@ export interface WorkerSeat extends SharedSeat {
 
 export class Prepared {
   readonly heapMiB: number;
+  readonly hasUsersValidators: boolean;
   readonly #seats: ReadonlyMap<string, WorkerSeat>;
   readonly #names: Briefing["routes"];
   readonly #routes = new Map<number, Route<PlannedLink>>();
@@ -27,6 +28,7 @@ export class Prepared {
     worker: number,
   ) {
     this.heapMiB = heapMiB;
+    this.hasUsersValidators = engine.links.some(({ origin, plugin }) => origin === "module" && plugin.validate);
     this.#names = routes;
     this.#seats = new Map(
       engine.links.map((link, at) => {

@@ -14,6 +14,7 @@ import { NO_POLICY } from "../pool/shared-queue.ts";
 import type { Blame } from "./blame.ts";
 import type { Prepared, WorkerSeat } from "./briefings.ts";
 import type { Outbox } from "./outbox.ts";
+import type { Original } from "../../admission/baseline.ts";
 
 /** A review in the hands of one policy, or of none. What that starts, such as a timer, stays its own. */
 export interface Turn extends Task {
@@ -38,6 +39,7 @@ export class Job implements Supervisor {
   /** Set once the body has been parsed. */
   envelope: { readonly version: ReviewVersion; readonly uid: string } | undefined;
   fallback: Verdict | undefined;
+  original: Original | undefined;
   /** For the decision log. */
   notable: PolicyResult[] | undefined;
 

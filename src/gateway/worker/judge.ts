@@ -1,7 +1,7 @@
 // From a raw body to a finished answer.
 import { failureAnswer, verdictAnswer, type Answer } from "../../admission/answers.ts";
 import { runChain } from "../../admission/chain.ts";
-import { InvalidReview, parseReview, type Review } from "../../admission/parse-review.ts";
+import { InvalidReview, parseRawReview, textOf, type Review } from "../../admission/parse-review.ts";
 import { REVIEW_VERSIONS } from "../../admission/response.ts";
 import { thrownResult } from "../../admission/result.ts";
 import type { Route } from "../../admission/routes.ts";
@@ -15,11 +15,12 @@ import type { AdmissionRequest } from "../../sdk/request.ts";
 import type { SnapshotReader } from "../../snapshot/reader.ts";
 import { decisionsOf, subjectOf } from "../decisions/decision.ts";
 import { isApart } from "../pool/lanes.ts";
-import { RouteBit } from "../pool/route-ids.ts";
+import { phaseOfRoute, RouteBit } from "../pool/route-ids.ts";
 import { laneOf } from "../pool/seats.ts";
 import type { WorkerSeat } from "./briefings.ts";
 import type { Desk, Job, Turn } from "./job.ts";
 import type { Ruling } from "./outbox.ts";
+import { ParsedOriginal } from "./original.ts";
 
 const WITHOUT_TRIALS: ChainOptions = { substitute: (link) => (link.mode === "enforce" ? link : undefined) };
 const UNVERIFIED = "a caller that is not known to be the API server got a dry run: see --client-ca";
@@ -38,7 +39,11 @@ export class Judge {
     const { queue } = this.desk;
     let review: Review;
     try {
-      review = parseReview(claim.body);
+      const isChecked = prepared.hasUsersValidators && phaseOfRoute(claim.route) === "validate";
+      review = parseRawReview(
+        claim.body,
+        isChecked ? (trail) => (job.original = new ParsedOriginal(claim.body, trail)) : undefined,
+      );
     } catch (error) {
       return failureAnswer("invalid", 400, error instanceof InvalidReview ? error.message : "the body cannot be read");
     }
@@ -51,7 +56,7 @@ export class Judge {
       const route = prepared.route(claim.route);
       const apart = isApart(queue.lane) ? undefined : this.#neededApart(job, request);
       if (apart?.mode === "enforce") return this.#handBack(job, apart);
-      if (claim.route & RouteBit.isUnverified) this.#keepFromWriting(route, request);
+      if (claim.route & RouteBit.isUnverified) this.#keepFromWriting(job, route, request);
       const conclude = (verdict: Verdict): Ruling => {
         if (!apart || !verdict.allowed) return this.#answer(job, review, uid, verdict);
         job.fallBackOn(verdict);
@@ -68,7 +73,7 @@ export class Judge {
 
   /** An error that no hook returned: from a timer, say. Returns the refusal, where it belongs to a request. */
   stray(error: unknown, turn: Turn | undefined): Answer | undefined {
-    if (turn?.job.isWanted()) return this.#failure(error, parseReview(turn.job.claim.body), turn.job, turn.seat);
+    if (turn?.job.isWanted()) return this.#failure(error, parseRawReview(turn.job.claim.body), turn.job, turn.seat);
     this.desk.onError(turn?.seat?.link, error);
     return undefined;
   }
@@ -79,10 +84,11 @@ export class Judge {
     return id;
   }
 
-  #keepFromWriting(route: Route<Link>, request: AdmissionRequest): void {
+  #keepFromWriting(job: Job, route: Route<Link>, request: AdmissionRequest): void {
     const writer = route.stepsFor(request).find(({ owner }) => owner.mode === "enforce" && owner.writes.length > 0);
     if (!writer || request.dryRun) return;
     request.dryRun = true;
+    job.original = undefined;
     writer.owner.scope.report(UNVERIFIED);
   }
 
@@ -126,7 +132,7 @@ export class Judge {
     this.tap.add({
       request,
       plugin,
-      body: claim.body,
+      body: textOf(claim.body),
       route: prepared.route(claim.route),
       whole: prepared.wholePhase(claim.route),
       answer: job.isWanted() ? answer : verdictAnswer(version, uid, job.fallback ?? timeoutVerdict(plugin)),

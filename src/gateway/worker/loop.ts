@@ -17,14 +17,14 @@ import { Briefings } from "./briefings.ts";
 import { Job, type Turn } from "./job.ts";
 import { Judge } from "./judge.ts";
 import { MemoryGuard } from "./memory-guard.ts";
-import { Outbox } from "./outbox.ts";
+import { Outbox, type Ruling } from "./outbox.ts";
 
 /** Finished answers leave once the queue is empty, or after this much work. */
 const FLUSH_MS = 0.6;
 /** After this much, reviews that await something get their turn. */
 const TURN_MS = 3;
 /** For what a plugin gathers outside the loop. */
-const MEMORY_CHECK_MS = 250;
+const MEMORY_CHECK_MS = 500;
 
 /** Serves the queue until the front ends the thread. */
 export async function serveQueue(task: WorkerTask): Promise<never> {
@@ -36,7 +36,7 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   const blame = new Blame<Turn>(activity, (turn) =>
     guard.turnTo(turn?.seat?.link.origin === "module" ? turn.policy : undefined, turn?.job.claim.body.length),
   );
-  const outbox = new Outbox(task.answers);
+  const outbox = new Outbox(task.answers, queue.hatch);
   const desk = { queue, blame, outbox, decisions: new DecisionBudget(task.decisions), onError: errorLogger(log) };
   const reader = new SnapshotReader(task.snapshot, id);
   const calls = connectCalls<ClusterCalls>(task.cluster, {});
@@ -45,6 +45,8 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   const judge = new Judge(desk, reader);
   const waits = rowOf(task.waits, TIME_CELLS, id);
   let isRetired = false;
+  let awaiting = 0;
+  let lastTurnMs = 0;
 
   const front = connectCalls<FrontCalls, WorkerCalls>(task.control, {
     prepare: (briefing) => briefings.prepare(briefing).finally(() => (guard.limitBytes = briefing.heapMiB * 2 ** 20)),
@@ -62,9 +64,17 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
     if (turn && answer) outbox.addLate(turn.job, answer);
   }
 
+  async function answerLate(job: Job, ruling: Promise<Ruling>): Promise<void> {
+    awaiting++;
+    outbox.addLate(job, await ruling);
+    awaiting--;
+  }
+
   /** Returns false once there is nothing more to claim. */
   function workOneTurn(): boolean {
     const startedMs = nowMs();
+    const isBusy = startedMs - lastTurnMs < 2 * TURN_MS;
+    lastTurnMs = startedMs;
     guard.check(startedMs);
     for (let now = startedMs, flushedMs = now; now - startedMs < TURN_MS; now = nowMs()) {
       if (now - flushedMs >= FLUSH_MS) {
@@ -73,13 +83,19 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
       }
       const prepared = briefings.inForce;
       const claim = prepared && queue.claim();
-      if (!claim) return false;
+      if (!claim) {
+        outbox.flush();
+        // While reviews keep coming it sleeps outside the event loop, unless some await something and so need it.
+        if (!prepared || !isBusy || awaiting > 0 || !queue.waitForMore(startedMs + TURN_MS - now)) return false;
+        flushedMs = nowMs();
+        continue;
+      }
       // The front answers it; running it would only take time from those that can still make it.
       if (claim.deadlineMs <= now) continue;
       countWait(waits, Math.max(0, now - claim.queuedMs));
       const job = new Job(claim, prepared, desk);
       const ruling = judge.rule(job);
-      if (ruling instanceof Promise) void ruling.then((late) => outbox.addLate(job, late));
+      if (ruling instanceof Promise) void answerLate(job, ruling);
       else outbox.add(job, ruling);
       blame.turnTo(undefined);
     }

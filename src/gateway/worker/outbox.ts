@@ -2,6 +2,7 @@ import type { MessagePort } from "node:worker_threads";
 import { OUTCOMES, type Answer } from "../../admission/answers.ts";
 import { DECISIONS, FALLBACK, HANDED_BACK, type AnswerBatch } from "../pool/protocol.ts";
 import type { Claim } from "../pool/queue-consumer.ts";
+import type { Hatch } from "../pool/hatch.ts";
 
 /** A number is the seat of a policy that the review needs, and that runs in another lane. */
 export type Ruling = Answer | number;
@@ -16,15 +17,21 @@ export class Outbox {
   #batch: AnswerBatch = [];
   readonly #decisions: AnswerBatch = [];
 
-  constructor(private readonly port: MessagePort) {}
+  constructor(
+    private readonly port: MessagePort,
+    private readonly hatch: Hatch,
+  ) {}
 
   add(job: Job, ruling: Ruling): void {
     if (job.answered) return;
     job.answered = true;
     const { slot, generation } = job.claim;
     if (this.#decisions.length > 0) this.#batch.push(...this.#decisions.splice(0));
-    if (typeof ruling === "number") this.#batch.push(slot, generation, HANDED_BACK, ruling, "");
-    else this.#batch.push(slot, generation, OUTCOMES.indexOf(ruling.outcome), ruling.status, ruling.body);
+    if (typeof ruling === "number") return void this.#batch.push(slot, generation, HANDED_BACK, ruling, "");
+    const { status, body } = ruling;
+    const outcome = OUTCOMES.indexOf(ruling.outcome);
+    if (this.#batch.length > 0 || !this.hatch.pass(slot, generation, outcome, status, body))
+      this.#batch.push(slot, generation, outcome, status, body);
   }
 
   /** It leaves at once, as the thread may not come back. */
@@ -45,7 +52,9 @@ export class Outbox {
   }
 
   flush(): void {
-    if (this.#batch.length > 0) this.port.postMessage(this.#batch);
+    if (this.#batch.length === 0) return;
+    this.port.postMessage(this.#batch);
+    this.hatch.release(this.#batch[0] as number);
     this.#batch = [];
   }
 }

@@ -9,7 +9,7 @@ test("a body that arrives a byte at a time is kept whole, in few buffers", () =>
     refusalOf() {},
     submit: (_, chunks) => (submitted = chunks),
   };
-  const exchange = new Exchange(host, { judging: 0 }, {}, {}, "validate", 1000);
+  const exchange = new Exchange(host, { judging: 0 }, { expect() {} }, {}, "validate", 1000);
   for (const byte of body) exchange.receive(Buffer.of(byte));
   exchange.receive(null);
   expect(Buffer.concat(submitted).equals(body)).toBe(true);

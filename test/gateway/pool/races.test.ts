@@ -27,7 +27,7 @@ function play(choices) {
     const caller = { deadlineMs: 0, isGone: false, respond: () => request.answers++, abandon() {} };
     const route = requests.size;
     requests.set(route, Object.assign(request, { body }));
-    if (ledger.add(caller, route, [Buffer.from(body)], body.length, pick([0, 0, 2]))) request.answers++;
+    if ("status" in ledger.add(caller, route, [Buffer.from(body)], body.length, pick([0, 0, 2]))) request.answers++;
   }
   const onSome = (act) => () => ledger.size > 0 && act(pick(ledger.all()));
   const publish = () => [0, 2].forEach((lane) => ledger.queue.ring(lane).publish(0));
