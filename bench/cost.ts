@@ -1,5 +1,5 @@
 // CPU for each review, of several servers side by side.
-import { Client, type Target } from "./generator/client.ts";
+import { Client, KEPT_CONNECTIONS, type Target } from "./generator/client.ts";
 import type { Case } from "./generator/case.ts";
 import { runFlatOut } from "./generator/flat-out.ts";
 import { median } from "./statistics.ts";
@@ -15,25 +15,25 @@ export interface Subject {
   readonly cases: readonly Case[];
 }
 
-async function measureRound({ name, pid }: Subject, client: Client, seconds: number) {
+async function measureRound({ name, pid }: Subject, client: Client, seconds: number, connections: number) {
   await client.connect();
   const before = cpuOf(pid);
-  const { reviews, perSecond } = await runFlatOut(client, seconds, name);
+  const { reviews, perSecond } = await runFlatOut(client, seconds, name, connections);
   const after = cpuOf(pid);
   const each = (key: keyof typeof after) => (after[key] - before[key]) / reviews;
   return { cpuUs: each("totalUs"), mainThreadUs: each("mainThreadUs"), perSecond };
 }
 
 /** The subjects take turns in short rounds, so that the machine's noise falls on all. Multiples are of the first. */
-export async function measureCosts(subjects: readonly Subject[], roundSeconds: number) {
+export async function measureCosts(subjects: readonly Subject[], roundSeconds: number, connections = KEPT_CONNECTIONS) {
   const runs = subjects.map((subject) => ({
     subject,
-    client: new Client(subject.target, subject.cases),
+    client: new Client(subject.target, subject.cases, { maxConnections: connections }),
     rounds: [] as Awaited<ReturnType<typeof measureRound>>[],
   }));
   for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
     for (const { subject, client, rounds } of runs) {
-      const measured = await measureRound(subject, client, roundSeconds);
+      const measured = await measureRound(subject, client, roundSeconds, connections);
       if (round >= 0) rounds.push(measured);
     }
   }

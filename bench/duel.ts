@@ -6,22 +6,32 @@ import type { Report } from "./report/report.ts";
 import { figure } from "./report/table.ts";
 import type { Engine } from "./servers/peers.ts";
 import { median } from "./statistics.ts";
-import { POLICY_CASES } from "./workloads/pod-policy.ts";
+import type { Case } from "./generator/case.ts";
 
 const ROUNDS = 3;
 const ATTEMPTS = 4;
 const STEP_DOWN = 0.85;
 
 interface Terms {
+  readonly cases: readonly Case[];
   readonly seconds: number;
   readonly p99: number;
 }
 
 /** It opens no connection under load, so that engines are compared on judging and not on handshakes. */
-export const steadyClient = (target: Target) => new Client(target, POLICY_CASES, { maxConnections: KEPT_CONNECTIONS });
+export const steadyClient = (target: Target, cases: readonly Case[]) =>
+  new Client(target, cases, { maxConnections: KEPT_CONNECTIONS });
 
-async function takeTurns(engines: readonly Engine[], rate: number, { seconds, p99 }: Terms): Promise<NamedRun[][]> {
-  const sides = engines.map(({ name, target }) => ({ name, client: steadyClient(target), runs: [] as NamedRun[] }));
+async function takeTurns(
+  engines: readonly Engine[],
+  rate: number,
+  { cases, seconds, p99 }: Terms,
+): Promise<NamedRun[][]> {
+  const sides = engines.map(({ name, target }) => ({
+    name,
+    client: steadyClient(target, cases),
+    runs: [] as NamedRun[],
+  }));
   for (let round = 0; round < ROUNDS; round++)
     for (const { name, client, runs } of sides)
       runs.push({ name, ...(await stepOf(client, name, seconds, p99)(rate)) });

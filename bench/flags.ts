@@ -22,3 +22,8 @@ export const listOf = (parse: (text: string) => number) => (text: string) => tex
 
 export const workersOption = () =>
   new Option("--workers <n>", "the gateway's workers").argParser(workerCount).default(defaultWorkers());
+
+export const connectionsOption = () =>
+  new Option("--connections <list>", "calls in flight at once")
+    .argParser(listOf(wholeNumber(1, 25)))
+    .default([25, 4, 1]);

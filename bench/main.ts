@@ -9,6 +9,7 @@ import { loadCommand } from "./commands/load.ts";
 import { microCommand } from "./commands/micro.ts";
 import { overloadCommand } from "./commands/overload.ts";
 import { recordingCommand } from "./commands/recording.ts";
+import { quietCommand } from "./commands/quiet.ts";
 
 /** 1 is left for a run that went through, but saw wrong verdicts. */
 const BROKEN = 2;
@@ -21,6 +22,7 @@ for (const command of [
   loadCommand,
   overloadCommand,
   compareCommand,
+  quietCommand,
   apiserverCommand,
   growthCommand,
   recordingCommand,

@@ -14,6 +14,7 @@ const PACKAGE_OF = {
   kubectl: "kubernetes-client=1.34",
   helm: "kubernetes-helm",
   opa: "opa",
+  go: "go-nocgo",
 };
 
 const CONDA_HELP =

@@ -8,45 +8,67 @@ import { latencyChart, latencySeries, NAMED_RUN_COLUMNS } from "../report/latenc
 import { announce } from "../report/progress.ts";
 import { Report } from "../report/report.ts";
 import { engineOf, startGateway } from "../servers/gateway.ts";
-import { type Engine, startFloor, startOpa, tryCases } from "../servers/peers.ts";
+import { type Engine, startFloor, startGo, startOpa, tryCases } from "../servers/peers.ts";
 import { startPepr } from "../servers/pepr.ts";
 import { requireLinux } from "../usage.ts";
-import { POLICY_CASES, POLICY_CHECKS, POLICY_CONFIG, POLICY_STATE } from "../workloads/pod-policy.ts";
+import { POLICY_CHECKS, POLICY_CONFIG, POLICY_STATE } from "../workloads/pod-policy.ts";
+import type { Case } from "../generator/case.ts";
+import { reviewsOption, variedCases } from "../workloads/varied.ts";
 
-const PEERS = ["opa", "pepr"];
+const PEERS = ["go", "opa", "pepr"];
 
 interface CompareFlags extends flag.CommonFlags {
   readonly peers: string[];
+  readonly reviews?: string[];
+  readonly connections: number[];
   readonly workers: number;
   readonly seconds: number;
   readonly p99: number;
 }
 
-async function searchOn({ name, target }: Engine, peak: number, { seconds, p99 }: CompareFlags): Promise<Search> {
-  const client = steadyClient(target);
+async function searchOn(
+  { name, target }: Engine,
+  cases: readonly Case[],
+  peak: number,
+  { seconds, p99 }: CompareFlags,
+): Promise<Search> {
+  const client = steadyClient(target, cases);
   return searchRate(stepOf(client, name, seconds, p99), peak / 8, p99).finally(() => client.close());
 }
 
 async function compare(flags: CompareFlags): Promise<void> {
   requireLinux();
   const report = new Report(flags.out, "compare");
+  const cases = await variedCases(flags.reviews);
   announce("Starting the servers");
   const gateway = await startGateway({ config: POLICY_CONFIG, state: POLICY_STATE, workers: flags.workers });
   const sluice = engineOf("Sluice", gateway, "validate");
+  const go = flags.peers.includes("go") ? await startGo() : undefined;
   const opa = flags.peers.includes("opa") ? await startOpa() : undefined;
   const pepr = flags.peers.includes("pepr") ? await startPepr() : undefined;
-  const judges = [sluice, opa, pepr].filter((engine) => engine !== undefined);
+  const judges = [sluice, go, opa, pepr].filter((engine) => engine !== undefined);
   for (const { name, target } of judges) requireAllRight(name, await tryCases(target, POLICY_CHECKS));
   report.say(`${judges.map(({ name }) => name).join(", ")}: the same verdicts on ${POLICY_CHECKS.length} pods.`);
 
   const engines = [await startFloor(), ...judges];
-  const costs = await measureCosts(
-    engines.map((engine) => ({ ...engine, cases: POLICY_CASES })),
-    flags.seconds / 2,
-  );
+  const subjects = engines.map((engine) => ({ ...engine, cases }));
+  const costs = [];
+  for (const connections of flags.connections) {
+    const measured = await measureCosts(subjects, flags.seconds / 2, connections);
+    costs.push(...measured.map((cost) => ({ ...cost, connections })));
+  }
+  report.table(`CPU per review, on ${cases.length} reviews; Sluice's workers: ${flags.workers}`, costs, {
+    connections: ({ connections }) => connections,
+    server: ({ name }) => name,
+    "CPU µs": ({ cpuUs }) => cpuUs,
+    "x floor": ({ multiple }) => multiple,
+    "flat out/s": ({ perSecond }) => perSecond,
+  });
   const rows = [];
-  for (const [at, cost] of costs.entries())
-    rows.push({ ...cost, ...(await searchOn(engines[at]!, cost.perSecond, flags)) });
+  for (const engine of engines) {
+    const peak = Math.max(...costs.filter(({ name }) => name === engine.name).map(({ perSecond }) => perSecond));
+    rows.push({ name: engine.name, ...(await searchOn(engine, cases, peak, flags)) });
+  }
   const steps = rows.flatMap(({ name, steps }) => steps.map((step) => ({ name, ...step })));
   report.table(`Every rate that was tried, for ${flags.seconds} s`, steps, NAMED_RUN_COLUMNS);
   report.table(
@@ -54,9 +76,6 @@ async function compare(flags: CompareFlags): Promise<void> {
     rows,
     {
       server: ({ name }) => name,
-      "CPU µs/review": ({ cpuUs }) => cpuUs,
-      "x floor": ({ multiple }) => multiple,
-      "flat out/s": ({ perSecond }) => perSecond,
       "sustained/s": ({ highest }) => highest && Math.round(highest.rate),
       "p99 ms there": ({ highest }) => highest?.p99Ms,
       "limited by": ({ ceiling }) => ceiling && (ceiling.generator.wasLimit ? "THE GENERATOR" : "the server"),
@@ -64,16 +83,18 @@ async function compare(flags: CompareFlags): Promise<void> {
   );
 
   const opaRate = rows.find(({ name }) => name === opa?.name)?.highest?.rate;
-  const besideOpa = opa && opaRate ? await duel(report, [sluice, opa], opaRate, flags) : undefined;
+  const besideOpa = opa && opaRate ? await duel(report, [sluice, opa], opaRate, { ...flags, cases }) : undefined;
   report.faults([...steps, ...(besideOpa?.runs ?? [])]);
   const series = rows.map(({ name, steps }) => latencySeries(name, steps, "p99Ms"));
   const chart = latencyChart("One pod policy: p99 latency against rate", series);
-  report.save({ flags, rows, besideOpa }, { ...chart, x: { ...chart.x, log: true } });
+  report.save({ flags, costs, rows, besideOpa }, { ...chart, x: { ...chart.x, log: true } });
 }
 
 export const compareCommand = new Command("compare")
-  .description("one pod policy on Sluice, OPA and Pepr, beside a bare node:https server")
+  .description("one pod policy on Sluice, a Go webhook, OPA and Pepr, beside a bare node:https server")
   .addOption(new Option("--peers <names...>", "those to run").choices(PEERS).default(PEERS))
+  .addOption(reviewsOption())
+  .addOption(flag.connectionsOption())
   .addOption(flag.workersOption())
   .option("--seconds <s>", "at each rate", flag.seconds, 2)
   .option("--p99 <ms>", "the most at a rate that counts as sustained", flag.milliseconds, 50)

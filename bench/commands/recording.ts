@@ -44,7 +44,7 @@ async function recording(flags: RecordingFlags): Promise<void> {
   for (const [at, { name, gateway, target }] of subjects.entries()) {
     const before = await countsOf(gateway);
     costs.push({ ...measured[at]!, ...before });
-    const client = steadyClient(target);
+    const client = steadyClient(target, POLICY_CASES);
     const run = await runAtRate(client, [{ rate, seconds }], { label: name }).finally(() => client.close());
     runs.push({ name, ...run, dropped: (await countsOf(gateway)).dropped - before.dropped });
   }

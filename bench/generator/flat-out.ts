@@ -9,7 +9,12 @@ export interface Throughput {
 }
 
 /** Throws unless every answer is right. */
-export async function runFlatOut(client: Client, seconds: number, label: string): Promise<Throughput> {
+export async function runFlatOut(
+  client: Client,
+  seconds: number,
+  label: string,
+  calls = KEPT_CONNECTIONS,
+): Promise<Throughput> {
   await client.connect();
   const [tally, startMs] = [new Tally(), performance.now()];
   const elapsedMs = () => performance.now() - startMs;
@@ -19,9 +24,9 @@ export async function runFlatOut(client: Client, seconds: number, label: string)
   }, 200);
   await new Promise<void>((resolve) => {
     function ready(): void {
-      while (elapsedMs() < seconds * 1000 && client.inFlight < KEPT_CONNECTIONS) {
+      while (elapsedMs() < seconds * 1000 && client.inFlight < calls) {
         if (client.trySend(performance.now())) continue;
-        client.dial(KEPT_CONNECTIONS - client.inFlight);
+        client.dial(calls - client.inFlight);
         break;
       }
       if (client.inFlight === 0) resolve();

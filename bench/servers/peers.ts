@@ -1,5 +1,6 @@
 // The servers that Sluice is compared with, each on loopback with an ECDSA certificate like Sluice's own.
 import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { issueAuthority, issueLeaf } from "../../src/certs/issue.ts";
 import { DEFAULT_CERTIFICATE_SETTINGS } from "../../src/plan/config/certificates.ts";
 import { keyToPem } from "../../src/base/x509.ts";
@@ -37,7 +38,7 @@ export async function peerSetUp() {
   }
 
   const [certificate, key] = [write("tls.crt", leaf.certificate.toString()), write("tls.key", keyToPem(leaf.key))];
-  return { scratch, write, certificate, key, port, serving };
+  return { scratch, write, certificate, key, ca: authority.certificate.toString(), port, serving };
 }
 
 export async function startFloor(): Promise<Engine> {
@@ -58,4 +59,15 @@ export async function startOpa(): Promise<Engine> {
     [projectPath("bench/policies/pod-policy.rego"), write("data.json", { kubernetes: { namespaces } })],
   ];
   return serving(`OPA ${version}`, startDaemon(toolPath("opa"), args.flat(), { scratch }), "/");
+}
+
+export async function startGo(): Promise<Engine> {
+  ensureTools("go");
+  const { scratch, write, certificate, key, port, serving } = await peerSetUp();
+  const program = join(scratch, "webhook");
+  const env = { ...process.env, CGO_ENABLED: "0", GOTOOLCHAIN: "local", GOCACHE: projectPath(".tools/go-cache") };
+  const go = (...args: string[]) => execFileSync(toolPath("go"), args, { env, encoding: "utf8" });
+  go("build", "-o", program, projectPath("bench/policies/pod-policy.go"));
+  const args = [`127.0.0.1:${port}`, certificate, key, write("namespaces.json", POLICY_STATE)];
+  return serving(`Go ${go("env", "GOVERSION").trim().slice(2)}`, startDaemon(program, args, { scratch }), "/");
 }

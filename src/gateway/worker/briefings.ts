@@ -28,7 +28,9 @@ export class Prepared {
     worker: number,
   ) {
     this.heapMiB = heapMiB;
-    this.hasUsersValidators = engine.links.some(({ origin, plugin }) => origin === "module" && plugin.validate);
+    this.hasUsersValidators = engine.links.some(
+      ({ origin, plugin }) => origin === "module" && plugin.validate !== undefined,
+    );
     this.#names = routes;
     this.#seats = new Map(
       engine.links.map((link, at) => {
