@@ -20,7 +20,7 @@ test("prints verdicts, warnings and a diff with no cluster, whatever KUBECONFIG 
   const files = { "m/a.yaml": documents(configMap("old"), configMap("bad")), "m/notes.txt": "ignored" };
   const { code, stdout } = await sluice(["review", "m"], { plugins, files, env: { KUBECONFIG: "/nonexistent" } });
   expect(stdout).toBe(`admitted ConfigMap shop/old (CREATE, m/a.yaml:1)
-  warning: going away
+  warning: named: going away
   + metadata.labels.seen: "yes"
 refused  ConfigMap shop/bad (CREATE, m/a.yaml:3)
   named (403): bad name bad
@@ -111,7 +111,11 @@ test("namespaces come first, workloads' pods last, and a namespace that nothing 
     namespace("shop", { labels: { team: "red" } }),
   );
   const { json } = await sluice(["review", "-o", "json", "-n", "other", "-"], { plugins: { seer }, input });
-  expect(json.results.flatMap(({ warnings }) => warnings)).toEqual(["red,shop 1", "red,shop 0", "other 0"]);
+  expect(json.results.flatMap(({ warnings }) => warnings)).toEqual([
+    "seer: red,shop 1",
+    "seer: red,shop 0",
+    "seer: other 0",
+  ]);
 });
 
 test("a new namespace gets the ids that the openshift profile would allot", async () => {
