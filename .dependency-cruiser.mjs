@@ -16,9 +16,11 @@ const ROWS = [
   ["base"],
 ];
 
-/** Built-in rules get no more than a user's plugin could have. */
-const FOR_RULES = ["sdk/", "cel/", "kube/", "base/errors.ts"];
-const ONLY = { plugins: FOR_RULES, policies: FOR_RULES };
+const ONLY = {
+  // What the package exports, and the types that list a profile's plugins.
+  plugins: ["sdk/(index|kube|decorator).ts"],
+  policies: ["sdk/", "cel/", "kube/", "base/errors.ts"],
+};
 
 const inSource = (paths) => `^src/(${paths.join("|")})`;
 const folders = (rows) => rows.flat().map((folder) => `${folder}/`);

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { checkReview, InvalidReview } from "../admission/parse-review.ts";
 import { PHASES } from "../sdk/request.ts";
 import { REVIEW_VERSIONS } from "../admission/response.ts";
-import { firstIssue } from "../sdk/schemas.ts";
+import { firstIssue } from "../sdk/issues.ts";
 import { unreadable } from "../documents/read.ts";
 import { InputError } from "../base/errors.ts";
 import { isObject, parseJson, type JsonObject } from "../kube/json.ts";

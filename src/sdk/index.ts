@@ -3,6 +3,8 @@ export { boundRole, namespaces, rbacReads, rulesHeldBy } from "./common-reads.ts
 export type { HeldRules, RbacCluster } from "./common-reads.ts";
 export type { Access, ClusterContext, Context, Denial } from "./context.ts";
 export type { Controller, ObjectKey, Requeue } from "./controller.ts";
+export { wrapHooks, type Hook } from "./decorator.ts";
+export { parsePluginConfig } from "./issues.ts";
 export { definePlugin } from "./plugin.ts";
 export type { HookSettings, Permission, Plugin, PluginFactory, RequestFor, Rule } from "./plugin.ts";
 export type { Cluster, LiveView, Read, Reads, View, Write, Writer, Writes, WriteVerb } from "./reads.ts";

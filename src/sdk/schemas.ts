@@ -1,10 +1,11 @@
-// Checks of what users declare. It is kept out of `src/index.ts`, so that a worker loads zod only for a plugin that needs it.
+// Checks of what users declare. It is kept out of `index.ts`, so that a worker loads zod only for a plugin that needs it.
 import * as z from "zod";
 import { InputError } from "../base/errors.ts";
 import { dnsLabelFault, labelKeyFault, labelValueFault } from "../kube/names.ts";
 import { pluralOf } from "../kube/state-kinds.ts";
 import type { Rule } from "./plugin.ts";
 import { PHASES } from "./request.ts";
+import { firstIssue } from "./issues.ts";
 
 /** Text in which `faultOf` finds none. A fault is a phrase that follows the text. */
 export const checkedText = (faultOf: (text: string) => string | undefined) =>
@@ -152,18 +153,6 @@ const plugin = z
     for (const alias of Object.keys(keysFor ?? {})) expectWatched(alias, "keysFor", alias);
   });
 
-/** The first fault, as `plugins[0].mode: …`, and its path. */
-export function firstIssue(
-  { issues: [issue] }: z.ZodError,
-  prefix: PropertyKey[] = [],
-): { path: PropertyKey[]; text: string } {
-  const unknownKey = issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
-  const path = [...prefix, ...(issue?.path ?? []), ...unknownKey];
-  const cause = issue?.code === "invalid_key" ? issue.issues[0] : issue;
-  const message = unknownKey.length > 0 ? "unknown key" : (cause?.message ?? "invalid");
-  return { path, text: path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message };
-}
-
 export function checkPlugin(candidate: unknown): void {
   const { error } = plugin.safeParse(candidate);
   if (error) throw new InputError(firstIssue(error).text);
@@ -173,12 +162,5 @@ export function checkPlugin(candidate: unknown): void {
 export function checkRules(candidate: unknown): Rule[] {
   const { data, error } = z.array(rule).safeParse(candidate);
   if (error) throw new InputError(firstIssue(error, ["rules"]).text);
-  return data;
-}
-
-/** For a plugin's factory: its config as the schema reads it, or an error that names the key. */
-export function parsePluginConfig<T>(schema: z.ZodType<T>, config: unknown): T {
-  const { data, error } = schema.safeParse(config);
-  if (error) throw new InputError(firstIssue(error, ["config"]).text);
   return data;
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { readDocuments } from "../../documents/read.ts";
-import { firstIssue } from "../../sdk/schemas.ts";
+import { firstIssue } from "../../sdk/issues.ts";
 import { readPolicies, type PolicyReader } from "../documents/read.ts";
 import type { PlanSpec } from "../spec.ts";
 import { resolvePolicies, type ConfigOrigin } from "./resolve-policies.ts";

@@ -1,7 +1,14 @@
 // The namespaces whose pods bring a cluster up are spared the plugins that depend on a cluster that is up.
-import { namespaces } from "../../sdk/common-reads.ts";
-import { wrapHooks, type Hook } from "../../sdk/decorator.ts";
-import type { AdmissionRequest, KubeObject, Plugin, Read, View } from "../../sdk/index.ts";
+import {
+  namespaces,
+  wrapHooks,
+  type AdmissionRequest,
+  type Hook,
+  type KubeObject,
+  type Plugin,
+  type Read,
+  type View,
+} from "../../sdk/index.ts";
 
 export const RUN_LEVEL = "openshift.io/run-level";
 

@@ -1,8 +1,15 @@
 // pod-security: holds pods to a level of the Pod Security Standards, and can fill in what they lack to meet it.
 import * as z from "zod";
-import { parsePluginConfig } from "../../sdk/schemas.ts";
-import { expectShape, namespaces } from "../../sdk/index.ts";
-import type { AdmissionRequest, Context, Plugin, Rule, StoredObject } from "../../sdk/index.ts";
+import {
+  expectShape,
+  namespaces,
+  parsePluginConfig,
+  type AdmissionRequest,
+  type Context,
+  type Plugin,
+  type Rule,
+  type StoredObject,
+} from "../../sdk/index.ts";
 import { LEVELS } from "./levels.ts";
 import { podShape, type Pod } from "./pod.ts";
 import { repairPod } from "./repairs.ts";

@@ -1,6 +1,6 @@
 // The parts of a pod that the Pod Security Standards govern.
 import { shape } from "../../sdk/index.ts";
-import { podWith, seLinuxOptions, type ContainerList } from "../../kube/pods.ts";
+import { podWith, seLinuxOptions, type ContainerList } from "../../sdk/kube.ts";
 
 const profile = shape.object({ type: shape.string });
 const target = shape.object({ host: shape.string });

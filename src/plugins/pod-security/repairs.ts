@@ -1,4 +1,4 @@
-import { CONTAINER_LISTS } from "../../kube/pods.ts";
+import { CONTAINER_LISTS } from "../../sdk/kube.ts";
 import type { Check } from "./check.ts";
 import { describeContainer, NONE, runsOnWindows, type Container, type Pod } from "./pod.ts";
 

@@ -1,6 +1,6 @@
 // What an update can bring to a pod that exists.
 import { expectShape, shape, type AdmissionRequest } from "../../sdk/index.ts";
-import { CONTAINER_LISTS, podWith } from "../../kube/pods.ts";
+import { CONTAINER_LISTS, podWith } from "../../sdk/kube.ts";
 import { NONE, type Container, type Pod } from "./pod.ts";
 
 const imagesShape = podWith({}, { image: shape.string });

@@ -1,4 +1,4 @@
-import { CONTAINER_LISTS, type ContainerList } from "../../kube/pods.ts";
+import { CONTAINER_LISTS, type ContainerList } from "../../sdk/kube.ts";
 import type { Check, Report } from "./check.ts";
 import { describeContainer, NONE, quote, runsOnWindows, type Container, type Pod, type Volume } from "./pod.ts";
 

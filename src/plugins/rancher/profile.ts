@@ -1,5 +1,6 @@
-import { MASTERS_GROUP, serviceAccountUsername } from "../../kube/rbac.ts";
-import { wrapHooks, type BuiltIn, type Decorator, type Profile } from "../../sdk/decorator.ts";
+import type { BuiltIn, Decorator, Profile } from "../../sdk/decorator.ts";
+import { wrapHooks } from "../../sdk/index.ts";
+import { MASTERS_GROUP, serviceAccountUsername } from "../../sdk/kube.ts";
 import { clusterPlugins, downstreamClusterPlugins } from "./cluster-plugins.ts";
 import { PASSWORDS_NAMESPACE } from "./rules.ts";
 

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { labelKeyFault } from "../../kube/names.ts";
 import { selectorFaults } from "../../kube/selector-faults.ts";
-import { firstIssue } from "../../sdk/schemas.ts";
+import { firstIssue } from "../../sdk/issues.ts";
 import { PolicyFault } from "./errors.ts";
 
 export const optional = <T extends z.ZodType>(schema: T) =>

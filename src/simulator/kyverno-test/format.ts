@@ -3,7 +3,7 @@ import * as z from "zod";
 import { faultAt, type SourceDocument } from "../../documents/read.ts";
 import { isObject } from "../../kube/json.ts";
 import { listOf, optional } from "../../policies/common/fields.ts";
-import { firstIssue } from "../../sdk/schemas.ts";
+import { firstIssue } from "../../sdk/issues.ts";
 
 /** Kyverno reads a key in any case, and refuses one that it does not know. */
 function keys<Shape extends z.ZodRawShape>(shape: Shape) {

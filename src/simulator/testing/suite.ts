@@ -1,7 +1,7 @@
 // One document of a test file: a config, a state and their cases.
 import { dirname, isAbsolute, join } from "node:path";
 import type { KubeObject } from "../../kube/objects.ts";
-import { firstIssue } from "../../sdk/schemas.ts";
+import { firstIssue } from "../../sdk/issues.ts";
 import { asState } from "../../cluster/state-source.ts";
 import { objectsAt, readObjects, type SourceObject } from "../../documents/objects.ts";
 import { faultAt, type SourceDocument } from "../../documents/read.ts";

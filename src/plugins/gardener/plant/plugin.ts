@@ -1,7 +1,14 @@
 // PlantValidator: records who created a Plant, and admits it only in a living Project and with a Secret of its own.
-import { definePlugin, expectShape, Refusal, shape } from "../../../sdk/index.ts";
-import type { Read, StoredObject, View } from "../../../sdk/index.ts";
-import { qualifiedName } from "../../../kube/objects.ts";
+import {
+  definePlugin,
+  expectShape,
+  Refusal,
+  shape,
+  type Read,
+  type StoredObject,
+  type View,
+} from "../../../sdk/index.ts";
+import { qualifiedName } from "../../../sdk/kube.ts";
 import { reservationReads, Reservations, reservationWrites } from "../../reservations.ts";
 
 const GROUP = "core.gardener.cloud";

@@ -1,7 +1,7 @@
 // Gives a MachineDeployment that names no OperatingSystemProfile the default one of its operating system.
 import { definePlugin, expectShape, Refusal, shape } from "../../../sdk/index.ts";
-import { finishesDeletion } from "../../../kube/finalizers.ts";
-import { labelSelector } from "../../../kube/selector-faults.ts";
+import { labelSelector } from "../../../sdk/kube.ts";
+import { finishesDeletion } from "../../finalizers.ts";
 import { asksForCloudInit, readProviderConfig, UNUSABLE } from "./provider-config.ts";
 
 const PROFILE_ANNOTATION = "k8c.io/operating-system-profile";

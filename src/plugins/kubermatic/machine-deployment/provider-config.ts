@@ -1,6 +1,6 @@
 // The settings in a machine's `providerSpec.value`. The machine controller reads their keys in any letter case.
 import { expectShape, Refusal, shape } from "../../../sdk/index.ts";
-import type { JsonObject } from "../../../kube/json.ts";
+import type { JsonObject } from "../../../sdk/kube.ts";
 
 const FIELD = "spec.template.spec.providerSpec.value";
 

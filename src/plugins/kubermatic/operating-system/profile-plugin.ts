@@ -1,6 +1,6 @@
 // An OperatingSystemProfile has units only for Flatcar, and changes only together with its version.
 import { definePlugin } from "../../../sdk/index.ts";
-import { finishesDeletion } from "../../../kube/finalizers.ts";
+import { finishesDeletion } from "../../finalizers.ts";
 import { OSM_API, profileSpec, specOf } from "./specs.ts";
 import { text } from "./typed.ts";
 

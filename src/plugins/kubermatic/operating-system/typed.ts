@@ -1,6 +1,6 @@
 // Types that compare as Go's do once decoded: an absent field equals its zero value, unless presence counts.
 import { equalJson, shape } from "../../../sdk/index.ts";
-import { own, type JsonObject } from "../../../kube/json.ts";
+import { own, type JsonObject } from "../../../sdk/kube.ts";
 
 export interface Typed<T> {
   readonly shape: shape.Shape<T>;

@@ -1,5 +1,5 @@
 // The requests and the CPU limit that follow from a container's limits.
-import { Quantity } from "../../../kube/quantity.ts";
+import { Quantity } from "../../../sdk/kube.ts";
 
 export type Resource = "cpu" | "memory";
 

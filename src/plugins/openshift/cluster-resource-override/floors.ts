@@ -1,6 +1,6 @@
 // The least that a namespace's LimitRanges let a container ask for.
 import { expectShape, namespaces, Refusal, shape, type Cluster, type Read } from "../../../sdk/index.ts";
-import { Quantity } from "../../../kube/quantity.ts";
+import { Quantity } from "../../../sdk/kube.ts";
 import type { Amounts } from "./amounts.ts";
 
 const limitRanges: Read = {

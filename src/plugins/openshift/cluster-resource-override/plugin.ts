@@ -1,10 +1,18 @@
 // autoscaling.openshift.io/ClusterResourceOverride: derives requests from limits, so that nodes are overcommitted evenly.
 import * as z from "zod";
-import { parsePluginConfig } from "../../../sdk/schemas.ts";
-import { definePlugin, expectShape, shape } from "../../../sdk/index.ts";
-import type { AdmissionRequest, Context, Phase, Plugin, Rule, StoredObject } from "../../../sdk/index.ts";
-import { containerPath, containersOf, podWith } from "../../../kube/pods.ts";
-import { Quantity } from "../../../kube/quantity.ts";
+import {
+  definePlugin,
+  expectShape,
+  parsePluginConfig,
+  shape,
+  type AdmissionRequest,
+  type Context,
+  type Phase,
+  type Plugin,
+  type Rule,
+  type StoredObject,
+} from "../../../sdk/index.ts";
+import { containerPath, containersOf, podWith, Quantity } from "../../../sdk/kube.ts";
 import { configOf, INERT } from "../plugin-config.ts";
 import { inNamespace, POD_CREATION } from "../pod-creation.ts";
 import { overridesFor, type Percentages } from "./amounts.ts";

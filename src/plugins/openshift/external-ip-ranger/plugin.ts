@@ -1,8 +1,7 @@
 // network.openshift.io/ExternalIPRanger: a Service may claim external addresses only from the allowed ranges.
 import * as z from "zod";
-import { parsePluginConfig } from "../../../sdk/schemas.ts";
-import { definePlugin, expectShape, shape, type Action, type Plugin } from "../../../sdk/index.ts";
-import { finishesDeletion } from "../../../kube/finalizers.ts";
+import { definePlugin, expectShape, parsePluginConfig, shape, type Action, type Plugin } from "../../../sdk/index.ts";
+import { finishesDeletion } from "../../finalizers.ts";
 import { liesIn, parseAddress, parseNetwork } from "../addresses.ts";
 import { denyUnlessHeld } from "../forgiven.ts";
 import { configOf, INERT, parsedBy } from "../plugin-config.ts";

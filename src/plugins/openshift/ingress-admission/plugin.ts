@@ -1,7 +1,6 @@
 // route.openshift.io/IngressAdmission: choosing an Ingress's host names takes the same rights as a Route's.
 import * as z from "zod";
-import { parsePluginConfig } from "../../../sdk/schemas.ts";
-import { definePlugin, expectShape, shape, type Plugin } from "../../../sdk/index.ts";
+import { definePlugin, expectShape, parsePluginConfig, shape, type Plugin } from "../../../sdk/index.ts";
 import { denyUnlessHeld } from "../forgiven.ts";
 import { configOf } from "../plugin-config.ts";
 

@@ -1,6 +1,5 @@
 // security.openshift.io/NamespaceSecurityAllocation: gives each namespace the ids and the SELinux level that SCCs use.
-import { parsePluginConfig } from "../../../sdk/schemas.ts";
-import { definePlugin, type Plugin } from "../../../sdk/index.ts";
+import { definePlugin, parsePluginConfig, type Plugin } from "../../../sdk/index.ts";
 import { isRealOpenShift } from "../real-openshift.ts";
 import { allocate, isAnyWaiting, reads, writes } from "./allocate.ts";
 import { Pool, poolSchema } from "./pool.ts";

@@ -1,9 +1,15 @@
 // scheduling.openshift.io/PodNodeConstraints: only those who may bind pods to nodes may pick a pod's node.
 import * as z from "zod";
-import { parsePluginConfig } from "../../../sdk/schemas.ts";
-import { definePlugin, expectShape, shape, type Plugin, type Rule, type UserInfo } from "../../../sdk/index.ts";
-import { own } from "../../../kube/json.ts";
-import { labelKeyFault } from "../../../kube/names.ts";
+import {
+  definePlugin,
+  expectShape,
+  parsePluginConfig,
+  shape,
+  type Plugin,
+  type Rule,
+  type UserInfo,
+} from "../../../sdk/index.ts";
+import { labelKeyFault, own } from "../../../sdk/kube.ts";
 import { denyUnlessHeld } from "../forgiven.ts";
 import { configOf, INERT } from "../plugin-config.ts";
 import { POD_CREATION } from "../pod-creation.ts";

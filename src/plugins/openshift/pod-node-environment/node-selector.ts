@@ -1,4 +1,4 @@
-import { labelKeyFault, labelValueFault } from "../../../kube/names.ts";
+import { labelKeyFault, labelValueFault } from "../../../sdk/kube.ts";
 
 export type NodeSelector = ReadonlyMap<string, string>;
 

@@ -1,9 +1,20 @@
 // scheduling.openshift.io/OriginPodNodeEnvironment: keeps a namespace's pods on the nodes that its selector names.
 import * as z from "zod";
-import { parsePluginConfig } from "../../../sdk/schemas.ts";
-import { definePlugin, expectShape, namespaces, Refusal, shape } from "../../../sdk/index.ts";
-import type { AdmissionRequest, Context, Phase, Plugin, Read, StoredObject } from "../../../sdk/index.ts";
-import { own } from "../../../kube/json.ts";
+import {
+  definePlugin,
+  expectShape,
+  namespaces,
+  parsePluginConfig,
+  Refusal,
+  shape,
+  type AdmissionRequest,
+  type Context,
+  type Phase,
+  type Plugin,
+  type Read,
+  type StoredObject,
+} from "../../../sdk/index.ts";
+import { own } from "../../../sdk/kube.ts";
 import { parsedBy } from "../plugin-config.ts";
 import { inNamespace, POD_CREATION } from "../pod-creation.ts";
 import { parseNodeSelector, type NodeSelector } from "./node-selector.ts";

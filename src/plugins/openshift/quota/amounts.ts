@@ -1,7 +1,6 @@
 // Amounts by resource name, as in a quota's `hard` and `used` or a container's `requests`.
-import { Refusal } from "../../../sdk/index.ts";
-import { Quantity } from "../../../kube/quantity.ts";
-import * as shape from "../../../kube/shape.ts";
+import { Refusal, shape } from "../../../sdk/index.ts";
+import { Quantity } from "../../../sdk/kube.ts";
 
 export type Amounts = ReadonlyMap<string, Quantity>;
 

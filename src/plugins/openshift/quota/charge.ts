@@ -1,7 +1,6 @@
 // What a request costs one quota, whether it fits, and the status that records it.
 import { Refusal } from "../../../sdk/index.ts";
-import { own } from "../../../kube/json.ts";
-import { Quantity } from "../../../kube/quantity.ts";
+import { own, Quantity } from "../../../sdk/kube.ts";
 import { excess, largest, less, only, parseAmounts, printAmounts, sum, type Amounts } from "./amounts.ts";
 import { kindLimitedBy } from "./kinds.ts";
 import type { Reading } from "./meter.ts";

@@ -1,6 +1,6 @@
 // Keeps each quota's status true. Like admission, it writes against the resourceVersion that it counted from.
 import { equalJson, isApiError, type Controller, type KindRef, type StoredObject } from "../../../sdk/index.ts";
-import { qualifiedResource } from "../../../kube/objects.ts";
+import { qualifiedResource } from "../../../sdk/kube.ts";
 import { isRealOpenShift } from "../real-openshift.ts";
 import { excess, largest, only, parseAmounts, printAmounts, type Amounts } from "./amounts.ts";
 import { HOLD_MS, Holds, type ControllerContext } from "./holds.ts";

@@ -1,6 +1,6 @@
 // How one kind of object uses quota.
 import type { KubeObject } from "../../../sdk/index.ts";
-import { matchesSelector } from "../../../kube/selectors.ts";
+import { matchesSelector } from "../../../sdk/kube.ts";
 import { ONE, type Amounts } from "./amounts.ts";
 
 export interface Scope {

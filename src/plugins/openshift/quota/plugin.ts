@@ -1,7 +1,13 @@
 // quota.openshift.io/ClusterResourceQuota: one budget for all the namespaces that a selector picks.
 import { z } from "zod";
-import { parsePluginConfig } from "../../../sdk/schemas.ts";
-import { definePlugin, Refusal, type AdmissionRequest, type Cluster, type PluginFactory } from "../../../sdk/index.ts";
+import {
+  definePlugin,
+  parsePluginConfig,
+  Refusal,
+  type AdmissionRequest,
+  type Cluster,
+  type PluginFactory,
+} from "../../../sdk/index.ts";
 import { charged, chargeOf, refunded, type Demand } from "./charge.ts";
 import { quotaController } from "./controller.ts";
 import { meterOf, STANDARD_KINDS } from "./kinds.ts";

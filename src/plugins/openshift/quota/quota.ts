@@ -7,9 +7,7 @@ import {
   type Read,
   type StoredObject,
 } from "../../../sdk/index.ts";
-import { qualifiedResource } from "../../../kube/objects.ts";
-import { selectorFaults } from "../../../kube/selector-faults.ts";
-import { matchesSelector } from "../../../kube/selectors.ts";
+import { matchesSelector, qualifiedResource, selectorFaults } from "../../../sdk/kube.ts";
 import { NOTHING, type Amounts, type ResourceList } from "./amounts.ts";
 import { kindLimitedBy, meterOf } from "./kinds.ts";
 import type { Reading, Scope } from "./meter.ts";

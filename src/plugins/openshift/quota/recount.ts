@@ -1,6 +1,6 @@
 // What a quota's namespaces use: the objects in the snapshot, and the reservations that are still open.
 import type { Cluster } from "../../../sdk/index.ts";
-import { Quantity } from "../../../kube/quantity.ts";
+import { Quantity } from "../../../sdk/kube.ts";
 import { only, sum, type Amounts } from "./amounts.ts";
 import { outstanding, type ControllerContext, type Holds } from "./holds.ts";
 import { kindLimitedBy, meterOf } from "./kinds.ts";

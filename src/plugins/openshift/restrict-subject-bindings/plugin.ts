@@ -1,6 +1,6 @@
 // authorization.openshift.io/RestrictSubjectBindings: a namespace's restrictions say who may be given roles in it.
 import { definePlugin, expectShape, shape } from "../../../sdk/index.ts";
-import { qualifiedName } from "../../../kube/objects.ts";
+import { qualifiedName } from "../../../sdk/kube.ts";
 import { allows, reads, restrictionOf, subjectShape, type Subject } from "./restrictions.ts";
 
 const bindingShape = shape.object({ subjects: shape.list(subjectShape) });

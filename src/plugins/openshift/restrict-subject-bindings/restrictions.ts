@@ -1,7 +1,6 @@
 // Which subjects a namespace's RoleBindingRestrictions let in.
 import { expectShape, Refusal, shape, type Cluster, type Read, type StoredObject } from "../../../sdk/index.ts";
-import { labelSelector, selectorFaults } from "../../../kube/selector-faults.ts";
-import { matchesSelector } from "../../../kube/selectors.ts";
+import { labelSelector, matchesSelector, selectorFaults } from "../../../sdk/kube.ts";
 
 const labels = shape.list(labelSelector);
 

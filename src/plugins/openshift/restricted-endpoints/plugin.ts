@@ -1,7 +1,6 @@
 // network.openshift.io/RestrictedEndpointsAdmission: hand-made endpoints may not lead a Service into protected networks.
 import * as z from "zod";
-import { parsePluginConfig } from "../../../sdk/schemas.ts";
-import { definePlugin, equalJson, type Plugin } from "../../../sdk/index.ts";
+import { definePlugin, equalJson, parsePluginConfig, type Plugin } from "../../../sdk/index.ts";
 import { liesIn, parseAddress, parseNetwork, type Network } from "../addresses.ts";
 import { denyUnlessHeld } from "../forgiven.ts";
 import { configOf, INERT, parsedBy } from "../plugin-config.ts";

@@ -1,8 +1,15 @@
 // autoscaling.openshift.io/RunOnceDuration: caps how long a pod that does not restart for ever may run.
 import * as z from "zod";
-import { parsePluginConfig } from "../../../sdk/schemas.ts";
-import { definePlugin, expectShape, namespaces, Refusal, shape } from "../../../sdk/index.ts";
-import type { Plugin, StoredObject } from "../../../sdk/index.ts";
+import {
+  definePlugin,
+  expectShape,
+  namespaces,
+  parsePluginConfig,
+  Refusal,
+  shape,
+  type Plugin,
+  type StoredObject,
+} from "../../../sdk/index.ts";
 import { configOf, INERT } from "../plugin-config.ts";
 import { inNamespace, POD_CREATION } from "../pod-creation.ts";
 

@@ -1,6 +1,6 @@
 // Finds the first SCC that the pod's subjects may use and that the pod fits.
 import type { AdmissionRequest } from "../../../sdk/index.ts";
-import { containersOf } from "../../../kube/pods.ts";
+import { containersOf } from "../../../sdk/kube.ts";
 import { andThen } from "../and-then.ts";
 import { mayApply, type Editable, type Edits } from "./edits.ts";
 import { Faults } from "./faults.ts";

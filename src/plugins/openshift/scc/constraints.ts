@@ -1,6 +1,6 @@
 // The SecurityContextConstraints kind, and the defaults that OpenShift gives it.
 import { shape } from "../../../sdk/index.ts";
-import { seLinuxOptions } from "../../../kube/pods.ts";
+import { seLinuxOptions } from "../../../sdk/kube.ts";
 import { VOLUME_TYPES } from "./strategies/volumes.ts";
 
 export const SCC_GROUP = "security.openshift.io";

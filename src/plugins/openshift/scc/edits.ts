@@ -1,6 +1,6 @@
 // The defaults that an SCC would give a pod. They are kept beside the pod, so that trying an SCC copies nothing.
 import { stringifyJson } from "../../../sdk/index.ts";
-import { containerPath, type ContainerSecurityContext, type PodSecurityContext } from "../../../kube/pods.ts";
+import { containerPath, type ContainerSecurityContext, type PodSecurityContext } from "../../../sdk/kube.ts";
 import { annotate, type Placed, type Pod } from "./pod.ts";
 import { POD_SECCOMP } from "./strategies/seccomp.ts";
 

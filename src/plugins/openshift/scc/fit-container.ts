@@ -1,5 +1,5 @@
 // Holds one container against a policy. A setting that it inherits unchanged from the pod is checked with the pod.
-import { containerPath, type ContainerSecurityContext } from "../../../kube/pods.ts";
+import { containerPath, type ContainerSecurityContext } from "../../../sdk/kube.ts";
 import type { Faults } from "./faults.ts";
 import type { Placed, Pod } from "./pod.ts";
 import type { Policy } from "./policy.ts";

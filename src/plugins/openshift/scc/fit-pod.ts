@@ -1,5 +1,5 @@
 // Holds a pod against one policy: what the policy objects to, and which defaults it would add.
-import type { PodSecurityContext } from "../../../kube/pods.ts";
+import type { PodSecurityContext } from "../../../sdk/kube.ts";
 import type { Edits } from "./edits.ts";
 import type { Faults } from "./faults.ts";
 import { fitContainer } from "./fit-container.ts";

@@ -1,6 +1,6 @@
 // Who may use an SCC: those whom it lists, and those who hold the verb `use` on it in the pod's namespace.
 import type { Access, UserInfo } from "../../../sdk/index.ts";
-import { serviceAccountUsername } from "../../../kube/rbac.ts";
+import { serviceAccountUsername } from "../../../sdk/kube.ts";
 import { andThen } from "../and-then.ts";
 import type { Pod } from "./pod.ts";
 import type { SccContext } from "./policies.ts";

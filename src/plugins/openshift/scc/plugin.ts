@@ -1,6 +1,6 @@
 // security.openshift.io/SecurityContextConstraint: admits a pod under an SCC, and gives it that SCC's defaults.
 import { definePlugin, expectShape, Refusal, type AdmissionRequest } from "../../../sdk/index.ts";
-import { CONTAINER_LISTS } from "../../../kube/pods.ts";
+import { CONTAINER_LISTS } from "../../../sdk/kube.ts";
 import { andThen } from "../and-then.ts";
 import { searchSccs, type Search } from "./choose.ts";
 import { applyEdits, type Editable } from "./edits.ts";

@@ -1,6 +1,6 @@
 // The parts of a pod that SCCs govern.
 import { shape } from "../../../sdk/index.ts";
-import { containerSecurityContext, podSecurityContext, podWith, type PlacedContainer } from "../../../kube/pods.ts";
+import { containerSecurityContext, podSecurityContext, podWith, type PlacedContainer } from "../../../sdk/kube.ts";
 import { volume } from "./strategies/volumes.ts";
 
 /** Names the SCC that admitted the pod. Anyone can write it, so it is never more than a hint. */

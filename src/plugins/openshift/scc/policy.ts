@@ -1,6 +1,6 @@
 // An SCC made ready to judge the pods of one namespace.
 import type { Action, StoredObject } from "../../../sdk/index.ts";
-import type { SeLinuxOptions } from "../../../kube/pods.ts";
+import type { SeLinuxOptions } from "../../../sdk/kube.ts";
 import { Unusable, type Allocation } from "./allocation.ts";
 import { defaultedFields, SCC_GROUP, SCC_RESOURCE, sccShape, type DefaultedScc, type Scc } from "./constraints.ts";
 import { laxityOf, type Ranked } from "./ranking.ts";

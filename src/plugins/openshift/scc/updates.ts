@@ -1,6 +1,5 @@
 // Updates that need no SCC. The garbage collector and the network plugin may use none, and must update any pod.
-import { sameQuantity } from "../../../kube/quantity.ts";
-import { isObject, own } from "../../../kube/json.ts";
+import { isObject, own, sameQuantity } from "../../../sdk/kube.ts";
 
 const BOOKKEEPING = new Set([
   "metadata.ownerReferences",

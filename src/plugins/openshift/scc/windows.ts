@@ -1,6 +1,6 @@
 // A pod need only say that it is for Windows to be outside SCCs. What it asks of its node still takes a grant.
 import { expectShape, Refusal, shape, type AdmissionRequest } from "../../../sdk/index.ts";
-import { containersOf, podWith } from "../../../kube/pods.ts";
+import { containersOf, podWith } from "../../../sdk/kube.ts";
 import { firstGranted, subjectsOf } from "./grants.ts";
 import type { Pod } from "./pod.ts";
 import { policiesOf, type SccContext } from "./policies.ts";

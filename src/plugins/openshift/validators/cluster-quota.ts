@@ -1,7 +1,6 @@
 // quota.openshift.io/ValidateClusterResourceQuota: a quota selects some namespaces, and is a valid ResourceQuota.
 import { shape } from "../../../sdk/index.ts";
-import { labelKeyFault } from "../../../kube/names.ts";
-import { labelSelector, selectorFaults } from "../../../kube/selector-faults.ts";
+import { labelKeyFault, labelSelector, selectorFaults } from "../../../sdk/kube.ts";
 import { fault, type Faults } from "./faults.ts";
 import { amountFaults, amounts, quotaSpec, quotaSpecFaults } from "./quota-spec.ts";
 import { validator } from "./validator.ts";

@@ -1,7 +1,6 @@
 // The checks that the validators share. Each yields its faults, so that a refusal can stop at the first hundred.
 import { shape } from "../../../sdk/index.ts";
-import { dnsSubdomainFault } from "../../../kube/names.ts";
-import type { FieldFault } from "../../../kube/selector-faults.ts";
+import { dnsSubdomainFault, type FieldFault } from "../../../sdk/kube.ts";
 
 export type Faults = Iterable<FieldFault>;
 

@@ -1,8 +1,6 @@
 // Kubernetes' rules for the spec and the amounts of a ResourceQuota, which a ClusterResourceQuota embeds.
 import { shape } from "../../../sdk/index.ts";
-import { labelKeyFault } from "../../../kube/names.ts";
-import { Quantity } from "../../../kube/quantity.ts";
-import { operatorFaults } from "../../../kube/selector-faults.ts";
+import { labelKeyFault, operatorFaults, Quantity } from "../../../sdk/kube.ts";
 import { each, fault, faultIn, oneOf, type Faults } from "./faults.ts";
 
 export const amounts = shape.map(shape.nullable(shape.stringOrNumber));

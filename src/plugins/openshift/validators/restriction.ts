@@ -1,6 +1,6 @@
 // authorization.openshift.io/ValidateRoleBindingRestriction: a restriction admits one kind of subject, and some of them.
 import { shape } from "../../../sdk/index.ts";
-import { labelSelector, selectorFaults } from "../../../kube/selector-faults.ts";
+import { labelSelector, selectorFaults } from "../../../sdk/kube.ts";
 import { each, fault } from "./faults.ts";
 import { validator } from "./validator.ts";
 

@@ -1,6 +1,6 @@
 // The validators of the cluster's smaller configuration resources. All of them are singletons.
 import { shape } from "../../../sdk/index.ts";
-import { isObject } from "../../../kube/json.ts";
+import { isObject } from "../../../sdk/kube.ts";
 import { fault, optionalReference, reference } from "./faults.ts";
 import { CONFIG_GROUP, validator } from "./validator.ts";
 

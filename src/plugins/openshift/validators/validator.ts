@@ -1,6 +1,6 @@
 // Turns the checks of one custom resource into a plugin that answers as the API server does for its own kinds.
 import { definePlugin, expectShape, shape, type Plugin, type Rule } from "../../../sdk/index.ts";
-import { finishesDeletion } from "../../../kube/finalizers.ts";
+import { finishesDeletion } from "../../finalizers.ts";
 import { fault, type Faults } from "./faults.ts";
 
 export const CONFIG_GROUP = "config.openshift.io";

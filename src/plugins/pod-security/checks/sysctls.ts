@@ -1,4 +1,4 @@
-import { SAFE_SYSCTLS } from "../../../kube/sysctls.ts";
+import { SAFE_SYSCTLS } from "../../sysctls.ts";
 import type { Check } from "../check.ts";
 import { NONE, quote } from "../pod.ts";
 

@@ -1,6 +1,6 @@
 // What the LDAP and Active Directory providers' configurations hold.
 import { shape } from "../../../sdk/index.ts";
-import { ldapFilterFault } from "../../../kube/ldap-filter.ts";
+import { ldapFilterFault } from "../../ldap-filter.ts";
 
 const { boolean, integer, string } = shape;
 

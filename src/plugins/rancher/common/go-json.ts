@@ -1,6 +1,6 @@
 // Rancher decodes JSON held in a string with Go, where a key matches in any case, every repeat of a key must have the
 // right type, and `1.0` is no integer. `JSON.parse` hides all three, so the members are read as text.
-import { endOfString } from "../../../kube/json.ts";
+import { endOfString } from "../../../sdk/kube.ts";
 import { invalid } from "./review.ts";
 
 function isObjectOrNull(json: string): boolean {

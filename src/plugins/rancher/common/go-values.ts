@@ -1,5 +1,5 @@
 // Text as Go's standard library reads it, since Rancher will go on to parse it with that.
-import { parseGoDuration } from "../../../kube/duration.ts";
+import { parseGoDuration } from "../../../sdk/kube.ts";
 
 /** A decimal of 64 bits, with an optional sign and leading zeros. */
 export function parseInteger(text: string): bigint | undefined {

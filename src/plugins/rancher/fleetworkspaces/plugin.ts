@@ -1,6 +1,12 @@
-import { definePlugin, Refusal, shape } from "../../../sdk/index.ts";
-import type { AdmissionRequest, StoredObject, UserInfo } from "../../../sdk/index.ts";
-import { dnsLabelFault } from "../../../kube/names.ts";
+import {
+  definePlugin,
+  Refusal,
+  shape,
+  type AdmissionRequest,
+  type StoredObject,
+  type UserInfo,
+} from "../../../sdk/index.ts";
+import { dnsLabelFault } from "../../../sdk/kube.ts";
 import { isDryRun, objectsOf, rehearsalOf } from "../common/review.ts";
 import { annotate } from "../common/stamp.ts";
 import { generateName } from "../generated-name.ts";

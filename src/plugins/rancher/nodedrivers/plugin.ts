@@ -7,7 +7,7 @@ import {
   type Read,
   type StoredObject,
 } from "../../../sdk/index.ts";
-import { qualifiedName } from "../../../kube/objects.ts";
+import { qualifiedName } from "../../../sdk/kube.ts";
 import { deletedName, objectsOf } from "../common/review.ts";
 import { management, MANAGEMENT_API_VERSION, rancherRule } from "../rules.ts";
 

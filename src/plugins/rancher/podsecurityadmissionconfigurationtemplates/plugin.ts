@@ -7,8 +7,7 @@ import {
   type Read,
   type shape,
 } from "../../../sdk/index.ts";
-import { dnsLabelFault, dnsSubdomainFault } from "../../../kube/names.ts";
-import { qualifiedName } from "../../../kube/objects.ts";
+import { dnsLabelFault, dnsSubdomainFault, qualifiedName } from "../../../sdk/kube.ts";
 import { listNames, MANAGEMENT_CLUSTERS, PROVISIONING_CLUSTERS } from "../common/clusters.ts";
 import { parseInteger } from "../common/go-values.ts";
 import { check, deletedName, onlyDropsFinalizers } from "../common/review.ts";

@@ -1,5 +1,5 @@
 // The default requests and limits for containers, which a project holds in its spec and a namespace in an annotation.
-import { Quantity } from "../../../kube/quantity.ts";
+import { Quantity } from "../../../sdk/kube.ts";
 import { invalid, refuseAll } from "../rbac/checks.ts";
 
 const PAIRS = [

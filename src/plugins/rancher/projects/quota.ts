@@ -1,5 +1,5 @@
 import { shape } from "../../../sdk/index.ts";
-import type { Quantity } from "../../../kube/quantity.ts";
+import type { Quantity } from "../../../sdk/kube.ts";
 import { invalid } from "../rbac/checks.ts";
 import { CONTAINER_LIMIT_KEYS, readQuantity } from "./container-limits.ts";
 

@@ -1,8 +1,6 @@
 // The customization of the cluster agent's and the Fleet agent's Deployments.
 import { shape } from "../../../sdk/index.ts";
-import { labelKeyFault } from "../../../kube/names.ts";
-import { Quantity } from "../../../kube/quantity.ts";
-import { labelSelector, selectorFaults, type FieldFault } from "../../../kube/selector-faults.ts";
+import { labelKeyFault, labelSelector, Quantity, selectorFaults, type FieldFault } from "../../../sdk/kube.ts";
 import { schedulingCustomization } from "../common/scheduling.ts";
 
 const { list, object } = shape;

@@ -1,6 +1,5 @@
 import { shape, type Context, type Read, type StoredObject, type Write } from "../../../sdk/index.ts";
-import { parseGoDuration } from "../../../kube/duration.ts";
-import { labelSelector } from "../../../kube/selector-faults.ts";
+import { labelSelector, parseGoDuration } from "../../../sdk/kube.ts";
 import { LOCAL_CLUSTER, MANAGEMENT_CLUSTERS, PROVISIONING_CLUSTERS } from "../common/clusters.ts";
 import { features } from "../common/scheduling.ts";
 import { TEMPLATE_FIELD, templates } from "../common/template.ts";

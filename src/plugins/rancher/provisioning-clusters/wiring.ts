@@ -2,7 +2,7 @@
 // machines, and a flag names it.
 import { createHash } from "node:crypto";
 import { equalJson, type shape } from "../../../sdk/index.ts";
-import { isObject } from "../../../kube/json.ts";
+import { isObject } from "../../../sdk/kube.ts";
 import { CONFIG_FILE_FLAG } from "../common/pod-security.ts";
 import { invalid } from "../common/review.ts";
 import type { fileSource, ProvisioningCluster, RkeConfig, selectorFile } from "./cluster.ts";

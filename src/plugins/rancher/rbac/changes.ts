@@ -1,6 +1,6 @@
 // What an update changes. Rancher's own client rewrites objects with and without their zero values, which is no change.
 import { equalJson, type AdmissionRequest } from "../../../sdk/index.ts";
-import { isObject, own } from "../../../kube/json.ts";
+import { isObject, own } from "../../../sdk/kube.ts";
 import { invalid } from "./checks.ts";
 
 const ENVELOPE = ["apiVersion", "kind", "metadata"];

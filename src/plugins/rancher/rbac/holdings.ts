@@ -7,7 +7,7 @@ import {
   type UserInfo,
   type View,
 } from "../../../sdk/index.ts";
-import { RuleCover, type Gap } from "../../../kube/rule-cover.ts";
+import { RuleCover, type Gap } from "./rule-cover.ts";
 import { flattenStored, type templateReads } from "./flatten.ts";
 import type { ClusterBinding, clusterBindings, projectBindings, Stored } from "./kinds.ts";
 import { callerKeys } from "./subjects.ts";

@@ -1,6 +1,6 @@
 // Rancher's RBAC kinds: the types of their fields, and what the snapshot keeps of them.
 import { shape, type PolicyRule, type Read, type StoredObject } from "../../../sdk/index.ts";
-import { policyRuleShape } from "../../../kube/rbac.ts";
+import { policyRuleShape } from "../../../sdk/kube.ts";
 import { MANAGEMENT_API_VERSION } from "../rules.ts";
 import { holderKeys, subjectFields } from "./subjects.ts";
 

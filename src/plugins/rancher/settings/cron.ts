@@ -1,5 +1,5 @@
 // Schedules as robfig/cron 1.2 reads them, which is what Rancher runs them with.
-import { parseGoDuration } from "../../../kube/duration.ts";
+import { parseGoDuration } from "../../../sdk/kube.ts";
 import { parseInteger } from "../common/go-values.ts";
 
 const DESCRIPTORS = ["@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"];

@@ -1,7 +1,7 @@
 // Sessions and inactive users: nobody may be disabled or deleted while a session of theirs could still be open.
 // Another Setting that is missing or unreadable sets no bound, or it could never be worked around.
 import type { View } from "../../../sdk/index.ts";
-import { parseGoDuration } from "../../../kube/duration.ts";
+import { parseGoDuration } from "../../../sdk/kube.ts";
 import { durationFault, parseInteger } from "../common/go-values.ts";
 import { effectiveValue, type Setting } from "../common/settings.ts";
 

@@ -1,8 +1,15 @@
 // image.openshift.io/ImageLimitRange: holds images and image streams to the LimitRanges of their namespace.
-import { definePlugin, expectShape, Refusal, shape } from "../../../../sdk/index.ts";
-import type { AdmissionRequest, Context, Read, StoredObject } from "../../../../sdk/index.ts";
-import { own } from "../../../../kube/json.ts";
-import { Quantity } from "../../../../kube/quantity.ts";
+import {
+  definePlugin,
+  expectShape,
+  Refusal,
+  shape,
+  type AdmissionRequest,
+  type Context,
+  type Read,
+  type StoredObject,
+} from "../../../../sdk/index.ts";
+import { own, Quantity } from "../../../../sdk/kube.ts";
 import { imageShape, sizeOf } from "./size.ts";
 import { holdingsOf, streamShape } from "./stream.ts";
 

@@ -1,6 +1,6 @@
 // The size of an image that is being pushed.
 import { expectShape, Refusal, shape } from "../../../../sdk/index.ts";
-import { parseJson } from "../../../../kube/json.ts";
+import { parseJson } from "../../../../sdk/kube.ts";
 
 export const imageShape = shape.object({
   dockerImageMetadata: shape.object({ Size: shape.integer }),

@@ -1,6 +1,5 @@
 // The execution rules' verdict on one image.
-import { own } from "../../../../kube/json.ts";
-import { matchesSelector, type Labels } from "../../../../kube/selectors.ts";
+import { matchesSelector, own, type Labels } from "../../../../sdk/kube.ts";
 import { IMAGE_CONDITIONS, type ExecutionRule } from "./config.ts";
 import type { Resolution } from "./resolve.ts";
 

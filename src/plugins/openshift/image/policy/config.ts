@@ -1,6 +1,6 @@
 // ImagePolicyConfig, as OpenShift reads it. A `null` is an absent key.
 import { z } from "zod";
-import { selectorFaults } from "../../../../kube/selector-faults.ts";
+import { selectorFaults } from "../../../../sdk/kube.ts";
 
 const orElse = <T>(schema: z.ZodType<T>, fallback: NoInfer<T>) => schema.nullish().transform((it) => it ?? fallback);
 const listOf = <T>(item: z.ZodType<T>) => orElse(z.array(item), []);

@@ -1,7 +1,12 @@
 // image.openshift.io/ImagePolicy: resolves the images of pods and their templates, and decides which may run.
-import { parsePluginConfig } from "../../../../sdk/schemas.ts";
-import { definePlugin, type AdmissionRequest, type Context, type PluginFactory } from "../../../../sdk/index.ts";
-import { own } from "../../../../kube/json.ts";
+import {
+  definePlugin,
+  parsePluginConfig,
+  type AdmissionRequest,
+  type Context,
+  type PluginFactory,
+} from "../../../../sdk/index.ts";
+import { own } from "../../../../sdk/kube.ts";
 import { andThen } from "../../and-then.ts";
 import { parseReference, printReference } from "../reference.ts";
 import { objection } from "./conditions.ts";

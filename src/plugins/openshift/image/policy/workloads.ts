@@ -1,7 +1,6 @@
 // Where each kind keeps its pod, and which of its images a request changes.
 import { expectShape, Refusal, shape, type AdmissionRequest, type KubeObject } from "../../../../sdk/index.ts";
-import { own } from "../../../../kube/json.ts";
-import { containerPath, containersOf, podWith } from "../../../../kube/pods.ts";
+import { containerPath, containersOf, own, podWith } from "../../../../sdk/kube.ts";
 
 const RESOLVE_NAMES = "alpha.image.policy.openshift.io/resolve-names";
 

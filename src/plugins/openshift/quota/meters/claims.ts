@@ -1,6 +1,5 @@
 import { expectShape, shape } from "../../../../sdk/index.ts";
-import { own } from "../../../../kube/json.ts";
-import { Quantity } from "../../../../kube/quantity.ts";
+import { own, Quantity } from "../../../../sdk/kube.ts";
 import { largest, ONE, parseAmounts, resourceList } from "../amounts.ts";
 import { hasClassIn, type Meter } from "../meter.ts";
 

@@ -1,6 +1,5 @@
 import { expectShape, shape, type KubeObject } from "../../../../sdk/index.ts";
-import { own } from "../../../../kube/json.ts";
-import { containersOf } from "../../../../kube/pods.ts";
+import { containersOf, own } from "../../../../sdk/kube.ts";
 import { ONE } from "../amounts.ts";
 import { hasClassIn, type Meter, type Scope } from "../meter.ts";
 import { POD_FIELDS, podShape, podTotal, type Pod } from "./pod-totals.ts";

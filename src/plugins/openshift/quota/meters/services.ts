@@ -1,5 +1,5 @@
 import { expectShape, shape } from "../../../../sdk/index.ts";
-import { Quantity } from "../../../../kube/quantity.ts";
+import { Quantity } from "../../../../sdk/kube.ts";
 import { ONE } from "../amounts.ts";
 import type { Meter } from "../meter.ts";
 

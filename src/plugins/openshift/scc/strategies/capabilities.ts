@@ -1,4 +1,4 @@
-import type { Capabilities } from "../../../../kube/pods.ts";
+import type { Capabilities } from "../../../../sdk/kube.ts";
 import type { Scc } from "../constraints.ts";
 
 const NONE: readonly string[] = [];

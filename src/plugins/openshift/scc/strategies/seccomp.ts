@@ -1,5 +1,5 @@
 // A profile has two spellings: a name in an annotation or an SCC, and a field of a security context.
-import type { SeccompProfile } from "../../../../kube/pods.ts";
+import type { SeccompProfile } from "../../../../sdk/kube.ts";
 
 export const POD_SECCOMP = "seccomp.security.alpha.kubernetes.io/pod";
 export const CONTAINER_SECCOMP_PREFIX = "container.seccomp.security.alpha.kubernetes.io/";

@@ -1,4 +1,4 @@
-import type { SeLinuxOptions } from "../../../../kube/pods.ts";
+import type { SeLinuxOptions } from "../../../../sdk/kube.ts";
 import type { Allocation } from "../allocation.ts";
 import type { Scc } from "../constraints.ts";
 import { unknownStrategy } from "./ids.ts";

@@ -1,4 +1,4 @@
-import { SAFE_SYSCTLS } from "../../../../kube/sysctls.ts";
+import { SAFE_SYSCTLS } from "../../../sysctls.ts";
 import type { Scc } from "../constraints.ts";
 
 export function allowsSysctl({ forbiddenSysctls, allowedUnsafeSysctls }: Scc, name: string): boolean {

@@ -1,5 +1,5 @@
 import { shape } from "../../../../sdk/index.ts";
-import { isObject } from "../../../../kube/json.ts";
+import { isObject } from "../../../../sdk/kube.ts";
 import type { Faults } from "../faults.ts";
 import { holdsOnlyAccountToken } from "./account-token.ts";
 

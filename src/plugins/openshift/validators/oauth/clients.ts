@@ -1,6 +1,6 @@
 // The providers to which the cluster is an OAuth client.
 import { isIP } from "node:net";
-import { dnsSubdomainFault } from "../../../../kube/names.ts";
+import { dnsSubdomainFault } from "../../../../sdk/kube.ts";
 import { each, fault, optionalReference, required, requiredReference, type Faults } from "../faults.ts";
 import type { Block, Provider } from "./shapes.ts";
 import { httpsUrlFaults, parseUrl } from "./url.ts";

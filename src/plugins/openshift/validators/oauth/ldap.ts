@@ -1,5 +1,5 @@
 import { unescape } from "node:querystring";
-import { ldapFilterFault } from "../../../../kube/ldap-filter.ts";
+import { ldapFilterFault } from "../../../ldap-filter.ts";
 import { fault, faultIn, optionalReference, required, type Faults } from "../faults.ts";
 import type { Block } from "./shapes.ts";
 import { hasBadEscape, parseUrl, type UrlParts } from "./url.ts";

@@ -1,5 +1,5 @@
 // config.openshift.io/ValidateOAuth: the OAuth server can start with these settings, and everybody can still log in.
-import { parseGoDuration } from "../../../../kube/duration.ts";
+import { parseGoDuration } from "../../../../sdk/kube.ts";
 import { each, fault, notNegative, optionalReference, type Faults } from "../faults.ts";
 import { CONFIG_GROUP, validator } from "../validator.ts";
 import { providerFaults } from "./providers.ts";

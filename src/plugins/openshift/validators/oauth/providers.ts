@@ -1,6 +1,6 @@
 // One identity provider: its name, its type and the block of that type.
 import { unescape } from "node:querystring";
-import { pathSegmentFault } from "../../../../kube/names.ts";
+import { pathSegmentFault } from "../../../../sdk/kube.ts";
 import { fault, faultIn, oneOf, optionalReference, required, requiredReference, type Faults } from "../faults.ts";
 import { gitHubFaults, gitLabFaults, googleFaults, openIdFaults } from "./clients.ts";
 import { ldapFaults } from "./ldap.ts";

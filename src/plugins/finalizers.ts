@@ -1,5 +1,4 @@
-import { equalJson } from "./json.ts";
-import type { KubeObject } from "./objects.ts";
+import { equalJson, type KubeObject } from "../sdk/index.ts";
 
 const NOT_CONTENT = { apiVersion: undefined, kind: undefined, metadata: undefined };
 

@@ -1,7 +1,7 @@
 // Kubernetes' escalation test: each single permission of a rule must lie in one held rule.
 // A rule stands for the product of its lists, which is never spelled out. The search takes one list at a time, keeps the
 // held rules that still apply, and goes on only once for each distinct set of them.
-import type { PolicyRule } from "./rbac.ts";
+import type { PolicyRule } from "../../../sdk/index.ts";
 
 /** Crafted rules can still force the whole product, so a comparison gives up after this many look-ups. */
 const MAX_LOOKUPS = 10_000_000;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { RuleCover } from "../../src/kube/rule-cover.ts";
+import { RuleCover } from "../../../../src/plugins/rancher/rbac/rule-cover.ts";
 
 const gapOf = (held, wanted) => new RuleCover(held).firstGap(wanted);
 const range = (prefix, length) => Array.from({ length }, (_, at) => `${prefix}${at}`);

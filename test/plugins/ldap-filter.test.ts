@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ldapFilterFault } from "../../src/kube/ldap-filter.ts";
+import { ldapFilterFault } from "../../src/plugins/ldap-filter.ts";
 
 test.each([
   "(uid=kim)",
