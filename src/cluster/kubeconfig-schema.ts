@@ -20,7 +20,7 @@ const unsupported = (advice: string) =>
     .optional();
 
 export const fileSchema = z.object({
-  kind: z.literal(["Config", ""]).nullish(),
+  kind: z.literal(["Config", ""], "expected Config").nullish(),
   "current-context": text,
   contexts: named,
   clusters: named,

@@ -3,6 +3,8 @@ import { randomUUID } from "node:crypto";
 import { readObjects, type SourceObject } from "../documents/objects.ts";
 import { faultAt } from "../documents/read.ts";
 import { withAggregatedRules } from "../kube/aggregation.ts";
+import { dropUnstoredNulls } from "../kube/defaults/defaults.ts";
+import { isMistyped } from "../kube/known-kinds.ts";
 import { cloneJson, equalJson } from "../kube/json.ts";
 import { groupOf, type KindRef, type ListOptions, qualifiedName, type StoredObject } from "../kube/objects.ts";
 import type { ClusterSource } from "./api.ts";
@@ -20,7 +22,11 @@ export async function loadState(path: string): Promise<StoredObject[]> {
 export function asState(objects: readonly SourceObject[]): StoredObject[] {
   const seen = new Map<string, SourceObject>();
   for (const source of objects) {
-    const { kind, metadata } = source.value;
+    dropUnstoredNulls(source.value);
+    const { apiVersion, kind, metadata } = source.value;
+    // No plugin would ever see it. A state serves its objects at any version.
+    if (isMistyped(groupOf(apiVersion), "v1", kind))
+      throw faultAt(source, ["kind"], `${apiVersion} has no kind ${JSON.stringify(kind)}; check its spelling and case`);
     if (!metadata.name) throw faultAt(source, ["metadata", "name"], `the ${kind} has no metadata.name`);
     const name = qualifiedName(metadata.name, metadata.namespace);
     const key = `${groupKind(source.value)}/${name}`;

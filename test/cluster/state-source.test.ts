@@ -33,10 +33,22 @@ test("reads lists and nested folders, and a mounted ConfigMap once", async () =>
 test.each([
   ["kind: Pod", /s.yaml:1: the object has no apiVersion/],
   [yaml(""), /s.yaml:4: the ConfigMap has no metadata.name/],
+  [yaml("a").replace("ConfigMap", "configmap"), /s.yaml:2: v1 has no kind "configmap"/],
   [yaml(7), /s.yaml:4: metadata.name must be a string/],
   [`${yaml("a")}---\n${yaml("a")}data: {}`, /s.yaml:6: ConfigMap a is also at .*s.yaml:1/],
 ])("refuses the state %j", async (text, message) => {
   await expect(loadState(folder({ "s.yaml": text }))).rejects.toThrow(message);
+});
+
+test("nulls go as they do on the way into a cluster, but for a custom resource's own", async () => {
+  const text = `{apiVersion: v1, kind: Pod, metadata: {name: a, labels: {b: }}, spec: {containers: [{args: [x, ~], env: }]}}
+---
+{apiVersion: example.com/v1, kind: Widget, metadata: {name: a, labels: }, spec: }`;
+  const objects = await loadState(folder({ "s.yaml": text }));
+  expect(objects.map(({ metadata, spec }) => [metadata.labels, spec])).toEqual([
+    [{}, { containers: [{ args: ["x", ""] }] }],
+    [undefined, null],
+  ]);
 });
 
 test("an object given twice alike counts once", async () => {

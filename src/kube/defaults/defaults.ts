@@ -88,8 +88,13 @@ const BY_KIND: Readonly<Record<string, (object: KubeObject) => void>> = {
   [`${RBAC}/ClusterRoleBinding`]: defaultBinding,
 };
 
-export function setDefaults(object: KubeObject): void {
+/** Only a custom resource's schema can let a null stay. */
+export function dropUnstoredNulls(object: KubeObject): void {
   dropNulls(isKubernetesGroup(groupOf(object.apiVersion ?? "")) ? object : object.metadata);
+}
+
+export function setDefaults(object: KubeObject): void {
+  dropUnstoredNulls(object);
   omitZero(ensure(object, "metadata"), "name generateName namespace labels annotations finalizers ownerReferences");
   (own(BY_KIND, groupKind(object)) ?? defaultWorkload)(object);
 }

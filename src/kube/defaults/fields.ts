@@ -41,8 +41,15 @@ export function omitZero(targets: JsonObject | JsonObject[], fields: string): vo
     for (const key of fields.split(" ")) if (isZero(target[key])) delete target[key];
 }
 
+/** As `kubectl apply` and the decoder do between them. In a list of texts, a null is an empty one. */
 export function dropNulls(value: unknown): void {
-  if (Array.isArray(value)) value.forEach(dropNulls);
+  if (Array.isArray(value)) {
+    const holdsTexts = value.every((item) => item === null || typeof item === "string");
+    for (const [at, item] of value.entries()) {
+      if (holdsTexts && item === null) value[at] = "";
+      else dropNulls(item);
+    }
+  }
   if (!isObject(value)) return;
   for (const key of Object.keys(value)) {
     if (value[key] === null) delete value[key];

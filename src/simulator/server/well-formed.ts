@@ -14,6 +14,7 @@ const quantity: shape.Shape<unknown> = (value) =>
   Quantity.parse(value) ? undefined : { path: "", expected: "a quantity, such as 500m or 1Gi" };
 const amounts = shape.map(shape.nullable(quantity));
 const texts = shape.map(shape.nullable(string));
+const words = list(shape.nullable(string));
 
 const metadata = object({
   name: string,
@@ -38,8 +39,8 @@ const pod = podWith(
   },
   {
     image: string,
-    command: shape.strings,
-    args: shape.strings,
+    command: words,
+    args: words,
     env: list(object({ name: string, value: string })),
     ports: list(object({ containerPort: integer, hostPort: integer })),
     resources: object({ limits: amounts, requests: amounts }),
