@@ -1,4 +1,4 @@
-import { readdir, realpath, stat } from "node:fs/promises";
+import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { noteInput } from "../base/inputs.ts";
 import { unreadable } from "./read.ts";
@@ -16,23 +16,25 @@ export async function manifestFiles(
   const files: string[] = [];
   const visited = new Set<string>();
 
-  async function visit(path: string): Promise<void> {
+  function visit(path: string): void {
     const wanted = path === root || MANIFEST_NAME.test(path);
-    const stats = await stat(path).catch((error: NodeJS.ErrnoException) => {
-      // A dangling link matters only if it was meant to be a manifest.
-      if (wanted || error.code !== "ENOENT") throw error;
-    });
+    // A dangling link matters only if it was meant to be a manifest.
+    const stats = statSync(path, { throwIfNoEntry: wanted });
     if (path === root && !stats?.isDirectory()) return void files.push(path);
     if (!stats?.isDirectory() && !(wanted && stats?.isFile())) return;
-    const real = await realpath(path);
+    const real = realpathSync.native(path);
     if (visited.has(real)) return;
     visited.add(real);
     if (stats.isFile()) return void files.push(path);
     noteInput(path);
-    for (const name of (await readdir(path)).sort()) if (isSearched(name)) await visit(join(path, name));
+    for (const name of readdirSync(path).sort()) if (isSearched(name)) visit(join(path, name));
   }
 
   noteInput(root);
-  await visit(root).catch((error: NodeJS.ErrnoException) => Promise.reject(unreadable(error.path ?? root, error)));
+  try {
+    visit(root);
+  } catch (error) {
+    throw unreadable((error as NodeJS.ErrnoException).path ?? root, error);
+  }
   return files;
 }

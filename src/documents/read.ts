@@ -1,5 +1,5 @@
 // Users' YAML and JSON files, read as kubectl reads them.
-import { createReadStream } from "node:fs";
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError, messageOf } from "../base/errors.ts";
@@ -37,19 +37,22 @@ export function unreadable(path: string, error: unknown): InputError {
   return new InputError(`${path}: cannot be read: ${cause ?? messageOf(error)}`);
 }
 
+/** A stream costs more than reading a small file does. */
+function chunksOf(path: string): Iterable<Buffer> | AsyncIterable<Buffer> {
+  const stats = statSync(path);
+  return stats.isFile() && stats.size < MIB ? [readFileSync(path)] : createReadStream(path, { highWaterMark: MIB });
+}
+
 /** The path may be a pipe, whose size is not known beforehand. With `stream`, the path only names it. */
 export async function readText(
   path: string,
-  {
-    strict = false,
-    stream = createReadStream(path, { highWaterMark: MIB }),
-  }: Reading & { stream?: AsyncIterable<Buffer> } = {},
+  { strict = false, stream }: Reading & { stream?: AsyncIterable<Buffer> } = {},
 ): Promise<string> {
   noteInput(path);
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {
-    for await (const chunk of stream) {
+    for await (const chunk of stream ?? chunksOf(path)) {
       if ((bytes += chunk.length) > MAX_FILE_BYTES) break;
       chunks.push(chunk);
     }

@@ -3,26 +3,9 @@ import { isObject, stringifyJson } from "../../kube/json.ts";
 import { qualifiedName, type StoredObject } from "../../kube/objects.ts";
 import { pluralOf } from "../../kube/state-kinds.ts";
 import type { Family, Gathering, PolicySettings } from "../family.ts";
-
-export const KYVERNO_GROUP = "policies.kyverno.io";
-export const EXCEPTION = "PolicyException";
-
-/** Kyverno's kinds of policy that Sluice does not run, by API group. */
-export const LACKING_KINDS: Readonly<Record<string, readonly string[]>> = {
-  "kyverno.io": ["ClusterPolicy", "Policy", "ClusterCleanupPolicy", "CleanupPolicy"],
-  [KYVERNO_GROUP]: [
-    "ImageValidatingPolicy",
-    "NamespacedImageValidatingPolicy",
-    "DeletingPolicy",
-    "NamespacedDeletingPolicy",
-  ],
-};
+import { EXCEPTION, homeOf, KYVERNO_GROUP } from "./names.ts";
 
 const specOf = (document: StoredObject) => (isObject(document.spec) ? document.spec : {});
-
-/** The namespace to which a policy is confined. */
-export const homeOf = ({ kind, metadata }: StoredObject) =>
-  kind?.startsWith("Namespaced") ? metadata.namespace || "default" : undefined;
 
 /** Only a file can hold one with no namespace. */
 const counts = ({ metadata: { namespace } }: StoredObject, { exceptionNamespaces }: PolicySettings) =>

@@ -17,7 +17,7 @@ import { asPod, withWorkloads } from "./autogen.ts";
 import { Bindings } from "./bindings.ts";
 import { environmentFor, KyvernoExpressions, type Use } from "./environments.ts";
 import { applyExceptions, soundExceptions, type Exception } from "./exceptions.ts";
-import { EXCEPTION, homeOf } from "./families.ts";
+import { EXCEPTION, homeOf } from "./names.ts";
 import { erred, skipped, type Finding } from "./finding.ts";
 import { Host, type Reach, type Surroundings } from "./host.ts";
 import { asksAccess, readsOf, refuseLacks } from "./needs.ts";

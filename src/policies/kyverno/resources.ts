@@ -17,6 +17,7 @@ export const API_VERSION = /^(?:[a-z\d][a-z\d.-]*\/)?[a-z\d]+$/;
 /** One step of a URL's path, which can lead nowhere else. */
 export const isPathStep = (text: string) => /^(?!\.\.?$)[^/%]{1,253}$/.test(text);
 const REDISCOVER_SECONDS = 10;
+const STEPS_TO_FIND_A_KIND = 300;
 const STEPS_FOR_AN_OBJECT = 1000;
 
 /** For a kind that is not known beforehand. It is granted no rights. */
@@ -40,6 +41,7 @@ export function kindAmong(
 
 /** This and the functions below may throw a `Pending`. */
 export function servedKind(host: Host, apiVersion: string, by: "kind" | "resource", name: string) {
+  spend(STEPS_TO_FIND_A_KIND + apiVersion.length + name.length);
   if (!API_VERSION.test(apiVersion)) return new CelError("an apiVersion must be such as v1 or example.com/v1");
   const known = kindAmong(host.reach.kinds, apiVersion, by, name);
   if (known) return known;
@@ -77,7 +79,6 @@ const typed = (object: StoredObject, { apiVersion, kind }: ServedKind) =>
   object.kind ? object : { apiVersion, kind, ...object };
 
 export function getResource(host: Host, ref: ResourceRef, namespace: string, name: string): StoredObject | CelError {
-  spend(STEPS_FOR_AN_OBJECT / 10);
   const kind = readableKind(host, ref, namespace);
   if (kind instanceof CelError) return kind;
   if (!isPathStep(name)) return new CelError("no object can have such a name");

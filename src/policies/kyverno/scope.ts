@@ -8,7 +8,7 @@ import { covers, isNamespaced, isNamespaceObject, ruleMatches } from "../../sdk/
 import type { MatchResources } from "../common/fields.ts";
 import { matchingOf } from "../common/matching.ts";
 import { namespaceOf } from "./bindings.ts";
-import { homeOf, KYVERNO_GROUP } from "./families.ts";
+import { homeOf, KYVERNO_GROUP } from "./names.ts";
 import type { Host } from "./host.ts";
 
 function confined(rule: Rule, home: string): Rule[] {

@@ -7,7 +7,7 @@ import type { Library, Value } from "../../../cel/index.ts";
 import { isObject, stringifyJson } from "../../../kube/json.ts";
 
 const MAX_UNZIPPED_BYTES = 3 * 1024 * 1024;
-const STEPS_FOR_A_CALL = 400;
+const STEPS_FOR_A_CALL = 800;
 const STEPS_FOR_A_YAML_CHARACTER = 100;
 
 /** Go decodes each number of an untyped document as a double, and policies' arithmetic is written for that. */

@@ -25,6 +25,7 @@ const NANOS_IN_A_MS = 1_000_000n;
 /** Go rounds from the start of year 1. */
 const NANOS_TO_1970 = 62_135_596_800n * 1000n * NANOS_IN_A_MS;
 const MOST_FOR_A_STAR = 16;
+const STEPS_FOR_A_DATE = 30;
 const STEPS_FOR_A_DRAW = 20;
 
 /** No text of the pattern is longer. */
@@ -51,6 +52,7 @@ function random(pattern: string, host: Host): string | CelError {
 }
 
 function toCron({ nanos, offset }: { nanos: bigint; offset: number }): string {
+  spend(STEPS_FOR_A_DATE);
   const time = new Date(Number(nanos / NANOS_IN_A_MS) + offset * 60_000);
   return [time.getUTCMinutes(), time.getUTCHours(), time.getUTCDate(), time.getUTCMonth() + 1, time.getUTCDay()].join(
     " ",
