@@ -9,10 +9,10 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 # Sluice's config, such as profiles: [openshift].
-# Running pods pick up profiles, plugins and exemptions; a change to any other key replaces them.
+# Running pods pick up profiles, plugins, policies and exemptions; a change to any other key replaces them.
 config:
   version: 1
-# Your plugins' modules and the files that they import: the source of each, by its path from the config.
+# Your policies, your plugins' modules and the files that those import: the text of each, by its path from the config.
 files: {}
 rbac:
   # What your plugins need. `sluice manifests --config FILE --output values` works it out.

@@ -1,6 +1,7 @@
 import type { AdmissionRequest, Phase } from "../sdk/request.ts";
 import type { Original } from "./baseline.ts";
 import { Call, type Occasion } from "./call.ts";
+import { Conditions } from "./conditions.ts";
 import { Edits } from "./edits.ts";
 import { guardFor, type Guard } from "./immutable.ts";
 import { Labelled, type Lookups } from "./labelled.ts";
@@ -8,6 +9,7 @@ import type { PatchOperation } from "./patch.ts";
 import { Remarks } from "./remarks.ts";
 import { faultResult, thrownResult, type PolicyResult } from "./result.ts";
 import type { Route, Step } from "./routes.ts";
+import { ruleSelects } from "./selecting.ts";
 import { skipOf } from "./skipping.ts";
 import type { ChainOptions, Link, Supervisor } from "./supervisor.ts";
 import { hearTemplate, templateResult, type Hear } from "./templates.ts";
@@ -35,6 +37,7 @@ class Run implements Occasion {
   built: Map<unknown, unknown> | undefined;
   readonly #remarks = new Remarks();
   #labelled: Labelled | undefined;
+  #conditions: Conditions | undefined;
   #edits: Edits | undefined;
   #patch: PatchOperation[] | undefined;
   #round: "first" | "again" | "trials" = "first";
@@ -119,6 +122,8 @@ class Run implements Occasion {
         if (skip) return link.variant && skip.outcome === "skipped" ? undefined : skip;
       }
       if (link.variant === "templates") return this.#judgeTemplate(link);
+      const unmet = step.conditional && link.testConditions && this.#unmet(step, link);
+      if (unmet) return unmet instanceof Promise ? unmet.then(() => this.#judge(step, link)) : unmet;
       if (link.origin === "module") this.#shieldFrom(link);
       if (!this.supervisor.enter(link)) return faultResult(link, phase, "overloaded", CROWDED);
       if (phase === "mutate" && request.object && link.mode === "enforce")
@@ -127,6 +132,14 @@ class Run implements Occasion {
     } catch (error) {
       return thrownResult(link, phase, error);
     }
+  }
+
+  #unmet({ conditional = [], isPreselected }: Step<Link>, link: Link) {
+    if (isPreselected && !this.options?.testsConditions) return undefined;
+    const { phase, request } = this;
+    const lookup = this.#labelled?.namespace ?? this.lookups.namespace;
+    const rules = isPreselected ? conditional : conditional.filter((rule) => ruleSelects(rule, request, lookup));
+    return (this.#conditions ??= new Conditions(phase, request)).skipOf(link, rules);
   }
 
   #judgeTemplate(link: Link): Judged {
@@ -167,6 +180,6 @@ export function runChain(
   supervisor: Supervisor,
   options?: ChainOptions,
 ): Verdict | Promise<Verdict> {
-  const steps = route.stepsFor(request);
+  const steps = route.stepsFor(request, lookups.namespace);
   return steps.length === 0 ? ALLOWED : new Run(route.phase, steps, request, lookups, supervisor, options).go();
 }

@@ -5,6 +5,7 @@ import { PHASES, type Phase } from "../sdk/request.ts";
 import type { Exemption } from "./exemptions.ts";
 import { rulesOfPhase, type Policy } from "./policy.ts";
 import { rulesOverlap } from "./rules.ts";
+import { sharedSettings } from "./sharing.ts";
 import { judgesNewPods, variantsOf } from "./variants.ts";
 import { clashInVersions } from "./versions.ts";
 
@@ -40,6 +41,8 @@ export interface HookPlan extends Hook {
 export interface OwnedRule<P extends Policy> {
   readonly owner: P;
   readonly rule: Rule;
+  /** Its webhook has other selectors than the rule. */
+  readonly isWidened?: boolean;
 }
 
 export interface HookGroup<P extends Policy = Policy> extends Hook {
@@ -97,8 +100,12 @@ const trafficOf = ({ apiGroups, apiVersions, resources, operations, scope = "*" 
 /** Sorts a phase's rules into as few webhooks as their settings allow, in an order that keeps the mutators' own. */
 export function groupHooks<P extends Policy>(policies: readonly P[], phase: Phase): HookGroup<P>[] {
   const groups: Gathering<P>[] = [];
-  for (const member of ownedRules(policies, phase)) {
-    const calling = callingOf(member, phase);
+  const owned = ownedRules(policies, phase);
+  const shared = sharedSettings(owned, phase, (it) => JSON.stringify(callingOf(it, phase)));
+  for (const own of owned) {
+    const changes = shared.get(own.rule);
+    const member = changes && "objectSelector" in changes ? { ...own, isWidened: true } : own;
+    const calling = callingOf({ ...own, rule: { ...own.rule, ...changes } }, phase);
     const key = JSON.stringify(calling);
     const holds = ({ distinct }: Gathering<P>, test: (rule: Rule, other: Rule) => boolean) =>
       [...distinct.values()].some(({ rule }) => test(rule, member.rule));

@@ -1,3 +1,4 @@
+import { termsOf } from "../kube/selector-cells.ts";
 import type { LabelSelector } from "../kube/selectors.ts";
 import type { HookSettings, Rule } from "../sdk/plugin.ts";
 import type { Write } from "../sdk/reads.ts";
@@ -35,8 +36,16 @@ export interface Policy {
   readonly isClusterObject?: boolean;
 }
 
+export const SELECTORS = ["objectSelector", "namespaceSelector"] as const;
+
 export function withSettings(rules: readonly Rule[], webhook: HookSettings): Rule[] {
-  return rules.map((rule) => ({ ...rule, ...webhook }));
+  return rules.map((rule) => {
+    const merged = { ...rule, ...webhook };
+    // A CEL policy's selectors are part of what it means, so the config's can only add to them.
+    for (const key of rule.sharesWebhook ? SELECTORS : [])
+      if (webhook[key]) merged[key] = { matchExpressions: [...termsOf(rule[key]), ...termsOf(webhook[key])] };
+    return merged;
+  });
 }
 
 export function rulesOfPhase(policy: Policy, phase: Phase, rules = policy.rules): Rule[] {

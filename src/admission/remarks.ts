@@ -7,16 +7,20 @@ import { faultVerdict, type Verdict } from "./verdict.ts";
 /** The API server drops a warning that holds one of these. */
 const CONTROL_CHARACTERS = /\p{Cc}+/gu;
 
+/** As many as the API server lists. */
+const MAX_FAILURES = 50;
+
 /** An audit key is the name part of a label key, so it has no slash and at most 63 characters. */
 function auditKey(prefix: string, policy: string): string {
   const name = policy.slice(policy.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "-");
   return `${prefix}.${name}`.slice(0, 63).replace(/[_.-]+$/, "");
 }
 
-/** Two policies may come to the same key. The later value then goes under a numbered one. */
+/** Two policies may come to the same key. The later value then goes under a numbered one, unless it continues a list. */
 export function addAnnotation(annotations: Record<string, string>, key: string, value: string): void {
   let free = key;
-  for (let count = 2; (own(annotations, free) ?? value) !== value; count++) free = `${key.slice(0, 58)}.${count}`;
+  const isTaken = (held = value) => held !== value && !value.startsWith(`${held}, `);
+  for (let count = 2; isTaken(own(annotations, free)); count++) free = `${key.slice(0, 58)}.${count}`;
   setOwn(annotations, free, value);
 }
 
@@ -25,17 +29,19 @@ export class Remarks {
   refusal: Verdict["refusal"];
   #warnings: string[] | undefined;
   #warnedBy: string[] | undefined;
+  #failures: string[] | undefined;
   #auditAnnotations: Record<string, string> | undefined;
 
   add(result: PolicyResult): void {
     const { policy, outcome, auditAnnotations } = result;
     for (const warning of result.warnings) this.#warn(policy.name, warning);
+    for (const failure of result.auditedFailures) (this.#failures ??= []).push(failure);
     if (auditAnnotations) for (const [key, value] of Object.entries(auditAnnotations)) this.#audit(key, value);
     if (outcome === "passed" || outcome === "changed" || outcome === "skipped") return;
+    if (outcome === "would-refuse" && result.code === undefined) return;
     const { name, mode } = policy;
     const text = summaryOf(result);
     if (outcome === "exempted") return this.#audit(auditKey("exempt", name), text);
-    if (outcome === "would-refuse" && result.code === undefined) return this.#audit(auditKey(outcome, name), text);
     if (mode !== "enforce") {
       this.#audit(auditKey(outcome === "failed" ? "would-fail" : outcome, name), text);
       if (mode === "warn")
@@ -48,6 +54,8 @@ export class Remarks {
   }
 
   verdict(patch?: readonly PatchOperation[]): Verdict {
+    if (this.#failures)
+      (this.#auditAnnotations ??= {}).validation_failure = `[${this.#failures.slice(0, MAX_FAILURES).join()}]`;
     return {
       allowed: !this.refusal,
       refusal: this.refusal,

@@ -34,6 +34,8 @@ export interface PolicyResult {
   changes: readonly PatchOperation[];
   warnings: readonly string[];
   auditAnnotations: Readonly<Record<string, string>> | undefined;
+  /** Items of the annotation `validation_failure`, as JSON. */
+  auditedFailures: readonly string[];
   /** In its hook, waiting included. Absent if that was never called. */
   ms: number | undefined;
 }
@@ -52,6 +54,7 @@ export function resultOf(policy: Policy, phase: Phase, outcome: PolicyOutcome, m
     changes: NONE,
     warnings: NONE,
     auditAnnotations: undefined,
+    auditedFailures: NONE,
     ms: undefined,
   };
 }
@@ -66,11 +69,11 @@ export function thrownResult(policy: Policy, phase: Phase, error: unknown): Poli
 }
 
 function judgementOf(policy: Policy, phase: Phase, { denials, flagged, code, skipped }: ReviewContext): PolicyResult {
-  if (flagged && !denials) return { ...resultOf(policy, phase, "would-refuse"), messages: flagged };
-  if (!denials) return resultOf(policy, phase, skipped === undefined ? "passed" : "skipped", skipped);
-  const result = resultOf(policy, phase, policy.mode === "enforce" ? "refused" : "would-refuse");
-  result.messages = denials;
-  result.code = Number.isInteger(code) && code >= 400 && code < 600 ? code : 403;
+  const found = denials ?? flagged;
+  if (!found) return resultOf(policy, phase, skipped === undefined ? "passed" : "skipped", skipped);
+  const result = resultOf(policy, phase, denials && policy.mode === "enforce" ? "refused" : "would-refuse");
+  result.messages = found;
+  if (denials) result.code = Number.isInteger(code) && code >= 400 && code < 600 ? code : 403;
   return result;
 }
 
@@ -88,6 +91,7 @@ export function hookResult(
   result ??= judgementOf(policy, phase, context);
   result.warnings = context.warnings ?? NONE;
   result.auditAnnotations = context.auditAnnotations;
+  result.auditedFailures = context.auditedFailures ?? NONE;
   return result;
 }
 

@@ -13,6 +13,7 @@ export class ReviewContext implements Context {
   code = 403;
   /** Violations that refuse nothing. */
   flagged: string[] | undefined;
+  auditedFailures: string[] | undefined;
   /** What `once` has built. The calls of a review's validators have one between them. */
   shared: { built?: Map<unknown, unknown> } | undefined;
   warnings: string[] | undefined;
@@ -49,6 +50,12 @@ export class ReviewContext implements Context {
   get flag() {
     return (message: string) => {
       (this.flagged ??= []).push(String(message));
+    };
+  }
+
+  get auditFailure() {
+    return (json: string) => {
+      (this.auditedFailures ??= []).push(json);
     };
   }
 

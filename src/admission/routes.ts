@@ -1,8 +1,10 @@
 import type { Rule } from "../sdk/plugin.ts";
 import { PHASES, type AdmissionRequest, type Phase } from "../sdk/request.ts";
 import { groupHooks, ownedRules, type OwnedRule } from "./hooks.ts";
+import { LabelIndex } from "./label-index.ts";
 import type { Policy } from "./policy.ts";
 import { isNamespaced, ruleMatches } from "./rules.ts";
+import type { NamespaceLookup } from "./selecting.ts";
 
 /** Callers choose the resource names, so what is remembered of them is bounded. */
 const MAX_REMEMBERED = 4096;
@@ -12,6 +14,10 @@ export interface Step<P extends Policy> {
   readonly owner: P;
   /** Set where the policy runs only if the selectors of one of these rules match too. */
   readonly selecting: readonly Rule[] | undefined;
+  /** Set where it runs only if the `matchConditions` of one of these hold. */
+  readonly conditional?: readonly Rule[];
+  /** The API server has tested those. */
+  readonly isPreselected?: boolean;
   /** As a mutator, it is called again if a later one changes the object. */
   readonly isReinvoked?: boolean;
 }
@@ -22,7 +28,7 @@ interface Remembered<P extends Policy> {
   subResource: string | undefined;
   operation: string;
   namespaced: boolean;
-  steps: readonly Step<P>[];
+  index: LabelIndex<Step<P>>;
 }
 
 const hasSelectors = (rule: Rule) => rule.namespaceSelector !== undefined || rule.objectSelector !== undefined;
@@ -45,7 +51,12 @@ export class Route<P extends Policy = Policy> {
     this.#preselected = preselected;
   }
 
-  stepsFor(request: AdmissionRequest): readonly Step<P>[] {
+  /** Without the CEL policies that demand a label which the request lacks. */
+  stepsFor(request: AdmissionRequest, lookup: NamespaceLookup = () => undefined): readonly Step<P>[] {
+    return this.#indexFor(request).candidates(request, lookup);
+  }
+
+  #indexFor(request: AdmissionRequest): LabelIndex<Step<P>> {
     const { subResource, operation } = request;
     const { group, version, resource } = request.resource;
     const namespaced = isNamespaced(request);
@@ -53,27 +64,36 @@ export class Route<P extends Policy = Policy> {
     for (const entry of known) {
       const same =
         entry.operation === operation && entry.subResource === subResource && entry.namespaced === namespaced;
-      if (same && entry.group === group && entry.version === version) return entry.steps;
+      if (same && entry.group === group && entry.version === version) return entry.index;
     }
-    const steps = this.#match(request);
+    const index = new LabelIndex(this.#match(request), this.phase);
     const short = group.length + version.length + resource.length + (subResource?.length ?? 0) < 1024;
     if (short && this.#remembered++ < MAX_REMEMBERED) {
       // Copies, since a string from a review keeps that review's text alive.
       const entry = structuredClone({ group, version, subResource, operation, namespaced });
-      this.#byResource.set(structuredClone(resource), [...known, { ...entry, steps }]);
+      this.#byResource.set(structuredClone(resource), [...known, { ...entry, index }]);
     }
-    return steps;
+    return index;
   }
 
   #match(request: AdmissionRequest): Step<P>[] {
-    const matching = new Map<P, Rule[]>();
-    for (const { owner, rule } of this.#members)
-      if (ruleMatches(rule, request)) matching.set(owner, [...(matching.get(owner) ?? []), rule]);
-    return Array.from(matching, ([owner, rules]) => ({
-      owner,
-      selecting: !this.#preselected && rules.every(hasSelectors) ? rules : undefined,
-      isReinvoked: rules.some(({ reinvocationPolicy }) => reinvocationPolicy !== "Never"),
-    }));
+    const matching = new Map<P, OwnedRule<P>[]>();
+    for (const member of this.#members)
+      if (ruleMatches(member.rule, request))
+        matching.set(member.owner, [...(matching.get(member.owner) ?? []), member]);
+    return Array.from(matching, ([owner, members]) => {
+      const rules = members.map(({ rule }) => rule);
+      const isSelecting = members.every(
+        ({ rule, isWidened }) => hasSelectors(rule) && (isWidened || !this.#preselected),
+      );
+      return {
+        owner,
+        selecting: isSelecting ? rules : undefined,
+        conditional: rules.some(({ matchConditions }) => matchConditions?.length) ? rules : undefined,
+        isPreselected: this.#preselected,
+        isReinvoked: rules.some(({ reinvocationPolicy }) => reinvocationPolicy !== "Never"),
+      };
+    });
   }
 }
 

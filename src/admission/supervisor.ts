@@ -1,10 +1,17 @@
 // What the chain needs from outside this folder.
-import type { Plugin } from "../sdk/plugin.ts";
+import type { Plugin, Rule } from "../sdk/plugin.ts";
+import type { AdmissionRequest } from "../sdk/request.ts";
 import type { Policy } from "./policy.ts";
 import type { PolicyResult } from "./result.ts";
 import type { PluginScope, Timekeeper } from "./scope.ts";
 import type { Verdict } from "./verdict.ts";
 import type { Original } from "./baseline.ts";
+
+/** Why a rule's `matchConditions` do not hold. */
+export interface Unmet {
+  readonly why: string;
+  readonly isError: boolean;
+}
 
 /** A policy with its code, ready to judge on this thread. */
 export interface Link extends Policy {
@@ -12,6 +19,8 @@ export interface Link extends Policy {
   readonly scope: PluginScope;
   /** A module's code is a user's, and so is checked for slips and may stall. */
   readonly origin: "built-in" | "module" | "cel";
+  /** Present if a user has given its rules `matchConditions`. */
+  readonly testConditions?: (rule: Rule, request: AdmissionRequest) => Unmet | undefined | Promise<Unmet | undefined>;
 }
 
 /** Whoever runs a review and watches over it. */
@@ -34,6 +43,8 @@ export interface ChainOptions {
   readonly tracksChanges?: boolean;
   /** Every policy is heard. The verdict is still that of the first refusal. */
   readonly pastRefusals?: boolean;
+  /** No API server is in front, so `matchConditions` are tested on a webhook's own path too. */
+  readonly testsConditions?: boolean;
   /** Stands in for a policy's own link in this review, or leaves the policy out. */
   readonly substitute?: (link: Link) => Link | undefined;
 }

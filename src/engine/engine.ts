@@ -5,10 +5,13 @@ import type { PluginScope } from "../admission/scope.ts";
 import type { Link } from "../admission/supervisor.ts";
 import { equalJson } from "../kube/json.ts";
 import { instantiate, isBuiltIn, isCel } from "../plan/code.ts";
+import { compileConditionsOf } from "../plan/conditions.ts";
 import { declare } from "../plan/declaration.ts";
 import { namespaceLabels, needsOf, type Plan, type PlannedPolicy } from "../plan/plan.ts";
 import type { Plugin } from "../sdk/plugin.ts";
 import { createAccess } from "../services/access.ts";
+import type { ClusterCalls } from "../services/cluster-calls.ts";
+import { allowedByLists } from "../services/listed-access.ts";
 import { createViews } from "../services/views.ts";
 import { scopeOf, type Surroundings } from "./scopes.ts";
 
@@ -41,13 +44,24 @@ export async function assemble(plan: Plan, { previous, plugins, isLive, ...surro
   await reader.attach(needsOf(plan));
   const alike = previous?.plan.authorization === plan.authorization ? previous : undefined;
   const access = alike?.access ?? createAccess(reader, calls, isLive && plan.authorization === "api-server");
+  const can: ClusterCalls["reviewAccess"] = (...asked) =>
+    isLive ? calls.reviewAccess(...asked) : allowedByLists(calls, ...asked);
   const kept = new Map(previous?.links.map((link) => [link.key, link]));
   const links: PlannedLink[] = [];
   for (const policy of plan.policies) {
     const old = kept.get(policy.key);
     const plugin = old?.plugin ?? plugins?.get(policy.key) ?? (await makeAsPlanned(policy));
     const scope = (alike && old?.scope) ?? scopeOf(policy, plugin, surroundings, access);
-    links.push({ ...policy, plugin, scope, origin: isBuiltIn(policy) ? "built-in" : isCel(policy) ? "cel" : "module" });
+    const conditions = await compileConditionsOf(policy);
+    const testConditions: Link["testConditions"] =
+      conditions && ((rule, request) => conditions.get(rule.matchConditions)?.(request, can));
+    links.push({
+      ...policy,
+      plugin,
+      scope,
+      testConditions,
+      origin: isBuiltIn(policy) ? "built-in" : isCel(policy) ? "cel" : "module",
+    });
   }
   const { namespaces } = createViews({ namespaces: namespaceLabels }, reader, calls);
   return {

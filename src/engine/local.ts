@@ -72,7 +72,7 @@ async function review(engine: Engine, path: string, request: AdmissionRequest, o
       results.push(result);
     },
   };
-  const pending = runChain(route, request, engine, supervisor, options);
+  const pending = runChain(route, request, engine, supervisor, { ...options, testsConditions: true });
   let timer: NodeJS.Timeout | undefined;
   const expiry = () => new Promise<undefined>((resolve) => (timer = setTimeout(resolve, timeoutMs, undefined)));
   const verdict = pending instanceof Promise ? await Promise.race([pending, expiry()]) : pending;

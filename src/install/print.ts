@@ -27,6 +27,7 @@ export async function printManifests(flags: ManifestFlags): Promise<string> {
   const loaded = await loadConfig(flags.config);
   const { config, spec } = loaded;
   const { plan } = await planLocally(spec);
+  for (const notice of spec.notices ?? []) console.error(`sluice: ${notice}`);
   const clusterRules = clusterPermissions(plan, config);
   const [document] = await readDocuments(flags.config);
   // The config without its defaults, so that a later version's apply.

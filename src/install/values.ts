@@ -20,6 +20,7 @@ const rule = z.strictObject({
 const config = z.looseObject({
   version: z.literal(1),
   profiles: names.nullish(),
+  policies: names.nullish(),
   plugins: z
     .array(z.looseObject({ name: z.string(), module: z.string().optional(), enabled: z.boolean().optional() }))
     .nullish(),
@@ -49,12 +50,14 @@ export const valuesSchema = z.strictObject({
   config: config
     .default({ version: 1 })
     .describe(
-      "Sluice's config, such as profiles: [openshift].\nRunning pods pick up profiles, plugins and exemptions; a change to any other key replaces them.",
+      "Sluice's config, such as profiles: [openshift].\nRunning pods pick up profiles, plugins, policies and exemptions; a change to any other key replaces them.",
     ),
   files: z
     .record(filePath, z.string())
     .default({})
-    .describe("Your plugins' modules and the files that they import: the source of each, by its path from the config."),
+    .describe(
+      "Your policies, your plugins' modules and the files that those import: the text of each, by its path from the config.",
+    ),
   rbac: section({
     extraRules: z
       .array(rule)

@@ -5,6 +5,7 @@ import { InputError } from "../base/errors.ts";
 import { namespaces, rbacReads } from "../sdk/common-reads.ts";
 import type { Read } from "../sdk/reads.ts";
 import type { KindNeed } from "../snapshot/needs.ts";
+import { compileConditionsOf } from "./conditions.ts";
 import { declaredReads, type Declaration, type DeclaredRead } from "./declaration.ts";
 import { parentReads } from "./parents.ts";
 import { checkTargets } from "./slips.ts";
@@ -60,6 +61,7 @@ export async function buildPlan(spec: PlanSpec, describe: Describe, previous?: P
   const policies: PlannedPolicy[] = [];
   for (const policy of spec.policies)
     policies.push(planPolicy(policy, known.get(policy.key) ?? (await describe(policy))));
+  for (const policy of policies) await compileConditionsOf(policy);
   checkPaths(policies);
   return Object.freeze({ ...spec, version: (previous?.version ?? 0) + 1, policies: Object.freeze(policies) });
 }

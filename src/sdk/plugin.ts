@@ -13,7 +13,7 @@ export interface HookSettings {
   readonly timeoutSeconds?: number;
   readonly namespaceSelector?: LabelSelector;
   readonly objectSelector?: LabelSelector;
-  /** CEL, which only the API server evaluates: the hook must be right without it. */
+  /** CEL. The hook is called only if all of them hold. */
   readonly matchConditions?: readonly { readonly name: string; readonly expression: string }[];
   /** `Equivalent` by default. */
   readonly matchPolicy?: "Equivalent" | "Exact";
@@ -34,6 +34,8 @@ export interface Rule extends HookSettings {
   readonly path?: string;
   /** @internal Where no API server converts the request, as offline, the rule also matches the resource's other versions. */
   readonly takesUnconverted?: boolean;
+  /** @internal It may stand behind a webhook that takes more requests than it does. Sluice then tests its selectors. */
+  readonly sharesWebhook?: boolean;
 }
 
 /** The request, with the type of object that the rules name. */

@@ -1,5 +1,6 @@
 # Written by `npm run chart:sync` from src/install/.
 sccPlugin: security.openshift.io/SecurityContextConstraint
+celPrefixes: [ map, vap ]
 rules:
   gateway:
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], verbs: [ create ] }

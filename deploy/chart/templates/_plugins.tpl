@@ -15,10 +15,15 @@
     {{- if and $enabled (not (isAbs .module)) (not (hasKey $.Values.files (clean .module))) }}
       {{- fail (printf "config.plugins: the module %s of %s is not in files" .module .name) }}
     {{- end }}
-  {{- else }}
+  {{- else if not (has (splitList "/" .name | first) $catalogue.celPrefixes) }}
     {{- $entry := get $known .name | required (printf "config.plugins: %s is no built-in plugin, and has no module" .name) }}
     {{- if $enabled }}{{ $_ := set $chosen .name $entry }}{{ else }}{{ $_ := unset $chosen .name }}{{ end }}
   {{- end }}
+{{- end }}
+{{- range $path := .Values.config.policies }}
+  {{- $isThere := isAbs $path }}
+  {{- range keys $.Values.files }}{{ $isThere = or $isThere (hasPrefix (printf "%s/" (clean $path)) (printf "%s/" .)) }}{{ end }}
+  {{- if not $isThere }}{{ fail (printf "config.policies: %s is not in files" $path) }}{{ end }}
 {{- end }}
 {{- toJson $chosen }}
 {{- end }}

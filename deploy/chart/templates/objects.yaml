@@ -408,7 +408,7 @@ spec:
   template:
     metadata:
       labels: {{ toJson (merge (dict "app.kubernetes.io/name" "sluice" "app.kubernetes.io/component" "gateway") ($.Values.podLabels | default dict)) }}
-      annotations: {{ toJson (merge (dict "sluice.internal/config-checksum" (toRawJson (omit $.Values.config "profiles" "plugins" "exemptions") | sha256sum)) ($.Values.podAnnotations | default dict)) }}
+      annotations: {{ toJson (merge (dict "sluice.internal/config-checksum" (toRawJson (omit $.Values.config "profiles" "plugins" "policies" "exemptions") | sha256sum)) ($.Values.podAnnotations | default dict)) }}
     spec:
       serviceAccountName: sluice
       priorityClassName: {{ toJson (or $.Values.priorityClassName "sluice") }}

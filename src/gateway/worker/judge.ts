@@ -94,7 +94,7 @@ export class Judge {
 
   #neededApart({ claim, prepared }: Job, request: AdmissionRequest): Link | undefined {
     const route = prepared.route(claim.route);
-    for (const step of route.stepsFor(request)) {
+    for (const step of route.stepsFor(request, prepared.engine.namespace)) {
       const seat = prepared.seatOf(step.owner.name);
       if (isApart(laneOf(seat)) && !skipOf(step, route.phase, request, prepared.engine.namespace)) return step.owner;
     }

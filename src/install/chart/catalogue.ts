@@ -6,6 +6,7 @@ import { declaredReads } from "../../plan/declaration.ts";
 import { planLocally } from "../../plan/local.ts";
 import { namespaceLabels, type Plan } from "../../plan/plan.ts";
 import { PROFILES, STANDALONE } from "../../plugins/catalogue.ts";
+import { FAMILIES } from "../../policies/catalogue.ts";
 import { KUBERMATIC_PERMISSIONS } from "../../registration/kubermatic.ts";
 import type { BuiltIn } from "../../sdk/decorator.ts";
 import { SCC_PLUGIN } from "../../background/openshift-defaults.ts";
@@ -52,5 +53,5 @@ export async function catalogue() {
     kubermatic: mergePermissions(KUBERMATIC_PERMISSIONS),
     namespaceLabels: mergePermissions(declaredReads(namespaceLabels).map(readPermission)),
   };
-  return { sccPlugin: SCC_PLUGIN, rules, profiles, plugins };
+  return { sccPlugin: SCC_PLUGIN, celPrefixes: FAMILIES.map(({ prefix }) => prefix), rules, profiles, plugins };
 }

@@ -5,12 +5,12 @@ import { serviceAccountUsername, type Action } from "../../kube/rbac.ts";
 import type { Context } from "../../sdk/context.ts";
 import type { Answers } from "./waiting.ts";
 
-const asUser = ({ namespace, name }: { namespace: string; name: string }) => ({
+export const asUser = ({ namespace, name }: { namespace: string; name: string }) => ({
   username: serviceAccountUsername(namespace, name),
   groups: ["system:serviceaccounts", `system:serviceaccounts:${namespace}`],
 });
 
-function actionOf({ verb, path, resource }: AccessQuestion): Action {
+export function actionOf({ verb, path, resource }: AccessQuestion): Action {
   if (!resource) return { verb, resource: "", path };
   const { fieldSelector, labelSelector, ...attributes } = resource;
   const raw = (rawSelector: string | undefined) => (rawSelector ? { rawSelector } : undefined);
@@ -23,8 +23,12 @@ export function decide(question: AccessQuestion, context: Context, answers: Answ
   const action = actionOf(question);
   const known = access.known(action);
   if (known !== undefined) return { allowed: known };
+  return awaitDecision(question, answers, () => access.can(action));
+}
+
+export function awaitDecision(question: AccessQuestion, answers: Answers, ask: () => Promise<boolean>): AccessDecision {
   return answers.get<AccessDecision>(`access ${JSON.stringify(question)}`, () =>
-    access.can(action).then(
+    ask().then(
       (allowed) => ({ allowed }),
       (error: unknown) => ({ allowed: false, error: messageOf(error) }),
     ),

@@ -113,7 +113,13 @@ export function matchingOf(constraints: MatchResources, binding: MatchResources 
   const namespaceSelector = allOf(constraints.namespaceSelector, binding.namespaceSelector);
   const matchPolicy = constraints.matchPolicy ?? undefined;
   const rules = (constraints.resourceRules ?? [])
-    .map((rule) => ({ ...ruleOf(rule, constraints), objectSelector, namespaceSelector, matchPolicy }))
+    .map((rule) => ({
+      ...ruleOf(rule, constraints),
+      objectSelector,
+      namespaceSelector,
+      matchPolicy,
+      sharesWebhook: true,
+    }))
     .flatMap((rule) =>
       binding.resourceRules?.length ? binding.resourceRules.flatMap((by) => narrowed(rule, by)) : rule,
     );

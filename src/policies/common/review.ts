@@ -48,7 +48,7 @@ export class Review {
     return isNamespaced(this.request) ? (this.#namespace ??= this.#findNamespace(this.request.namespace ?? "")) : null;
   }
 
-  readonly decide = (question: AccessQuestion) => decide(question, this.context, this.answers);
+  decide = (question: AccessQuestion) => decide(question, this.context, this.answers);
 
   /** One that does not exist has only its name, as when it is made in the same `kubectl apply`. */
   #findNamespace(name: string): object {

@@ -22,9 +22,10 @@ const CODES = { Invalid: 422, Forbidden: 403, RequestEntityTooLarge: 413, Unauth
 
 export interface Validation {
   readonly program: Program;
-  readonly message: string;
+  readonly usage: Usage;
+  /** With its fixed message. */
+  readonly failure: Failure;
   readonly messageProgram: Program | undefined;
-  readonly code: number;
 }
 
 export interface Failure {
@@ -42,6 +43,20 @@ export const errorFailure = (message: string, index = 0): Failure => ({
   isError: true,
 });
 
+/** Keeping a result pays only where another policy has the same expression. */
+interface Usage {
+  count: number;
+}
+
+const usages = new WeakMap<Program, Usage>();
+
+function use(program: Program): Usage {
+  const usage = usages.get(program) ?? { count: 0 };
+  usages.set(program, usage);
+  usage.count++;
+  return usage;
+}
+
 const oneLine = (text: string) => text.trim().replace(/\s+/g, " ");
 
 export function compileValidations(
@@ -50,20 +65,25 @@ export function compileValidations(
   given: readonly ValidationSpec[],
   at: Spot,
 ): Validation[] {
-  return given.map(({ expression, message, messageExpression, reason = "Invalid" }, index) => ({
-    program: expressions.compile(environments.validations, expression, below(at, index, "expression"), [BOOL]),
-    message: message?.trim() || `this does not hold: ${oneLine(expression)}`,
-    messageProgram: messageExpression?.trim()
-      ? expressions.compile(environments.messages, messageExpression, below(at, index, "messageExpression"), [STRING])
-      : undefined,
-    code: CODES[reason],
-  }));
+  return given.map(({ expression, message, messageExpression, reason = "Invalid" }, index) => {
+    const program = expressions.compile(environments.validations, expression, below(at, index, "expression"), [BOOL]);
+    const fixed = message?.trim() || `this does not hold: ${oneLine(expression)}`;
+    return {
+      program,
+      usage: use(program),
+      failure: { message: fixed, code: CODES[reason], index, isError: false },
+      messageProgram: messageExpression?.trim()
+        ? expressions.compile(environments.messages, messageExpression, below(at, index, "messageExpression"), [STRING])
+        : undefined,
+    };
+  });
 }
 
-function messageFor({ message, messageProgram }: Validation, activation: Activation, budget: Budget): string {
+function failureOf({ failure, messageProgram }: Validation, activation: Activation, budget: Budget): Failure {
   const value = messageProgram?.evaluate(activation, budget);
-  const text = typeof value === "string" ? value.trim() : "";
-  return text && !text.includes("\n") && Buffer.byteLength(text) <= MAX_MESSAGE_BYTES ? text : message;
+  const message = typeof value === "string" ? value.trim() : "";
+  if (!message || message.includes("\n") || Buffer.byteLength(message) > MAX_MESSAGE_BYTES) return failure;
+  return { message, code: failure.code, index: failure.index, isError: false };
 }
 
 /** Runs them all. Once they have spent their budget, that is the only failure. */
@@ -72,16 +92,14 @@ export function failuresOf(validations: readonly Validation[], activation: Activ
   let failures: Failure[] | undefined;
   for (let index = 0; index < validations.length; index++) {
     const validation = validations[index] as Validation;
-    const value = validation.program.evaluateShared(activation, budget);
+    const { program, usage } = validation;
+    const value = usage.count > 1 ? program.evaluateShared(activation, budget) : program.evaluate(activation, budget);
     if (value === true) continue;
     if (value instanceof CelError) {
       const failure = errorFailure(`validations[${index}] failed: ${value.message}`, index);
       if (budget.exhausted) return [failure];
       (failures ??= []).push(failure);
-    } else {
-      const message = messageFor(validation, activation, budget);
-      (failures ??= []).push({ message, code: validation.code, index, isError: false });
-    }
+    } else (failures ??= []).push(failureOf(validation, activation, budget));
   }
   return failures;
 }

@@ -19,9 +19,6 @@ import { Binding, BINDING, ignore, inPolicy, POLICY } from "./binding.ts";
 import { validatingBinding, validatingPolicy } from "./specs.ts";
 
 const INVALID = 422;
-const MAX_AUDITED = 50;
-
-const auditedFailures = (): object[] => [];
 
 export default function validating(documents: readonly StoredObject[]): Plugin {
   const spec = readSpec(validatingBinding, documents, BINDING);
@@ -37,26 +34,28 @@ export default function validating(documents: readonly StoredObject[]): Plugin {
     inPolicy("auditAnnotations"),
   );
   const { policyName, validationActions } = spec;
-  const denies = validationActions.includes("Deny");
-  const names = { policy: policyName, binding: documents[BINDING]?.metadata.name };
+  const [denies, warns, audits] = (["Deny", "Warn", "Audit"] as const).map((it) => validationActions.includes(it));
+  const names = JSON.stringify({
+    policy: policyName,
+    binding: documents[BINDING]?.metadata.name,
+    validationActions,
+  }).slice(1);
+  const auditItem = ({ message, index }: Failure) =>
+    `{"message":${JSON.stringify(message)},"expressionIndex":${index},${names}`;
+  const fixedItems = new Map(audits ? validations.map(({ failure }) => [failure, auditItem(failure)]) : []);
 
-  function audit(context: Context, failures: readonly Failure[]): void {
-    const all = context.once(auditedFailures);
-    for (const { message, index } of failures.slice(0, MAX_AUDITED - all.length))
-      all.push({ message, ...names, expressionIndex: index, validationActions });
-    context.audit("validation_failure", JSON.stringify(all));
-  }
-
-  function act(context: Context, found: readonly Failure[]): void {
-    const failures = binding.forgives ? found.filter(({ isError }) => !isError) : found;
-    const [first] = failures;
-    if (!first) return ignore(context, found[0]?.message ?? "");
-    if (validationActions.includes("Audit")) audit(context, failures);
-    if (denies) return context.deny(binding.signed(first.message), { code: first.code });
-    for (const message of new Set(failures.map((it) => binding.signed(it.message)))) {
-      context.flag(message);
-      if (validationActions.includes("Warn")) context.warn(message);
+  function act(context: Context, failures: readonly Failure[]): void {
+    let last: string | undefined;
+    for (const failure of failures) {
+      if (failure.isError && binding.forgives) continue;
+      if (audits) context.auditFailure(fixedItems.get(failure) ?? auditItem(failure));
+      const message = binding.signed(failure.message);
+      if (denies && last === undefined) context.deny(message, { code: failure.code });
+      if (!denies && message !== last) context.flag(message);
+      if (warns) context.warn(message);
+      last = message;
     }
+    if (last === undefined) ignore(context, failures[0]?.message ?? "");
   }
 
   /** Nothing is told to the context until no expression can have to wait. */
@@ -72,7 +71,7 @@ export default function validating(documents: readonly StoredObject[]): Plugin {
       const unmet = binding.unmet(results);
       skipped &&= unmet?.isError ? undefined : unmet?.why;
       const failed = unmet ? unmet.isError && [errorFailure(unmet.why)] : failuresOf(validations, results.activation);
-      if (failed) (failures ??= []).push(...failed);
+      if (failed) failures = failures ? [...failures, ...failed] : failed;
       if (!unmet && annotations.length > 0) (values ??= []).push(...annotationValues(annotations, results.activation));
     }
     if (skipped) return context.skip(skipped);

@@ -48,13 +48,13 @@ export class ValidatingPolicy extends Policy<ValidatingSpec> {
   }
 
   #firstFailure(activation: Activation, host: Host): Finding | undefined {
-    for (const [index, { program, message, messageProgram }] of this.#validations.entries()) {
+    for (const [index, { program, failure, messageProgram }] of this.#validations.entries()) {
       const value = program.evaluateShared(activation, host.budget);
       if (value === true) continue;
       if (value !== false)
         return erred(`validations[${index}] failed: ${value instanceof CelError ? value.message : "it gives no bool"}`);
       const computed = messageProgram?.evaluate(activation, host.budget);
-      const text = (typeof computed === "string" && computed.trim().slice(0, MAX_MESSAGE)) || message;
+      const text = (typeof computed === "string" && computed.trim().slice(0, MAX_MESSAGE)) || failure.message;
       return this.annotated({ result: "fail", message: text }, activation, host);
     }
     return undefined;
