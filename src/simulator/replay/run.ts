@@ -9,6 +9,7 @@ import type { Judgement, ReviewOptions } from "../../engine/local.ts";
 import { cloneJson, own, parseJson, stringifyJson } from "../../kube/json.ts";
 import { locate } from "../../admission/pointer.ts";
 import { withStandIns } from "../../recording/redact/stand-ins.ts";
+import { isThenable, wrapHooks, type Hook } from "../../sdk/decorator.ts";
 import type { AdmissionRequest, Phase } from "../../sdk/request.ts";
 import { admit } from "../admit.ts";
 import { ManifestFault } from "../manifest-fault.ts";
@@ -36,7 +37,21 @@ class Observer {
   readonly reads: Run["reads"][number][] = [];
   #running: string | undefined;
 
-  readonly onTurn = (policy: string | undefined) => void (this.#running = policy);
+  /** Only a hook's own looks count: the chain reads every value, to see what the hook has edited. */
+  observing(link: Link): Link {
+    const leave = () => void (this.#running = undefined);
+    const plugin = wrapHooks(link.plugin, (hook) => (request, context) => {
+      this.#running = link.name;
+      let returned: ReturnType<Hook> | undefined;
+      try {
+        return (returned = hook(request, context));
+      } finally {
+        if (isThenable(returned)) void returned.then(leave, leave);
+        else leave();
+      }
+    });
+    return { ...link, plugin };
+  }
 
   watch(request: AdmissionRequest, pointer: string, other?: (standIn: string) => string): void {
     const place = locate({ request }, pointer);
@@ -117,8 +132,8 @@ async function asRecorded(
 export async function run(engine: OfflineEngine, trial: Trial, other?: (standIn: string) => string): Promise<Run> {
   const observer = new Observer();
   // Without the plugins that another call of the same request had, a review is compared with its like.
-  const substitute = (link: Link) => (trial.elsewhere?.includes(link.name) ? undefined : link);
-  const options = { tracksChanges: true, substitute, onTurn: observer.onTurn };
+  const substitute = (link: Link) => (trial.elsewhere?.includes(link.name) ? undefined : observer.observing(link));
+  const options = { tracksChanges: true, substitute };
   const request = cloneJson(trial.request);
   concealInLogs(concealerOf(engine.secrets, trial.request));
   for (const pointer of trial.removed ?? []) observer.watch(request, pointer, other);
