@@ -78,7 +78,7 @@ export class BackOffice {
         const hasWriters = revision.plan.policies.some(({ writes }) => writes.length > 0);
         decisions.follow(revision.config.decisionLog);
         this.#recording.follow(revision.config);
-        this.background.follow(revision.plan, revision.config.limits.workerHeapMiB);
+        this.background.follow(revision.plan, revision.config.limits.workerHeapMiB, revision.config);
         onEnacted(revision, { pool, hasWriters, targetOf: createTargets(table) }, table.layout);
       },
       onForgotten: (names) => metrics.forget(names),

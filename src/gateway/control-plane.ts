@@ -23,6 +23,7 @@ import type { Layout } from "../registration/layout.ts";
 import { createRegistrar, type Registrar } from "../registration/reconciler.ts";
 import { registrationTrusts } from "../registration/trust.ts";
 import type { Background } from "./background/handle.ts";
+import type { Seat } from "./background/jobs.ts";
 import { Membership } from "./membership.ts";
 import type { Routing } from "./routing.ts";
 import type { ServeFlags } from "./settings.ts";
@@ -167,17 +168,20 @@ export class ControlPlane {
     const { registerUrl, registerService, state, certSecret: certificateSecret } = this.#flags;
     const target = registerUrl ? { url: registerUrl } : registerService && { service: registerService };
     const { kubermatic } = this.#config.registration;
-    const hasWork = target ?? kubermatic ?? this.#plan?.policies.some(({ hasController }) => hasController);
+    const hasControllers = this.#plan?.policies.some(({ hasController }) => hasController);
+    const hasWork = target ?? kubermatic ?? (hasControllers || this.#background?.hasJobs);
     if (!this.#background || state !== undefined || !hasWork) return;
     const client = await this.#connect();
     if (this.#campaign) return;
     const ownNamespace = this.#ownNamespace(client);
     this.#registrar = createRegistrar({ client, target, kubermatic, ownNamespace, certificateSecret, log: this.#log });
+    const { namespace, name } = this.#leaseOf(client);
+    const { kubeconfig } = this.#flags;
     this.#campaign = holdLease({
       ...this.#config.lease,
       ...this.#leaseOf(client),
       identity: `${hostname()}_${randomUUID()}`,
-      lead: (signal) => this.#lead(signal),
+      lead: (signal) => this.#lead(signal, { home: { namespace, name, ownNamespace }, kubeconfig }),
       log: this.#log,
       signal: this.#running.signal,
     });
@@ -208,8 +212,8 @@ export class ControlPlane {
     return namespace ?? registerService?.namespace ?? certSecret?.namespace ?? (inPod ? client.namespace : undefined);
   }
 
-  async #lead(signal: AbortSignal): Promise<void> {
-    const setLeading = (leading: boolean) => this.#background?.setLeading((this.leading = leading));
+  async #lead(signal: AbortSignal, seat: Seat): Promise<void> {
+    const setLeading = (leading: boolean) => this.#background?.setLeading((this.leading = leading), seat);
     setLeading(true);
     const lost = new Promise((resolve) => signal.addEventListener("abort", resolve)).then(() => setLeading(false));
     await Promise.all([this.#registrar?.run(signal), lost]);

@@ -14,7 +14,7 @@ import { patiently } from "./loops/patience.ts";
 import { watched } from "./loops/watchdog.ts";
 import { sandbox, type Sandbox } from "./sandbox.ts";
 import { notingSecrets } from "./secrets/noting.ts";
-import { SecretValues } from "./secrets/values.ts";
+import { SecretValues } from "../recording/redact/secret-values.ts";
 import { definitionFinder, type DefinitionFinder } from "./server/definitions.ts";
 import { kindFinder, type KindFinder } from "./server/kinds.ts";
 import { findOwnNamespace } from "./server/ungated.ts";

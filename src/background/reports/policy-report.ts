@@ -16,6 +16,10 @@ export interface Finding {
   readonly plugin: string;
   readonly result: Result;
   readonly message?: string;
+  readonly category?: string;
+  readonly severity?: string;
+  readonly scored?: boolean;
+  readonly properties?: Readonly<Record<string, string>>;
 }
 
 export type Summary = Record<Result, number>;
@@ -55,6 +59,6 @@ export function policyReportOf(scope: Scope, findings: readonly Finding[]) {
     },
     scope: { apiVersion, kind, namespace, name, uid },
     summary,
-    results: findings.map(({ plugin, result, message }) => ({ source: "sluice", policy: plugin, result, message })),
+    results: findings.map(({ plugin, ...finding }) => ({ source: "sluice", policy: plugin, ...finding })),
   };
 }

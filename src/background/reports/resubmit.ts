@@ -10,6 +10,9 @@ import { ensure, fill, objectsAt } from "../../kube/defaults/fields.ts";
 import { controllerOf } from "../../kube/defaults/workloads.ts";
 import type { AdmissionRequest } from "../../sdk/request.ts";
 
+/** What exists is already counted in a quota's usage, so judging it again would charge it twice. */
+export const COUNTED_ALREADY = ["quota.openshift.io/ClusterResourceQuota"];
+
 export interface Creator {
   readonly user?: string;
   readonly groups?: readonly string[];

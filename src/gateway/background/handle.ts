@@ -1,4 +1,4 @@
-// The front's handle on controllers and `narrowRules`, which run on threads of their own while the replica leads.
+// The front's handle on controllers, `narrowRules` and Sluice's own jobs, which run on threads of their own while the replica leads.
 import { EventEmitter } from "node:events";
 import type { Registry } from "prom-client";
 import { withSettings } from "../../admission/policy.ts";
@@ -8,6 +8,7 @@ import { equalJson } from "../../kube/json.ts";
 import type { Plan, PlannedPolicy } from "../../plan/plan.ts";
 import type { Rule } from "../../sdk/plugin.ts";
 import { findHoarder } from "./blame.ts";
+import { Jobs, type JobConfig, type Seat } from "./jobs.ts";
 import { Lane, type LaneOptions } from "./lane.ts";
 import { BackgroundMetrics } from "./metrics.ts";
 import { BEAT_MS } from "./protocol.ts";
@@ -24,13 +25,15 @@ export interface BackgroundOptions
 /** A thread cannot unload a module or stop what it has started, so a user's plugin that changes gets a new one. */
 const laneOf = ({ source, key }: PlannedPolicy) => ("bundle" in source ? key : "built-in");
 
-export class Background extends EventEmitter<{ narrowed: [] }> {
+export class Background extends EventEmitter<{ narrowed: []; troubles: [] }> {
   readonly #options: LaneOptions;
   readonly #lanes = new Map<string, Lane>();
+  readonly #jobs: Jobs;
   readonly #closing = new Set<Promise<void>>();
   #policies: readonly PlannedPolicy[] = [];
   #narrowed = new Map<string, readonly Rule[]>();
   #isLeading = false;
+  #seat: Seat | undefined;
   #isClosed = false;
   #residentMiB: number | undefined;
   #looks: NodeJS.Timeout | undefined;
@@ -41,6 +44,17 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
     // What the process has gained is then accounted for.
     const onBloated = () => this.#threads.forEach((thread) => (thread.gainedMiB = 0));
     this.#options = { ...PATIENCE, ...options, heapMiB, onBloated, metrics: new BackgroundMetrics(registry) };
+    this.#jobs = new Jobs(this.#options, () => this.emit("troubles"));
+  }
+
+  /** By a policy's name, why its generating cannot be done in full. Only the holder of the Lease knows. */
+  get troubles(): ReadonlyMap<string, string> {
+    return this.#jobs.troubles;
+  }
+
+  /** Whether a job needs a holder of the Lease. */
+  get hasJobs(): boolean {
+    return this.#jobs.isWanted;
   }
 
   /**
@@ -51,15 +65,17 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
     return this.#narrowed;
   }
 
-  follow({ policies }: Plan, heapMiB: number): void {
+  follow(plan: Plan, heapMiB: number, config?: JobConfig): void {
+    const { policies } = plan;
+    if (config) this.#jobs.follow(plan, config);
     Atomics.store(this.#options.heapMiB, 0, heapMiB);
     this.#policies = policies.filter((policy) => policy.narrows || runsController(policy));
     this.#arrange();
-    this.#options.metrics.follow(policies);
+    this.#options.metrics.follow(policies, this.#jobs.names);
   }
 
-  setLeading(isLeading: boolean): void {
-    this.#isLeading = isLeading;
+  setLeading(isLeading: boolean, seat?: Seat): void {
+    [this.#isLeading, this.#seat] = [isLeading, seat];
     this.#arrange();
   }
 
@@ -74,7 +90,7 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
   }
 
   get #threads(): Thread[] {
-    return [...this.#lanes.values()].flatMap(({ thread }) => thread ?? []);
+    return [...this.#lanes.values(), ...this.#jobs.lanes].flatMap(({ thread }) => thread ?? []);
   }
 
   #arrange(): void {
@@ -83,15 +99,15 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
     for (const [id, lane] of this.#lanes) {
       if (wanted.has(id)) continue;
       this.#lanes.delete(id);
-      const closed = lane.close().finally(() => this.#closing.delete(closed));
-      this.#closing.add(closed);
+      this.#retire(lane);
     }
     for (const [id, policies] of wanted) {
       const lane = this.#lanes.get(id) ?? new Lane(this.#options);
       this.#lanes.set(id, lane);
       lane.follow(policies);
     }
-    if (wanted.size > 0) this.#looks ??= setInterval(() => this.#look(), BEAT_MS);
+    for (const lane of this.#jobs.arrange(this.#isLeading && !this.#isClosed ? this.#seat : undefined)) this.#retire(lane);
+    if (wanted.size + this.#jobs.lanes.length > 0) this.#looks ??= setInterval(() => this.#look(), BEAT_MS);
     else {
       clearInterval(this.#looks);
       this.#looks = this.#residentMiB = undefined;
@@ -99,9 +115,14 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
     this.#narrow();
   }
 
+  #retire(lane: { close(): Promise<void> }): void {
+    const closed = lane.close().finally(() => this.#closing.delete(closed));
+    this.#closing.add(closed);
+  }
+
   #look(): void {
     const residentMiB = process.memoryUsage.rss() / 2 ** 20;
-    for (const lane of this.#lanes.values()) lane.look(residentMiB - (this.#residentMiB ?? residentMiB));
+    for (const lane of [...this.#lanes.values(), ...this.#jobs.lanes]) lane.look(residentMiB - (this.#residentMiB ?? residentMiB));
     this.#residentMiB = residentMiB;
     findHoarder(this.#threads, Atomics.load(this.#options.heapMiB, 0))?.fail("memory");
     this.#narrow();

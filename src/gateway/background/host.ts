@@ -1,4 +1,4 @@
-// A background thread: it runs the controllers and `narrowRules` of the policies that the front gives it.
+// A background thread: it runs the controllers and `narrowRules` of the policies that the front gives it, or one job.
 import { connectCalls } from "../../base/calls.ts";
 import { createLogger } from "../../base/log.ts";
 import { errorLogger } from "../../engine/error-log.ts";
@@ -7,7 +7,8 @@ import type { PlannedPolicy } from "../../plan/plan.ts";
 import type { ClusterCalls } from "../../services/cluster-calls.ts";
 import { SnapshotReader } from "../../snapshot/reader.ts";
 import { startDuties, type Workplace } from "./duties.ts";
-import type { BackgroundSetup, FrontCalls, ThreadCalls } from "./protocol.ts";
+import type { JobHost } from "./job-host.ts";
+import type { Assignment, BackgroundSetup, FrontCalls, ThreadCalls } from "./protocol.ts";
 import { showVitals } from "./vitals.ts";
 
 export function runBackground(setup: BackgroundSetup): void {
@@ -16,8 +17,15 @@ export function runBackground(setup: BackgroundSetup): void {
   const working = new Map<string, () => void>();
   const idOf = ({ key, mode }: PlannedPolicy) => `${key} ${mode}`;
   let wanted: readonly PlannedPolicy[] = [];
+  let job: Promise<JobHost> | undefined;
+
+  async function work(assignment: Assignment): Promise<void> {
+    job ??= import("./job-host.ts").then(({ startJob }) => startJob(assignment, workplace));
+    await (await job).follow(assignment);
+  }
 
   async function follow(policies: readonly PlannedPolicy[]): Promise<void> {
+    if (job) return (await job).close();
     wanted = policies;
     const ids = new Set(policies.map(idOf));
     for (const [id, stop] of working) {
@@ -34,7 +42,7 @@ export function runBackground(setup: BackgroundSetup): void {
     }
   }
 
-  const front = connectCalls<FrontCalls, ThreadCalls>(setup.front, { follow });
+  const front = connectCalls<FrontCalls, ThreadCalls>(setup.front, { follow, work });
   const calls = connectCalls<ClusterCalls>(setup.cluster, {});
   const workplace: Workplace = {
     reader,

@@ -10,6 +10,7 @@ export class BackgroundMetrics {
   readonly #seconds: Histogram<"plugin">;
   readonly #retries: Counter<"plugin">;
   readonly #replacements: Counter<"plugin" | "cause">;
+  readonly #troubled: Gauge<"plugin">;
   #plugins = new Set<string>();
 
   constructor(registry: Registry) {
@@ -28,17 +29,22 @@ export class BackgroundMetrics {
     this.#retries = new Counter(
       byPlugin("sluice_controller_retries_total", "Runs of a key whose last run had failed."),
     );
+    this.#troubled = new Gauge(byPlugin("sluice_background_trouble", "1 while reports or generating cannot be done in full."));
     this.#replacements = new Counter(
       byPlugin("sluice_background_replacements_total", "Background threads that were ended for a fault.", "cause"),
     );
   }
 
   /** A plugin's series last as long as its name is in the plan. */
-  follow(policies: readonly PlannedPolicy[]): void {
-    const plugins = new Set(policies.map(({ name }) => name));
+  follow(policies: readonly PlannedPolicy[], inJobs: readonly string[]): void {
+    const plugins = new Set([...policies.map(({ name }) => name), ...inJobs]);
     for (const plugin of this.#plugins) if (!plugins.has(plugin)) this.#forget(plugin);
     this.#plugins = plugins;
     for (const policy of policies) this.#declare(policy);
+    for (const plugin of inJobs) {
+      this.#declareQueue(plugin);
+      this.#troubled.inc({ plugin }, 0);
+    }
   }
 
   count({ plugin, runs }: Progress): void {
@@ -55,6 +61,12 @@ export class BackgroundMetrics {
     this.#depth.set({ plugin }, depth);
   }
 
+  stands(plugin: string, depth: number, isTroubled: boolean): void {
+    if (!this.#plugins.has(plugin)) return;
+    this.queued(plugin, depth);
+    this.#troubled.set({ plugin }, Number(isTroubled));
+  }
+
   replaced(plugin: string, cause: Fault): void {
     this.#replacements.inc({ plugin, cause });
   }
@@ -63,14 +75,17 @@ export class BackgroundMetrics {
   #declare(policy: PlannedPolicy): void {
     const { name: plugin, narrows } = policy;
     if (narrows || runsController(policy)) for (const cause of FAULTS) this.#replacements.inc({ plugin, cause }, 0);
-    if (!runsController(policy)) return;
+    if (runsController(policy)) this.#declareQueue(plugin);
+  }
+
+  #declareQueue(plugin: string): void {
     for (const result of RUN_RESULTS) this.#runs.inc({ plugin, result }, 0);
     this.#retries.inc({ plugin }, 0);
     this.#depth.inc({ plugin }, 0);
   }
 
   #forget(plugin: string): void {
-    for (const metric of [this.#depth, this.#seconds, this.#retries]) metric.remove({ plugin });
+    for (const metric of [this.#depth, this.#seconds, this.#retries, this.#troubled]) metric.remove({ plugin });
     for (const result of RUN_RESULTS) this.#runs.remove({ plugin, result });
     for (const cause of FAULTS) this.#replacements.remove({ plugin, cause });
   }

@@ -1,8 +1,9 @@
 // What the front and a background thread tell each other.
 import type { MessagePort } from "node:worker_threads";
+import type { Home, JobSettings } from "../../background/jobs/job.ts";
 import type { Run } from "../../background/reconciler.ts";
 import type { LogLevel } from "../../base/log.ts";
-import type { PlannedPolicy } from "../../plan/plan.ts";
+import type { Plan, PlannedPolicy } from "../../plan/plan.ts";
 import type { Rule } from "../../sdk/plugin.ts";
 import type { SnapshotMemory } from "../../snapshot/memory.ts";
 
@@ -26,7 +27,18 @@ export interface BackgroundSetup {
   readonly logLevel: LogLevel;
 }
 
+/** One of Sluice's own jobs, by one plan. */
+export interface Assignment {
+  readonly job: "reports";
+  readonly plan: Plan;
+  readonly settings: JobSettings;
+  readonly home: Home;
+  readonly kubeconfig: string | undefined;
+}
+
 export interface ThreadCalls {
+  /** A thread has one job for life, until it is told to follow no policies. */
+  work(assignment: Assignment): Promise<void>;
   /** From now on the thread works for these policies alone. */
   follow(policies: readonly PlannedPolicy[]): Promise<void>;
 }
@@ -34,6 +46,8 @@ export interface ThreadCalls {
 export interface Progress {
   readonly plugin: string;
   readonly depth: number;
+  /** Of a job: why some of its work is not done. */
+  readonly trouble?: string;
   /** Since the last report. */
   readonly runs: readonly Pick<Run, "result" | "seconds" | "isRetry">[];
 }

@@ -5,7 +5,7 @@ import { pause } from "../../base/retry.ts";
 import type { PlannedPolicy } from "../../plan/plan.ts";
 import { MAX_READERS, releaseReader } from "../../snapshot/memory.ts";
 import { THREAD_LIMITS } from "../held-memory.ts";
-import { BEAT_MS, type BackgroundSetup, type Fault, type FrontCalls, type ThreadCalls } from "./protocol.ts";
+import { BEAT_MS, type Assignment, type BackgroundSetup, type Fault, type FrontCalls, type ThreadCalls } from "./protocol.ts";
 
 const FIRST_READER = 512;
 const RETIRE_MS = 1000;
@@ -81,6 +81,10 @@ export class Thread {
 
   follow(policies: readonly PlannedPolicy[]): void {
     this.#remote.follow(policies).catch((error: unknown) => this.fail("exit", messageOf(error)));
+  }
+
+  work(assignment: Assignment): void {
+    this.#remote.work(assignment).catch((error: unknown) => this.fail("exit", messageOf(error)));
   }
 
   /** To be called every `BEAT_MS`, with the change in the size of the process since the last call. */

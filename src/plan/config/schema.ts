@@ -167,6 +167,13 @@ const keys = z.strictObject({
     maxPerSecond: z.int().min(1).max(100_000).default(100).describe("For refusals and faults, and again for the rest"),
     events: z.boolean().default(true).describe("Show a refusal of a controller's pod as an Event on the workload"),
   }),
+  reports: section({
+    enabled: z
+      .boolean()
+      .optional()
+      .describe("Keep a PolicyReport for each stored object that a policy judges; on with the kyverno profile"),
+    maxWritesPerSecond: z.int().min(1).max(1000).default(50).describe("Bounds the writes of reports"),
+  }),
   recording: section({
     directory: z
       .string()
@@ -196,5 +203,8 @@ export const configSchema = keys.refine(servesKubermatic, {
 });
 
 export type Config = z.infer<typeof configSchema>;
+
+export const keepsReports = ({ reports, profiles }: Pick<Config, "reports" | "profiles">) =>
+  reports.enabled ?? profiles.includes("kyverno");
 
 export type PluginEntry = Config["plugins"][number];

@@ -11,9 +11,7 @@ import { auditedKinds, hasJudgedChildren } from "./kinds.ts";
 import { emptySummary } from "../../background/reports/policy-report.ts";
 import { ProgressBar } from "./progress.ts";
 import { standingReports } from "./standing-reports.ts";
-
-/** What exists is already counted in a quota's usage, so judging it again would charge it twice. */
-const LEFT_OUT = ["quota.openshift.io/ClusterResourceQuota"];
+import { COUNTED_ALREADY } from "../../background/reports/resubmit.ts";
 
 export interface AuditFlags extends SourceFlags {
   readonly config: string;
@@ -83,7 +81,7 @@ export async function runAudit(flags: AuditFlags): Promise<number> {
     kubeconfig,
     live: true,
     ownNamespace: flags.sluiceNamespace,
-    without: LEFT_OUT,
+    without: COUNTED_ALREADY,
   });
   return audit(engine, flags).finally(() => engine.close());
 }

@@ -2,7 +2,7 @@
 import type { AdmissionRequest } from "../../sdk/request.ts";
 import { mapStrings, redactReview } from "../../recording/redact/review.ts";
 import { concealerOf } from "../secrets/requests.ts";
-import type { SecretValues } from "../secrets/values.ts";
+import type { SecretValues } from "../../recording/redact/secret-values.ts";
 import { DOUBTS, type Change, type Doubt, type Finding, type Trial } from "./trial.ts";
 
 const MAX_GROUPS = 10_000;

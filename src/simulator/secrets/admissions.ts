@@ -7,7 +7,7 @@ import { mapStrings } from "../../recording/redact/review.ts";
 import { COPY_OF_OBJECT } from "../../recording/redact/values.ts";
 import type { Admission } from "../admit.ts";
 import { concealerOf, isAboutSecret } from "./requests.ts";
-import { HIDDEN, type SecretValues, type Conceal } from "./values.ts";
+import { HIDDEN, type SecretValues, type Conceal } from "../../recording/redact/secret-values.ts";
 
 const IDENTITY = /^(?:apiVersion|kind|type|metadata\/(?:name|namespace))$/;
 

@@ -1,5 +1,5 @@
 import type { ClusterSource, WatchSink } from "../../cluster/api.ts";
-import { isSecret, type SecretValues } from "./values.ts";
+import { isSecret, type SecretValues } from "../../recording/redact/secret-values.ts";
 
 /** The cluster as plugins get it: each Secret that they are handed is noted. */
 export function notingSecrets(source: ClusterSource, values: SecretValues): ClusterSource {

@@ -1,6 +1,6 @@
 import type { KubeObject } from "../../kube/objects.ts";
 import type { AdmissionRequest } from "../../sdk/request.ts";
-import { SecretValues, type Conceal } from "./values.ts";
+import { SecretValues, type Conceal } from "../../recording/redact/secret-values.ts";
 
 export const isAboutSecret = ({ resource }: AdmissionRequest) =>
   resource.group === "" && resource.resource === "secrets";

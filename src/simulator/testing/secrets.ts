@@ -1,6 +1,6 @@
 import { objectsAt } from "../../kube/defaults/fields.ts";
 import type { KubeObject } from "../../kube/objects.ts";
-import { isSecret, SecretValues, type Conceal } from "../secrets/values.ts";
+import { isSecret, SecretValues, type Conceal } from "../../recording/redact/secret-values.ts";
 import type { Happened } from "./compare.ts";
 import type { TestCase } from "./format.ts";
 

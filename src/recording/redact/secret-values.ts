@@ -1,7 +1,7 @@
 // The values of Secrets that a plugin could have seen, and so could quote.
 import { isObject, type JsonObject } from "../../kube/json.ts";
-import { markStandIns, StandIns } from "../../recording/redact/stand-ins.ts";
-import { redactValue } from "../../recording/redact/values.ts";
+import { markStandIns, StandIns } from "./stand-ins.ts";
+import { redactValue } from "./values.ts";
 
 export const HIDDEN = "(hidden)";
 

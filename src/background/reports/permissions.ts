@@ -1,0 +1,15 @@
+import type { PlannedPolicy } from "../../plan/plan.ts";
+import type { Permission } from "../../sdk/plugin.ts";
+import { readingOf } from "../jobs/permissions.ts";
+import { REPORT_GROUP } from "./policy-report.ts";
+import { scannedRules } from "./scanned.ts";
+
+export const REPORT_PERMISSIONS: readonly Permission[] = [
+  {
+    apiGroups: [REPORT_GROUP],
+    resources: ["clusterpolicyreports", "policyreports"],
+    verbs: ["create", "delete", "list", "update", "watch"],
+  },
+];
+
+export const scanPermissions = (policy: PlannedPolicy): Permission[] => readingOf(scannedRules(policy));

@@ -1,0 +1,58 @@
+import type { Assignment, Progress } from "./protocol.ts";
+import { Succession, type SuccessionOptions } from "./succession.ts";
+import type { Thread } from "./thread.ts";
+
+/** One of Sluice's own jobs, on one thread for all of its policies. */
+export class JobLane {
+  /** By the name of a policy or of the job, why some of its work is not done. */
+  readonly troubles = new Map<string, string>();
+  readonly #threads: Succession;
+  readonly #names = new Set<string>();
+  #assignment: Assignment | undefined;
+  #isClosed = false;
+
+  constructor(
+    private readonly options: SuccessionOptions,
+    private readonly onTroubles: () => void,
+  ) {
+    this.#threads = new Succession(options, {
+      brief: (thread) => thread.work(this.#assignment as Assignment),
+      progress: (progress) => this.#count(progress),
+      narrowed: () => undefined,
+      lost: () => [`sluice:${this.#assignment?.job}`],
+    });
+  }
+
+  get thread(): Thread | undefined {
+    return this.#threads.thread;
+  }
+
+  follow(assignment: Assignment): void {
+    if (assignment.plan === this.#assignment?.plan) return;
+    this.#assignment = assignment;
+    this.#threads.brief();
+  }
+
+  look(changeMiB: number): void {
+    this.#threads.look(changeMiB);
+  }
+
+  async close(): Promise<void> {
+    for (const plugin of this.#names) this.options.metrics.stands(plugin, 0, false);
+    this.#isClosed = true;
+    await this.thread?.retire();
+  }
+
+  #count(progress: Progress): void {
+    const { plugin, depth, trouble } = progress;
+    this.options.metrics.count(progress);
+    if (this.#isClosed) return;
+    this.options.metrics.stands(plugin, depth, trouble !== undefined);
+    if (depth > 0 || trouble) this.#names.add(plugin);
+    else this.#names.delete(plugin);
+    if (trouble === this.troubles.get(plugin)) return;
+    if (trouble) this.troubles.set(plugin, trouble);
+    else this.troubles.delete(plugin);
+    this.onTroubles();
+  }
+}
