@@ -10,6 +10,7 @@ import { microCommand } from "./commands/micro.ts";
 import { overloadCommand } from "./commands/overload.ts";
 import { recordingCommand } from "./commands/recording.ts";
 import { quietCommand } from "./commands/quiet.ts";
+import { reportsCommand } from "./commands/reports.ts";
 
 /** 1 is left for a run that went through, but saw wrong verdicts. */
 const BROKEN = 2;
@@ -26,6 +27,7 @@ for (const command of [
   apiserverCommand,
   growthCommand,
   recordingCommand,
+  reportsCommand,
   bindingsCommand,
 ]) {
   command.option("--out <dir>", "where the JSON and the charts go", "bench-results");

@@ -49,7 +49,12 @@ export interface LocalEngine extends Engine {
 }
 
 /** One review on this thread, held to its deadline. */
-export async function review(engine: Engine, path: string, request: AdmissionRequest, options: ReviewOptions): Promise<Judgement> {
+export async function review(
+  engine: Engine,
+  path: string,
+  request: AdmissionRequest,
+  options: ReviewOptions,
+): Promise<Judgement> {
   const route = engine.routes.get(path);
   if (!route) throw new InputError(`no rule has the path ${path}`);
   const { timeoutMs = REVIEW_TIMEOUT_MS, onTurn } = options;

@@ -1,8 +1,9 @@
 // RBAC rules, as a function of the plan.
 import { judgesNewPods } from "../admission/variants.ts";
 import { POD_EVENT_PERMISSIONS } from "../background/pod-events.ts";
+import { REPORT_PERMISSIONS, scanPermissions } from "../background/reports/permissions.ts";
 import { groupOf, type KindRef } from "../kube/objects.ts";
-import type { Config } from "../plan/config/schema.ts";
+import { keepsReports, type Config } from "../plan/config/schema.ts";
 import type { DeclaredRead } from "../plan/declaration.ts";
 import type { Plan, PlannedPolicy } from "../plan/plan.ts";
 import { REGISTRAR_PERMISSIONS, REMOVAL_PERMISSIONS, TRUST_PERMISSIONS } from "../registration/configurations.ts";
@@ -76,12 +77,13 @@ export const GATEWAY_PERMISSIONS = mergePermissions([
   ...REMOVAL_PERMISSIONS,
 ]);
 
-export function clusterPermissions({ policies, authorization }: Plan, { registration }: Config): Permission[] {
+export function clusterPermissions({ policies, authorization }: Plan, config: Config): Permission[] {
   const reviewsAccess = authorization === "api-server" && policies.some(({ authorizes }) => authorizes);
   return mergePermissions([
     ...GATEWAY_PERMISSIONS,
     ...policies.flatMap(policyPermissions),
-    ...(registration.kubermatic ? KUBERMATIC_PERMISSIONS : []),
+    ...(keepsReports(config) ? [...REPORT_PERMISSIONS, ...policies.flatMap(scanPermissions)] : []),
+    ...(config.registration.kubermatic ? KUBERMATIC_PERMISSIONS : []),
     ...(reviewsAccess ? ACCESS_REVIEW_PERMISSIONS : []),
   ]);
 }

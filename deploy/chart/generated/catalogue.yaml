@@ -9,6 +9,10 @@ rules:
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ validatingwebhookconfigurations ], resourceNames: [ sluice ], verbs: [ delete, get, update ] }
   accessReviews:
     - { apiGroups: [ authorization.k8s.io ], resources: [ subjectaccessreviews ], verbs: [ create ] }
+  reports:
+    - { apiGroups: [ apiextensions.k8s.io ], resources: [ customresourcedefinitions ], resourceNames: [ clusterpolicyreports.wgpolicyk8s.io, policyreports.wgpolicyk8s.io ], verbs: [ create, get, patch ] }
+    - { apiGroups: [ wgpolicyk8s.io ], resources: [ clusterpolicyreports ], verbs: [ create, delete, list, update, watch ] }
+    - { apiGroups: [ wgpolicyk8s.io ], resources: [ policyreports ], verbs: [ create, delete, list, update, watch ] }
   kubermatic:
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], verbs: [ create ] }
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], resourceNames: [ operating-system-manager.kubermatic.io ], verbs: [ get, update ] }
@@ -38,6 +42,8 @@ profiles:
           - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
           - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
           - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+        reports:
+          - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
   kubermatic-osm:
     enables: [ operatingsystemmanager.k8c.io/DefaultMachineDeployment, operatingsystemmanager.k8c.io/ValidateOperatingSystemProfile, operatingsystemmanager.k8c.io/ValidateOperatingSystemConfig ]
     changes: {}
@@ -54,6 +60,8 @@ profiles:
           - { apiGroups: [ authorization.openshift.io ], resources: [ rolebindingrestrictions ], verbs: [ list ] }
           - { apiGroups: [ user.openshift.io ], resources: [ groups ], verbs: [ get, list, watch ] }
           - { apiGroups: [ user.openshift.io ], resources: [ users ], verbs: [ get ] }
+        reports:
+          - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
 plugins:
   rancher/management-clusters:
     authorizes: true
@@ -66,6 +74,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
   rancher/provisioning-clusters:
     authorizes: true
     rules:
@@ -78,18 +88,27 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ provisioning.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
   rancher/machine-configs:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ rke-machine-config.cattle.io ], resources: [ "*" ], verbs: [ get, list, watch ] }
   rancher/features:
     authorizes: false
     rules: []
+    reports: []
   rancher/clusterrepos:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ catalog.cattle.io ], resources: [ clusterrepos ], verbs: [ get, list, watch ] }
   rancher/auditpolicies:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ auditlog.cattle.io ], resources: [ auditpolicies ], verbs: [ get, list, watch ] }
   rancher/secrets:
     authorizes: false
     rules:
@@ -98,35 +117,50 @@ plugins:
       - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ escalate, get, list, update, watch ] }
+    reports:
+      - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ get, list, watch ] }
   rancher/podsecurityadmissionconfigurationtemplates:
     authorizes: false
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
       - { apiGroups: [ provisioning.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ podsecurityadmissionconfigurationtemplates ], verbs: [ get, list, watch ] }
   rancher/settings:
     authorizes: false
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ management.cattle.io ], resources: [ settings ], verbs: [ get, list, watch ] }
+    reports:
       - { apiGroups: [ management.cattle.io ], resources: [ settings ], verbs: [ get, list, watch ] }
   rancher/nodedrivers:
     authorizes: false
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ nodes ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rke-machine.cattle.io ], resources: [ "*" ], verbs: [ list ] }
+    reports: []
   rancher/clusterproxyconfigs:
     authorizes: false
     rules:
       - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
       - { apiGroups: [ management.cattle.io ], resources: [ clusterproxyconfigs ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ clusterproxyconfigs ], verbs: [ get, list, watch ] }
   rancher/tokens:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ tokens ], verbs: [ get, list, watch ] }
   rancher/userattributes:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ userattributes ], verbs: [ get, list, watch ] }
   rancher/authconfigs:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ authconfigs ], verbs: [ get, list, watch ] }
   rancher/namespaces:
     authorizes: true
     rules:
@@ -135,6 +169,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
   rancher/fleetworkspaces:
     authorizes: false
     rules:
@@ -145,6 +181,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], resourceNames: [ fleetworkspace-admin ], verbs: [ bind ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ create, delete, get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ fleetworkspaces ], verbs: [ get, list, watch ] }
   rancher/globalroles:
     authorizes: true
     rules:
@@ -155,6 +193,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ globalroles ], verbs: [ get, list, watch ] }
   rancher/globalrolebindings:
     authorizes: true
     rules:
@@ -165,6 +205,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ globalrolebindings ], verbs: [ get, list, watch ] }
   rancher/projectroletemplatebindings:
     authorizes: false
     rules:
@@ -177,6 +219,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ projectroletemplatebindings ], verbs: [ get, list, watch ] }
   rancher/clusterroletemplatebindings:
     authorizes: false
     rules:
@@ -189,6 +233,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ clusterroletemplatebindings ], verbs: [ get, list, watch ] }
   rancher/roletemplates:
     authorizes: true
     rules:
@@ -198,6 +244,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ roletemplates ], verbs: [ get, list, watch ] }
   rancher/projects:
     authorizes: false
     rules:
@@ -206,18 +254,24 @@ plugins:
       - { apiGroups: [ management.cattle.io ], resources: [ projects ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ roletemplates ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ projects ], verbs: [ get, list, watch ] }
   rancher/roles:
     authorizes: false
     rules: []
+    reports: []
   rancher/rolebindings:
     authorizes: false
     rules: []
+    reports: []
   rancher/clusterroles:
     authorizes: false
     rules: []
+    reports: []
   rancher/clusterrolebindings:
     authorizes: false
     rules: []
+    reports: []
   rancher/users:
     authorizes: true
     rules:
@@ -228,39 +282,55 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
   rancher/clusterauthtokens:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ cluster.cattle.io ], resources: [ clusterauthtokens ], verbs: [ get, list, watch ] }
   operatingsystemmanager.k8c.io/DefaultMachineDeployment:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ cluster.k8s.io ], resources: [ machinedeployments ], verbs: [ get, list, watch ] }
   operatingsystemmanager.k8c.io/ValidateOperatingSystemProfile:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ operatingsystemmanager.k8c.io ], resources: [ operatingsystemprofiles ], verbs: [ get, list, watch ] }
   operatingsystemmanager.k8c.io/ValidateOperatingSystemConfig:
     authorizes: false
     rules: []
+    reports: []
   PlantValidator:
     authorizes: false
     rules:
       - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
       - { apiGroups: [ core.gardener.cloud ], resources: [ plants ], verbs: [ get, list, watch ] }
       - { apiGroups: [ core.gardener.cloud ], resources: [ projects ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ core.gardener.cloud ], resources: [ plants ], verbs: [ get, list, watch ] }
   autoscaling.openshift.io/ClusterResourceOverride:
     authorizes: false
     rules: []
+    reports: []
   authorization.openshift.io/RestrictSubjectBindings:
     authorizes: false
     rules:
       - { apiGroups: [ authorization.openshift.io ], resources: [ rolebindingrestrictions ], verbs: [ list ] }
       - { apiGroups: [ user.openshift.io ], resources: [ groups ], verbs: [ get, list, watch ] }
       - { apiGroups: [ user.openshift.io ], resources: [ users ], verbs: [ get ] }
+    reports:
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
   autoscaling.openshift.io/RunOnceDuration:
     authorizes: false
     rules: []
+    reports: []
   scheduling.openshift.io/PodNodeConstraints:
     authorizes: false
     rules: []
+    reports: []
   scheduling.openshift.io/OriginPodNodeEnvironment:
     authorizes: false
     rules:
@@ -269,12 +339,16 @@ plugins:
       - { apiGroups: [ "" ], resources: [ nodes ], verbs: [ get ] }
       - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get ] }
       - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get ] }
+    reports:
+      - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }
   network.openshift.io/ExternalIPRanger:
     authorizes: false
     rules: []
+    reports: []
   network.openshift.io/RestrictedEndpointsAdmission:
     authorizes: false
     rules: []
+    reports: []
   image.openshift.io/ImagePolicy:
     authorizes: false
     rules:
@@ -285,10 +359,23 @@ plugins:
       - { apiGroups: [ config.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
       - { apiGroups: [ image.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
       - { apiGroups: [ image.openshift.io ], resources: [ imagestreams ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ replicationcontrollers ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ daemonsets ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ deployments ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ statefulsets ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps.openshift.io ], resources: [ deploymentconfigs ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ batch ], resources: [ cronjobs ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get, list, watch ] }
   image.openshift.io/ImageLimitRange:
     authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ limitranges ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ image.openshift.io ], resources: [ imagestreammappings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ image.openshift.io ], resources: [ imagestreams ], verbs: [ get, list, watch ] }
   security.openshift.io/SecurityContextConstraint:
     authorizes: true
     rules:
@@ -301,6 +388,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }
   security.openshift.io/SCCExecRestrictions:
     authorizes: true
     rules:
@@ -311,6 +400,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
+    reports: []
   route.openshift.io/IngressAdmission:
     authorizes: true
     rules:
@@ -318,6 +408,8 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ networking.k8s.io ], resources: [ ingresses ], verbs: [ get, list, watch ] }
   quota.openshift.io/ClusterResourceQuota:
     authorizes: true
     rules:
@@ -338,42 +430,66 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    reports: []
   security.openshift.io/DefaultSecurityContextConstraints:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateAuthentication:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ config.openshift.io ], resources: [ authentications ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateFeatureGate:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ config.openshift.io ], resources: [ featuregates ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateConsole:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ config.openshift.io ], resources: [ consoles ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateImage:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ config.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateOAuth:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ config.openshift.io ], resources: [ oauths ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateProject:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ config.openshift.io ], resources: [ projects ], verbs: [ get, list, watch ] }
   config.openshift.io/DenyDeleteClusterConfiguration:
     authorizes: false
     rules: []
+    reports: []
   config.openshift.io/ValidateScheduler:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ config.openshift.io ], resources: [ schedulers ], verbs: [ get, list, watch ] }
   quota.openshift.io/ValidateClusterResourceQuota:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ quota.openshift.io ], resources: [ clusterresourcequotas ], verbs: [ get, list, watch ] }
   security.openshift.io/ValidateSecurityContextConstraints:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
   authorization.openshift.io/ValidateRoleBindingRestriction:
     authorizes: false
     rules: []
+    reports:
+      - { apiGroups: [ authorization.openshift.io ], resources: [ rolebindingrestrictions ], verbs: [ get, list, watch ] }
   security.openshift.io/NamespaceExemptions:
     authorizes: true
     rules:
@@ -382,14 +498,19 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
+    reports:
+      - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
   security.openshift.io/NamespaceSecurityAllocation:
     authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, patch, watch ] }
       - { apiGroups: [ security.internal.openshift.io ], resources: [ rangeallocations ], verbs: [ update ] }
+    reports: []
   pod-security:
     authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ events ], verbs: [ create ] }
       - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get ] }
       - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get ] }
+    reports:
+      - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }

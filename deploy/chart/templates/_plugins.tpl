@@ -28,6 +28,12 @@
 {{- toJson $chosen }}
 {{- end }}
 
+{{/* Not empty if the config keeps reports. */}}
+{{- define "sluice.keepsReports" -}}
+{{- $config := .Values.config }}
+{{- if dig "enabled" (has "kyverno" ($config.profiles | default list)) ($config.reports | default dict) }}true{{ end }}
+{{- end }}
+
 {{/* The rules that this revision needs, as a JSON list. RBAC adds rules up, so they need no merging. */}}
 {{- define "sluice.neededRules" -}}
 {{- $shared := (.Files.Get "generated/catalogue.yaml" | fromYaml).rules }}
@@ -35,8 +41,11 @@
 {{- $builtIns := include "sluice.builtIns" . | fromJson }}
 {{- $rules := concat $shared.gateway (.Values.rbac.extraRules | default list) }}
 {{- if ($config.registration).kubermatic }}{{ $rules = concat $rules $shared.kubermatic }}{{ end }}
+{{- $keepsReports := include "sluice.keepsReports" . }}
+{{- if $keepsReports }}{{ $rules = concat $rules $shared.reports }}{{ end }}
 {{- range $builtIns }}
   {{- $rules = concat $rules .rules }}
+  {{- if $keepsReports }}{{ $rules = concat $rules .reports }}{{ end }}
   {{- if and .authorizes (ne ($config.authorization | default "") "snapshot") }}
     {{- $rules = concat $rules $shared.accessReviews }}
   {{- end }}

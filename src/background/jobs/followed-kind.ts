@@ -95,7 +95,8 @@ export class FollowedKind<Facts extends Versioned> {
       },
       trouble: (why, cause) => {
         const resource = qualifiedResource(this.kind);
-        this.trouble = why === "absent" ? `the cluster does not serve ${resource}` : `cannot watch ${resource}: ${cause}`;
+        this.trouble =
+          why === "absent" ? `the cluster does not serve ${resource}` : `cannot watch ${resource}: ${cause}`;
         if (why !== "failed") this.isReady = false;
       },
     };

@@ -8,7 +8,9 @@ import { JobQueue } from "../jobs/job-queue.ts";
 import type { Guarding, Job, JobSettings, Site, Standing } from "../jobs/job.ts";
 import { Pace } from "../jobs/pace.ts";
 import { ServedKinds } from "../jobs/served-kinds.ts";
+import { keepSupplying, supplyDefinitions } from "../supply.ts";
 import { keyOf, textOf } from "../wakes.ts";
+import { REPORT_DEFINITIONS } from "./definitions.ts";
 import { judgeStored } from "./judge.ts";
 import { KeptReports, type Subject } from "./kept-reports.ts";
 import { ScannedKind } from "./scanned-kind.ts";
@@ -43,6 +45,8 @@ export class Reports implements Job {
     this.#served = new ServedKinds(site, () => this.#arrange());
     const sweepAll = () => this.#kinds.forEach((kind) => kind.sweepNow());
     this.#kept = new KeptReports(site, sweepAll, (subject) => this.#queue.add(queueKeyOf(subject)));
+    const supply = () => supplyDefinitions(site.client, REPORT_DEFINITIONS);
+    void keepSupplying("the CRDs of reports", supply, site.log, site.signal);
     void this.#sweepInTurn();
   }
 

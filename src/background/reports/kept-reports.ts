@@ -2,23 +2,24 @@
 import { createHash } from "node:crypto";
 import { objectsAt } from "../../kube/defaults/fields.ts";
 import { stringifyJson } from "../../kube/json.ts";
-import type { KindRef, StoredObject } from "../../kube/objects.ts";
-import { groupKind, pluralOf } from "../../kube/state-kinds.ts";
+import type { StoredObject } from "../../kube/objects.ts";
+import { groupKind } from "../../kube/state-kinds.ts";
 import { FollowedKind } from "../jobs/followed-kind.ts";
 import { isNamespaceGoing } from "../jobs/job-queue.ts";
 import type { Site } from "../jobs/job.ts";
 import { Pace } from "../jobs/pace.ts";
 import { textOf } from "../wakes.ts";
-import { policyReportOf, REPORT_LABELS, REPORT_VERSION, reportNameOf, type Finding, type Scope } from "./policy-report.ts";
+import {
+  policyReportOf,
+  REPORT_KINDS,
+  REPORT_LABELS,
+  reportNameOf,
+  type Finding,
+  type Scope,
+} from "./policy-report.ts";
 
 const LABELS = { ...REPORT_LABELS, "app.kubernetes.io/component": "background-scan" };
 const RESULT_FIELDS = ["source", "policy", "result", "message", "category", "severity", "scored"];
-
-export const REPORT_KINDS: readonly KindRef[] = ["ClusterPolicyReport", "PolicyReport"].map((kind) => ({
-  apiVersion: REPORT_VERSION,
-  kind,
-  resource: pluralOf(kind),
-}));
 
 /** What tells one report's object from another's. */
 export type Subject = Omit<Scope, "uid">;
@@ -35,7 +36,10 @@ const sorted = (map: unknown) => Object.entries(map ?? {}).sort(([left], [right]
 
 /** Of all that it says but the time. */
 function digestOf(report: StoredObject): string {
-  const results = objectsAt(report, "results").map((it) => [RESULT_FIELDS.map((key) => it[key]), sorted(it.properties)]);
+  const results = objectsAt(report, "results").map((it) => [
+    RESULT_FIELDS.map((key) => it[key]),
+    sorted(it.properties),
+  ]);
   const said = [(report.scope as Scope).uid, sorted(report.summary), results];
   return createHash("sha256").update(stringifyJson(said)).digest("base64").slice(0, 22);
 }

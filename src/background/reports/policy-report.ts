@@ -1,10 +1,17 @@
 // An object's findings, and the PolicyReport that tells them.
 import { createHash } from "node:crypto";
-import { groupKind } from "../../kube/state-kinds.ts";
+import type { KindRef } from "../../kube/objects.ts";
+import { groupKind, pluralOf } from "../../kube/state-kinds.ts";
 
 export const REPORT_GROUP = "wgpolicyk8s.io";
 export const REPORT_VERSION = `${REPORT_GROUP}/v1alpha2`;
 export const REPORT_LABELS = { "app.kubernetes.io/managed-by": "sluice" };
+
+export const REPORT_KINDS: readonly KindRef[] = ["ClusterPolicyReport", "PolicyReport"].map((kind) => ({
+  apiVersion: REPORT_VERSION,
+  kind,
+  resource: pluralOf(kind),
+}));
 
 /** A PolicyReport's results, the gravest first. */
 export const RESULTS = ["error", "fail", "warn", "pass", "skip"] as const;

@@ -48,7 +48,10 @@ export class ScannedKind {
   }
 
   isCurrent({ metadata }: StoredObject): boolean {
-    return !isLater(this.#followed.objects.get(textOf(metadata))?.resourceVersion ?? "", metadata.resourceVersion ?? "");
+    return !isLater(
+      this.#followed.objects.get(textOf(metadata))?.resourceVersion ?? "",
+      metadata.resourceVersion ?? "",
+    );
   }
 
   follow(judges: ReadonlyMap<string, readonly PlannedLink[]>): void {

@@ -4,7 +4,7 @@ import { objectsAt } from "../../kube/defaults/fields.ts";
 import { own, parseJson } from "../../kube/json.ts";
 import type { ServedKind, StoredObject } from "../../kube/objects.ts";
 import type { PlannedPolicy } from "../../plan/plan.ts";
-import { REPORTING } from "../../policies/reporting.ts";
+import { EXCEPTION } from "../../policies/kyverno/names.ts";
 import type { Rule } from "../../sdk/plugin.ts";
 import { covers } from "../../sdk/rule-matching.ts";
 import { versionFor } from "../jobs/served-kinds.ts";
@@ -22,17 +22,20 @@ export interface Reporting extends Pick<Finding, "category" | "severity" | "scor
 
 const known = new WeakMap<object, Reporting>();
 
-function readReporting(documents: readonly StoredObject[]): Reporting {
-  const annotation = (key: string) => documents.map((it) => own(it.metadata.annotations, key)).find(Boolean);
+/** Kyverno's marks count on Kubernetes' own policies too. */
+function readReporting(all: readonly StoredObject[]): Reporting {
+  const documents = all.filter(({ kind }) => kind !== EXCEPTION);
+  const annotation = (key: string) =>
+    documents.map((it) => own(it.metadata.annotations, `policies.kyverno.io/${key}`)).find(Boolean);
   const isLeftOut =
-    documents.some(({ metadata }) => own(metadata.labels, REPORTING.disabled) !== undefined) ||
+    documents.some(({ metadata }) => own(metadata.labels, "reports.kyverno.io/disabled") !== undefined) ||
     objectsAt(documents[0], "spec.evaluation.background")[0]?.enabled === false;
   return {
     isScanned: !isLeftOut,
-    category: annotation(REPORTING.category),
+    category: annotation("category"),
     // The API server would refuse the whole report for any other.
-    severity: SEVERITIES.find((it) => it === annotation(REPORTING.severity)),
-    scored: annotation(REPORTING.scored) !== "false",
+    severity: SEVERITIES.find((it) => it === annotation("severity")),
+    scored: annotation("scored") !== "false",
   };
 }
 

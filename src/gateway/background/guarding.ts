@@ -22,7 +22,7 @@ export function guardSecrets(given: ClusterCalls): { calls: ClusterCalls; guardi
   const guarding: Guarding = (work) => {
     const values = new SecretValues();
     open.add(values);
-    const note = (object: unknown) => void (isSecret(object) && values.note(object));
+    const note = (object: unknown) => (isSecret(object) ? values.note(object) : undefined);
     return work({ note, conceal: values.conceal }).finally(() => open.delete(values));
   };
   return { calls, guarding };

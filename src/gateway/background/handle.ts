@@ -106,7 +106,8 @@ export class Background extends EventEmitter<{ narrowed: []; troubles: [] }> {
       this.#lanes.set(id, lane);
       lane.follow(policies);
     }
-    for (const lane of this.#jobs.arrange(this.#isLeading && !this.#isClosed ? this.#seat : undefined)) this.#retire(lane);
+    for (const lane of this.#jobs.arrange(this.#isLeading && !this.#isClosed ? this.#seat : undefined))
+      this.#retire(lane);
     if (wanted.size + this.#jobs.lanes.length > 0) this.#looks ??= setInterval(() => this.#look(), BEAT_MS);
     else {
       clearInterval(this.#looks);
@@ -122,7 +123,8 @@ export class Background extends EventEmitter<{ narrowed: []; troubles: [] }> {
 
   #look(): void {
     const residentMiB = process.memoryUsage.rss() / 2 ** 20;
-    for (const lane of [...this.#lanes.values(), ...this.#jobs.lanes]) lane.look(residentMiB - (this.#residentMiB ?? residentMiB));
+    for (const lane of [...this.#lanes.values(), ...this.#jobs.lanes])
+      lane.look(residentMiB - (this.#residentMiB ?? residentMiB));
     this.#residentMiB = residentMiB;
     findHoarder(this.#threads, Atomics.load(this.#options.heapMiB, 0))?.fail("memory");
     this.#narrow();

@@ -23,7 +23,7 @@ function progressOf({ front, log }: Workplace) {
   const runs = new Map<string, Progress["runs"][number][]>();
   const logTrouble = failureLog(log, "some background work cannot be done");
   let told = new Map<string, Pick<Progress, "depth" | "trouble">>();
-  const onRun: Site["onRun"] = (name, run) => void (runs.get(name)?.push(run) ?? runs.set(name, [run]));
+  const onRun: Site["onRun"] = (name, run) => runs.get(name)?.push(run) ?? runs.set(name, [run]);
   function report(job: Job): void {
     const now = new Map(job.standings().map(({ name, ...standing }) => [name, standing]));
     for (const plugin of new Set([...now.keys(), ...told.keys()])) {

@@ -29,7 +29,9 @@ export class BackgroundMetrics {
     this.#retries = new Counter(
       byPlugin("sluice_controller_retries_total", "Runs of a key whose last run had failed."),
     );
-    this.#troubled = new Gauge(byPlugin("sluice_background_trouble", "1 while reports or generating cannot be done in full."));
+    this.#troubled = new Gauge(
+      byPlugin("sluice_background_trouble", "1 while reports or generating cannot be done in full."),
+    );
     this.#replacements = new Counter(
       byPlugin("sluice_background_replacements_total", "Background threads that were ended for a fault.", "cause"),
     );

@@ -5,7 +5,14 @@ import { pause } from "../../base/retry.ts";
 import type { PlannedPolicy } from "../../plan/plan.ts";
 import { MAX_READERS, releaseReader } from "../../snapshot/memory.ts";
 import { THREAD_LIMITS } from "../held-memory.ts";
-import { BEAT_MS, type Assignment, type BackgroundSetup, type Fault, type FrontCalls, type ThreadCalls } from "./protocol.ts";
+import {
+  BEAT_MS,
+  type Assignment,
+  type BackgroundSetup,
+  type Fault,
+  type FrontCalls,
+  type ThreadCalls,
+} from "./protocol.ts";
 
 const FIRST_READER = 512;
 const RETIRE_MS = 1000;

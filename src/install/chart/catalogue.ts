@@ -1,4 +1,5 @@
 // The chart cannot build a plan, so it looks the built-in plugins' rules up in plans that were built beforehand.
+import { REPORT_PERMISSIONS, scanPermissions } from "../../background/reports/permissions.ts";
 import { equalJson } from "../../kube/json.ts";
 import { policySpec } from "../../plan/code.ts";
 import { resolveConfig } from "../../plan/config/load.ts";
@@ -33,7 +34,10 @@ async function needsUnder(profiles: string[], builtIns: readonly BuiltIn[] = [])
   const { spec } = await resolveConfig({ version: 1, profiles, plugins }, { folder: ".", placeOf: () => place });
   const { policies } = (await planLocally(spec)).plan;
   return Object.fromEntries(
-    policies.map((it) => [it.name, { authorizes: it.authorizes, rules: policyPermissions(it) }]),
+    policies.map((it) => [
+      it.name,
+      { authorizes: it.authorizes, rules: policyPermissions(it), reports: mergePermissions(scanPermissions(it)) },
+    ]),
   );
 }
 
@@ -50,6 +54,7 @@ export async function catalogue() {
   const rules = {
     gateway: GATEWAY_PERMISSIONS,
     accessReviews: ACCESS_REVIEW_PERMISSIONS,
+    reports: mergePermissions(REPORT_PERMISSIONS),
     kubermatic: mergePermissions(KUBERMATIC_PERMISSIONS),
     namespaceLabels: mergePermissions(declaredReads(namespaceLabels).map(readPermission)),
   };

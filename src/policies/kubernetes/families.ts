@@ -49,6 +49,7 @@ function bound(prefix: string, kind: string, load: Family["load"]): Family {
     group: "admissionregistration.k8s.io",
     versions: ["v1", "v1beta1", "v1alpha1"],
     kinds,
+    marks: /kyverno\.io\/(?:category|severity|scored|disabled)$/,
     gather,
     load,
   };

@@ -28,6 +28,9 @@ const MAX_NAMESPACED_KIB = 64;
 
 export const inSpec = (...path: PropertyKey[]): Spot => ({ document: 0, path: ["spec", ...path] });
 
+/** Background work asks the policy itself, which says more than its hooks can. */
+export type PolicyPlugin = Plugin & { readonly policy?: Policy };
+
 /** Its constructor throws a `PolicyFault`. */
 export abstract class Policy<Spec extends PolicySpec = PolicySpec> {
   readonly document: StoredObject;
@@ -81,11 +84,12 @@ export abstract class Policy<Spec extends PolicySpec = PolicySpec> {
   }
 
   /** For its plugin. Throws a `PolicyFault` if the policy needs something that a cluster's Sluice lacks. */
-  declare(settings: HookSettings): Pick<Plugin, "rules" | "reads" | "authorizes"> {
+  declare(settings: HookSettings): Pick<PolicyPlugin, "rules" | "reads" | "authorizes" | "policy"> {
     refuseLacks(this.expressions, this.reach);
     const { timeoutSeconds } = this.spec.webhookConfiguration ?? {};
     return {
       rules: this.scope.rules.map((rule) => ({ ...rule, ...settings, ...(timeoutSeconds && { timeoutSeconds }) })),
+      policy: this,
       reads: this.reads,
       authorizes: asksAccess(this.#allExpressions),
     };

@@ -17,7 +17,7 @@ import { validatingSpec, type ValidatingSpec } from "./specs.ts";
 const MAX_MESSAGE = 5120;
 
 /** They keep the results of the expressions that a review's policies have in common. */
-const keepers = () => ({ whole: new Activation({}), template: new Activation({}) });
+export const keepers = () => ({ whole: new Activation({}), template: new Activation({}) });
 
 export class ValidatingPolicy extends Policy<ValidatingSpec> {
   /** It judges any document, and no request. */

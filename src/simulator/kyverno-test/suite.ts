@@ -2,7 +2,7 @@
 import { InputError } from "../../base/errors.ts";
 import type { SourceDocument } from "../../documents/read.ts";
 import { qualifiedName } from "../../kube/objects.ts";
-import { isSecret, SecretValues } from "../secrets/values.ts";
+import { isSecret, SecretValues } from "../../recording/redact/secret-values.ts";
 import { Checker, isOfPolicy, titleOf, verdictOn } from "./check.ts";
 import { Files } from "./files.ts";
 import { readAs, testSchema, type Expected, type Test } from "./format.ts";
