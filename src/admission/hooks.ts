@@ -1,25 +1,14 @@
 import { createHash } from "node:crypto";
 import { equalJson } from "../kube/json.ts";
-import type { HookSettings, Rule } from "../sdk/plugin.ts";
+import type { Rule } from "../sdk/plugin.ts";
 import { PHASES, type Phase } from "../sdk/request.ts";
-import type { Exemption } from "./exemptions.ts";
+import { callingOf, trafficOf, type Calling, type OwnedRule } from "./calling.ts";
+import { gatherRules } from "./gathering.ts";
 import { rulesOfPhase, type Policy } from "./policy.ts";
 import { rulesOverlap } from "./rules.ts";
-import { sharedSettings } from "./sharing.ts";
 import { judgesNewPods, variantsOf } from "./variants.ts";
-import { clashInVersions } from "./versions.ts";
 
-/** A write waits for a trial too, and gains nothing by it. */
-const TRIAL_TIMEOUT_SECONDS = 3;
-
-/** How the API server calls the rules of one webhook. */
-interface Calling {
-  readonly settings: HookSettings;
-  /** Its policies are in `warn` or `audit` mode. */
-  readonly isTrial: boolean;
-  /** Those that all of its policies have, and that must hold while Sluice is down. */
-  readonly exemptions: readonly Omit<Exemption, "reason">[];
-}
+export type { OwnedRule };
 
 interface Hook extends Calling {
   readonly phase: Phase;
@@ -36,96 +25,55 @@ export interface HookPlan extends Hook {
   readonly policies: readonly string[];
   /** Some plugin behind it writes to the cluster, or may refuse a pod, which makes an Event. */
   readonly writes: boolean;
-}
-
-export interface OwnedRule<P extends Policy> {
-  readonly owner: P;
-  readonly rule: Rule;
-  /** Its webhook has other selectors than the rule. */
-  readonly isWidened?: boolean;
+  /** The newest among its policy objects. */
+  readonly stamp?: string;
 }
 
 export interface HookGroup<P extends Policy = Policy> extends Hook {
   readonly members: readonly OwnedRule<P>[];
 }
 
-/** Spelled one way, with defaults left out, so that equal callings give equal JSON. */
-function callingOf({ owner, rule }: OwnedRule<Policy>, phase: Phase): Calling {
-  const unless = <T>(value: T | undefined, standard: T) => (equalJson(value, standard) ? undefined : value);
-  const isTrial = owner.mode !== "enforce";
-  const failurePolicy = isTrial ? "Ignore" : unless(rule.failurePolicy, "Fail");
-  const reinvocationPolicy = isTrial ? "Never" : unless(rule.reinvocationPolicy, "IfNeeded");
-  const settings: HookSettings = {
-    failurePolicy,
-    timeoutSeconds: unless(rule.timeoutSeconds ?? (isTrial ? TRIAL_TIMEOUT_SECONDS : undefined), 10),
-    namespaceSelector: unless(rule.namespaceSelector, {}),
-    objectSelector: unless(rule.objectSelector, {}),
-    matchConditions: unless(rule.matchConditions, []),
-    matchPolicy: unless(rule.matchPolicy, "Equivalent"),
-    reinvocationPolicy: phase === "mutate" ? reinvocationPolicy : undefined,
-  };
-  return {
-    settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
-    isTrial,
-    exemptions: failurePolicy ? [] : owner.exemptions.map(({ reason: _reason, ...conditions }) => conditions),
-  };
+const rulesByPhase = new WeakMap<Policy, Record<Phase, OwnedRule<Policy>[]>>();
+
+function rulesOf<P extends Policy>(policy: P, phase: Phase): OwnedRule<P>[] {
+  const find = (it: Phase) =>
+    variantsOf(policy).flatMap((owner) => rulesOfPhase(owner, it).map((rule) => ({ owner, rule })));
+  const rules = rulesByPhase.get(policy) ?? { mutate: find("mutate"), validate: find("validate") };
+  rulesByPhase.set(policy, rules);
+  return rules[phase] as OwnedRule<P>[];
 }
 
 /** Those of enforcing policies come first, so that no trial stands between a request and its verdict. */
 export function ownedRules<P extends Policy>(policies: readonly P[], phase: Phase): OwnedRule<P>[] {
   return policies
-    .flatMap(variantsOf)
-    .sort((left, right) => Number(left.mode !== "enforce") - Number(right.mode !== "enforce"))
-    .flatMap((owner) => rulesOfPhase(owner, phase).map((rule) => ({ owner, rule })));
-}
-
-interface Gathering<P extends Policy> {
-  readonly calling: Calling;
-  readonly key: string;
-  readonly members: OwnedRule<P>[];
-  /** One member for each distinct set of resources, so that many like policies cost no more to place than one. */
-  readonly distinct: Map<string, OwnedRule<P>>;
+    .flatMap((policy) => rulesOf(policy, phase))
+    .sort((left, right) => Number(left.owner.mode !== "enforce") - Number(right.owner.mode !== "enforce"));
 }
 
 const PLAIN = JSON.stringify({ settings: {}, isTrial: false, exemptions: [] } satisfies Calling);
 
-const trafficOf = ({ apiGroups, apiVersions, resources, operations, scope = "*" }: Rule) => ({
-  apiGroups,
-  apiVersions,
-  resources,
-  operations,
-  scope,
-});
+const grouped = { mutate: new WeakMap<object, HookGroup[]>(), validate: new WeakMap<object, HookGroup[]>() };
 
-/** Sorts a phase's rules into as few webhooks as their settings allow, in an order that keeps the mutators' own. */
+/** Sorts a phase's rules into webhooks, once for each list of policies. */
 export function groupHooks<P extends Policy>(policies: readonly P[], phase: Phase): HookGroup<P>[] {
-  const groups: Gathering<P>[] = [];
-  const owned = ownedRules(policies, phase);
-  const shared = sharedSettings(owned, phase, (it) => JSON.stringify(callingOf(it, phase)));
-  for (const own of owned) {
-    const changes = shared.get(own.rule);
-    const member = changes && "objectSelector" in changes ? { ...own, isWidened: true } : own;
-    const calling = callingOf({ ...own, rule: { ...own.rule, ...changes } }, phase);
-    const key = JSON.stringify(calling);
-    const holds = ({ distinct }: Gathering<P>, test: (rule: Rule, other: Rule) => boolean) =>
-      [...distinct.values()].some(({ rule }) => test(rule, member.rule));
-    const isOwnAlone = ({ members }: Gathering<P>) => members.every(({ owner }) => owner === member.owner);
-    const first = phase === "mutate" ? groups.findLastIndex((group) => holds(group, rulesOverlap)) : 0;
-    let group = groups.find(
-      (it, at) => at >= first && it.key === key && (isOwnAlone(it) || !holds(it, clashInVersions)),
-    );
-    if (!group) groups.push((group = { calling, key, members: [], distinct: new Map() }));
-    group.members.push(member);
-    group.distinct.set(JSON.stringify(trafficOf(member.rule)), member);
-  }
   const counts = new Map<string, number>();
-  return groups.map(({ calling, key, members }) => {
-    const repeats = counts.get(key) ?? 0;
-    counts.set(key, repeats + 1);
-    const digest = createHash("sha256").update(`${key}${repeats}`).digest("hex").slice(0, 10);
-    const id = key === PLAIN && repeats === 0 ? "default" : `h${digest}`;
-    return { ...calling, phase, id, path: `/${phase}/${id}`, members };
-  });
+  const groups =
+    grouped[phase].get(policies) ??
+    gatherRules(ownedRules(policies, phase), phase).map(({ calling, key, members }) => {
+      const repeats = counts.get(key) ?? 0;
+      counts.set(key, repeats + 1);
+      const digest = createHash("sha256").update(`${key}${repeats}`).digest("hex").slice(0, 10);
+      const id = key === PLAIN && repeats === 0 ? "default" : `${calling.objects ? "o" : "h"}${digest}`;
+      return { ...calling, phase, id, path: `/${phase}/${id}`, members };
+    });
+  grouped[phase].set(policies, groups);
+  return groups as HookGroup<P>[];
+}
+
+function newestStamp(owners: readonly Policy[]): Pick<HookPlan, "stamp"> {
+  const editions = owners.flatMap(({ edition }) => edition ?? []);
+  const newest = editions.reduce((left, right) => (right.turn > (left?.turn ?? 0) ? right : left), editions[0]);
+  return newest ? { stamp: newest.stamp } : {};
 }
 
 /** The webhooks to register. `narrowed` has, by policy, the rules that one wants now in place of those it declares. */
@@ -156,6 +104,7 @@ export function planHooks(
       ...hook,
       rules: [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()],
       policies: owners.map(({ name }) => name),
+      ...newestStamp(owners),
       writes: !hook.isTrial && members.some(({ owner, rule }) => owner.writes.length > 0 || judgesNewPods(rule)),
     };
   };

@@ -32,8 +32,14 @@ export interface Policy {
   /** The hooks that it has. */
   readonly phases: readonly Phase[];
   readonly writes: readonly Write[];
+  /** Where a failed call is ignored, and so cannot lock Sluice out, it also judges in Sluice's own namespace. */
+  readonly seesOwnNamespace?: boolean;
   /** It comes from an object of the cluster, which every replica sees at about the same time. */
   readonly isClusterObject?: boolean;
+  /** Of that object's generation: digits that are the same on every replica, and its turn among the changes that this one has seen. */
+  readonly edition?: { readonly stamp: string; readonly turn: number };
+  /** The namespace that holds that object, and the only one that it judges. */
+  readonly tenant?: string;
 }
 
 export const SELECTORS = ["objectSelector", "namespaceSelector"] as const;

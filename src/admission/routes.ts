@@ -1,6 +1,6 @@
 import type { Rule } from "../sdk/plugin.ts";
 import { PHASES, type AdmissionRequest, type Phase } from "../sdk/request.ts";
-import { groupHooks, ownedRules, type OwnedRule } from "./hooks.ts";
+import { groupHooks, ownedRules, type HookGroup, type OwnedRule } from "./hooks.ts";
 import { LabelIndex } from "./label-index.ts";
 import type { Policy } from "./policy.ts";
 import { isNamespaced, ruleMatches } from "./rules.ts";
@@ -97,12 +97,18 @@ export class Route<P extends Policy = Policy> {
   }
 }
 
+function routeOf<P extends Policy>({ path, phase, members, untested }: HookGroup<P>): Route<P> {
+  const inAnyNamespace = ({ owner, rule }: OwnedRule<P>) => ({
+    owner,
+    rule: { ...rule, namespaceSelector: undefined },
+  });
+  return new Route(path, phase, untested === "objectSelector" ? members.map(inAnyNamespace) : members, !untested);
+}
+
 /** `/mutate` and `/validate` come first, then a path for each webhook, then the rules' own. */
 export function planRoutes<P extends Policy>(policies: readonly P[]): Route<P>[] {
   const whole = PHASES.map((phase) => new Route(`/${phase}`, phase, ownedRules(policies, phase)));
-  const hooks = PHASES.flatMap((phase) => groupHooks(policies, phase)).map(
-    ({ path, phase, members }) => new Route(path, phase, members, true),
-  );
+  const hooks = PHASES.flatMap((phase) => groupHooks(policies, phase)).map(routeOf);
   const own = PHASES.flatMap((phase) => {
     const members = ownedRules(policies, phase);
     const paths = new Set(members.flatMap(({ rule }) => rule.path ?? []));

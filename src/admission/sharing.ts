@@ -118,9 +118,8 @@ function joinSelectors(units: readonly Unit[], phase: Phase): void {
 /** For each rule that stands behind another webhook than its own, the settings in which that differs. */
 export function sharedSettings(members: readonly Member[], phase: Phase, callingKey: KeyOf): Map<Rule, HookSettings> {
   if (!members.some(({ rule }) => rule.sharesWebhook)) return new Map();
-  // The webhooks of a config's policies must not depend on the cluster's, which are no part of a layout.
   const keyOf = ({ owner, rule }: Member, changes?: HookSettings) =>
-    `${Boolean(owner.isClusterObject)}${callingKey({ owner, rule: { ...rule, ...changes } })}`;
+    callingKey({ owner, rule: { ...rule, ...changes } });
   const traffic = new Map<string, Traffic>();
   const units: Unit[] = [];
   for (const own of groupsBy(members, ({ owner }) => owner)) {

@@ -39,6 +39,16 @@ async function makeAsPlanned(policy: PlannedPolicy): Promise<Plugin> {
   throw new Error(`the plugin ${policy.name} declares other rules or reads than when the config was loaded`);
 }
 
+/** No object of the cluster may keep a plan from coming into force, so one that cannot be made fails its own reviews. */
+function failing(policy: PlannedPolicy, error: unknown): Plugin {
+  const fail = () => Promise.reject(error as Error);
+  if (!policy.isClusterObject) throw error;
+  return { rules: policy.rules, mutate: fail, validate: fail };
+}
+
+/** A link that stays the same value keeps all that routing has worked out for it. */
+const plannedAs = new WeakMap<PlannedLink, PlannedPolicy>();
+
 export async function assemble(plan: Plan, { previous, plugins, isLive, ...surroundings }: Parts): Promise<Engine> {
   const { reader, calls } = surroundings;
   await reader.attach(needsOf(plan));
@@ -50,18 +60,25 @@ export async function assemble(plan: Plan, { previous, plugins, isLive, ...surro
   const links: PlannedLink[] = [];
   for (const policy of plan.policies) {
     const old = kept.get(policy.key);
-    const plugin = old?.plugin ?? plugins?.get(policy.key) ?? (await makeAsPlanned(policy));
+    if (alike && old && plannedAs.get(old) === policy) {
+      links.push(old);
+      continue;
+    }
+    const made = old?.plugin ?? plugins?.get(policy.key);
+    const plugin = made ?? (await makeAsPlanned(policy).catch((error: unknown) => failing(policy, error)));
     const scope = (alike && old?.scope) ?? scopeOf(policy, plugin, surroundings, access);
     const conditions = await compileConditionsOf(policy);
     const testConditions: Link["testConditions"] =
       conditions && ((rule, request) => conditions.get(rule.matchConditions)?.(request, can));
-    links.push({
+    const link: PlannedLink = {
       ...policy,
       plugin,
       scope,
       testConditions,
       origin: isBuiltIn(policy) ? "built-in" : isCel(policy) ? "cel" : "module",
-    });
+    };
+    plannedAs.set(link, policy);
+    links.push(link);
   }
   const { namespaces } = createViews({ namespaces: namespaceLabels }, reader, calls);
   return {

@@ -9,9 +9,12 @@ import { registerPolicyMetrics } from "../telemetry/policy-metrics.ts";
 import type { ReviewMetrics } from "../telemetry/review-metrics.ts";
 import { createTally, TIME_CELLS } from "../telemetry/worker-tally.ts";
 import { Background } from "./background/handle.ts";
+import type { ControlPlane } from "./control-plane.ts";
 import { DecisionLog } from "./decisions/log.ts";
 import type { Backend } from "./front/front.ts";
 import { createTargets } from "./front/target.ts";
+import { Objects } from "./objects/objects.ts";
+import { Standings } from "./objects/standings.ts";
 import { Plans, type Revision } from "./plans.ts";
 import { workerIdsFor } from "./pool/crew.ts";
 import { MAIN_LANE } from "./pool/lanes.ts";
@@ -29,20 +32,22 @@ export interface BackOfficeOptions {
   readonly registry: Registry;
   readonly metrics: ReviewMetrics;
   readonly log: Logger;
+  readonly control: Pick<ControlPlane, "ownNamespace" | "registeredVersion">;
   /** New reviews must go to this backend from now on. */
-  readonly onEnacted: (revision: Revision, backend: Backend, layout: Layout) => void;
+  readonly onEnacted: (revision: Revision, backend: Backend, layout: Layout, isReload: boolean) => void;
 }
 
 export class BackOffice {
   readonly watcher: Watcher;
   readonly pool: Pool;
   readonly plans: Plans;
+  readonly objects: Objects;
   readonly background: Background;
   readonly decisions: DecisionLog;
   readonly #recording: Recording;
   readonly #workers: number;
 
-  constructor({ flags, config, watcher, routing, registry, metrics, log, onEnacted }: BackOfficeOptions) {
+  constructor({ flags, config, watcher, routing, registry, metrics, log, control, onEnacted }: BackOfficeOptions) {
     const { workers } = flags;
     const { logLevel, limits } = config;
     const shared = { snapshot: watcher.memory, logLevel };
@@ -70,19 +75,28 @@ export class BackOffice {
     this.background = new Background({ ...shared, connect, log, registry });
     this.#recording = new Recording(pool.crew, dirname(flags.config), registerRecordingMetrics(registry), log);
     this.#recording.follow(config);
+    const objects = (this.objects = new Objects({
+      source: { state: flags.state, kubeconfig: flags.kubeconfig },
+      ownNamespace: () => control.ownNamespace(),
+      plans: () => this.plans,
+      log,
+    }));
+    const holds = (stamp: string) => objects.stamps.holds(stamp);
     this.plans = new Plans({
+      objects,
       pool,
       watcher,
       routing,
-      onEnacted: (revision, table) => {
+      onEnacted: (revision, table, isReload) => {
         const hasWriters = revision.plan.policies.some(({ writes }) => writes.length > 0);
         decisions.follow(revision.config.decisionLog);
         this.#recording.follow(revision.config);
         this.background.follow(revision.plan, revision.config.limits.workerHeapMiB, revision.config);
-        onEnacted(revision, { pool, hasWriters, targetOf: createTargets(table) }, table.layout);
+        onEnacted(revision, { pool, hasWriters, holds, targetOf: createTargets(table) }, table.layout, isReload);
       },
       onForgotten: (names) => metrics.forget(names),
     });
+    new Standings({ objects, plans: this.plans, registeredVersion: () => control.registeredVersion(), registry, log });
   }
 
   /** What keeps the replica from judging. A kind that cannot be read fails only the policies that need it. */
@@ -97,11 +111,12 @@ export class BackOffice {
     return [
       ...(lacksWorkers ? [`workers: ${serving} of ${this.#workers} have started${cause}`] : []),
       ...[...watcher.unready(), ...(isStarting ? watcher.faults() : [])].map((it) => `snapshot: ${it}`),
+      ...this.objects.unready().map((it) => `policy objects: ${it}`),
     ];
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.background.close(), this.#recording.close()]);
+    await Promise.all([this.background.close(), this.#recording.close(), this.objects.close()]);
     await Promise.all([this.pool.close(), this.watcher.close()]);
   }
 }

@@ -3,7 +3,7 @@
 import { MessageChannel, Worker } from "node:worker_threads";
 import { connectCalls, type Remote } from "../base/calls.ts";
 import type { Declaration } from "../plan/declaration.ts";
-import type { CelPolicies } from "../plan/documents/gather.ts";
+import type { readPolicies } from "../plan/documents/read.ts";
 import type { PolicyCode } from "../plan/spec.ts";
 import { THREAD_LIMITS } from "./held-memory.ts";
 
@@ -13,7 +13,7 @@ export interface DescriberCalls {
   describe(code: PolicyCode): Promise<Declaration>;
   /** A text is the fault of that policy. */
   describeAll(codes: readonly PolicyCode[]): Promise<(Declaration | string)[]>;
-  readPolicies(paths: readonly string[]): Promise<CelPolicies>;
+  readPolicies: typeof readPolicies;
 }
 
 export function startDescriber(): { remote: Remote<DescriberCalls>; close(): void } {
@@ -31,9 +31,8 @@ export class CelDescriber {
   #calls = 0;
   #idle: NodeJS.Timeout | undefined;
 
-  async readPolicies(paths: readonly string[]): Promise<CelPolicies> {
-    return paths.length === 0 ? { policies: [], notices: [] } : this.#call((remote) => remote.readPolicies(paths));
-  }
+  readonly readPolicies: typeof readPolicies = async (paths, ...rest) =>
+    paths.length === 0 ? { policies: [], notices: [] } : this.#call((remote) => remote.readPolicies(paths, ...rest));
 
   /** By key. A text is the fault of that policy. */
   async describeAll(codes: readonly PolicyCode[]): Promise<Map<string, Declaration | string | undefined>> {

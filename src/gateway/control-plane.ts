@@ -16,6 +16,7 @@ import { discoverResources } from "../cluster/discovery.ts";
 import type { LeaseRef } from "../cluster/lease-record.ts";
 import { holdLease } from "../cluster/lease.ts";
 import type { Config } from "../plan/config/schema.ts";
+import { DEFAULT_NAMESPACE } from "../plan/objects/settings.ts";
 import type { Plan } from "../plan/plan.ts";
 import { unservedTargets } from "../plan/slips.ts";
 import { kubermaticHost } from "../registration/kubermatic.ts";
@@ -26,7 +27,7 @@ import type { Background } from "./background/handle.ts";
 import type { Seat } from "./background/jobs.ts";
 import { Membership } from "./membership.ts";
 import type { Routing } from "./routing.ts";
-import type { ServeFlags } from "./settings.ts";
+import { namespaceIn, type ServeFlags } from "./settings.ts";
 
 function hostsOf({ registerUrl, registerService }: ServeFlags): string[] {
   if (registerUrl) return [new URL(registerUrl).hostname.replace(/^\[|\]$/g, "")];
@@ -136,8 +137,9 @@ export class ControlPlane {
   }
 
   /** From now on, this plan's rules are the ones to register. */
-  follow(plan: Plan, layout: Layout): void {
+  follow(plan: Plan, layout: Layout, isReload: boolean): void {
     [this.#plan, this.#layout] = [plan, layout];
+    if (!isReload) return this.#register();
     void this.membership?.follow(layout);
     this.#nameUnserved(plan).catch((error: unknown) =>
       this.#log.warn({ cause: messageOf(error) }, "cannot check that the cluster has the plugins' kinds"),
@@ -152,6 +154,17 @@ export class ControlPlane {
   begin(background: Background): Promise<void> {
     this.#background = background.on("narrowed", () => this.#register());
     return this.#campaignIfNeeded();
+  }
+
+  async ownNamespace(): Promise<string | undefined> {
+    return this.#flags.state === undefined
+      ? this.#ownNamespace(await this.#connect())
+      : (this.#flags.namespace ?? DEFAULT_NAMESPACE);
+  }
+
+  /** The newest plan that the API server calls for, as far as that is up to Sluice. Only the Lease's holder knows. */
+  registeredVersion(): number | undefined {
+    return this.leading ? this.#registrar?.version : undefined;
   }
 
   podEvents(): Promise<PodEvents> {
@@ -169,7 +182,7 @@ export class ControlPlane {
     const target = registerUrl ? { url: registerUrl } : registerService && { service: registerService };
     const { kubermatic } = this.#config.registration;
     const hasControllers = this.#plan?.policies.some(({ hasController }) => hasController);
-    const hasWork = target ?? kubermatic ?? (hasControllers || this.#background?.hasJobs);
+    const hasWork = target ?? kubermatic ?? this.#plan?.objects ?? (hasControllers || this.#background?.hasJobs);
     if (!this.#background || state !== undefined || !hasWork) return;
     const client = await this.#connect();
     if (this.#campaign) return;
@@ -207,9 +220,8 @@ export class ControlPlane {
 
   /** A kubeconfig's namespace is only where its user happens to work, which is no reason to exempt it. */
   #ownNamespace(client: ApiClient): string | undefined {
-    const { namespace, registerService, certSecret, kubeconfig } = this.#flags;
-    const inPod = kubeconfig === undefined && !process.env.KUBECONFIG;
-    return namespace ?? registerService?.namespace ?? certSecret?.namespace ?? (inPod ? client.namespace : undefined);
+    const inPod = this.#flags.kubeconfig === undefined && !process.env.KUBECONFIG;
+    return namespaceIn(this.#flags) ?? (inPod ? client.namespace : undefined);
   }
 
   async #lead(signal: AbortSignal, seat: Seat): Promise<void> {
@@ -220,12 +232,18 @@ export class ControlPlane {
   }
 
   #register(): void {
-    const [{ policies } = {}, layout, narrowed] = [this.#plan, this.#layout, this.#background?.narrowed];
+    const [{ policies, version } = {}, layout, narrowed] = [this.#plan, this.#layout, this.#background?.narrowed];
     if (!policies || !layout || !narrowed || !this.certificate) return;
     if (policies.some(({ narrows, name }) => narrows && !narrowed.has(name))) return this.#registrar?.update(undefined);
     if (this.#hooks?.policies !== policies || this.#hooks.narrowed !== narrowed)
       this.#hooks = { policies, narrowed, hooks: planHooks(policies, narrowed) };
     const isShared = this.membership?.roster.isShared ?? true;
-    this.#registrar?.update({ hooks: this.#hooks.hooks, layout, isShared, caBundle: this.certificate.caBundle });
+    this.#registrar?.update({
+      hooks: this.#hooks.hooks,
+      layout,
+      version,
+      isShared,
+      caBundle: this.certificate.caBundle,
+    });
   }
 }

@@ -6,6 +6,7 @@ import { createLogger, type Logger } from "../base/log.ts";
 import { asClientAnchor, parseCertificates } from "../base/x509.ts";
 import { loadConfig, type LoadedConfig } from "../plan/config/load.ts";
 import { watchConfig } from "../plan/config/watch.ts";
+import { readerFor } from "../plan/documents/read.ts";
 import { createProbeServer } from "../telemetry/probe-server.ts";
 import { registerProcessMetrics } from "../telemetry/process-metrics.ts";
 import { ReviewMetrics } from "../telemetry/review-metrics.ts";
@@ -21,7 +22,7 @@ import { Planner } from "./planner.ts";
 import { LANES } from "./pool/lanes.ts";
 import { Reloads } from "./reloads.ts";
 import { Routing } from "./routing.ts";
-import type { ServeFlags } from "./settings.ts";
+import { namespaceIn, type ServeFlags } from "./settings.ts";
 import { Watcher } from "./watcher/handle.ts";
 
 const MIB = 2 ** 20;
@@ -86,7 +87,17 @@ class Gateway {
     // A plan that fails at the start ends the process, whatever else is being waited for.
     await Promise.all([
       firstPlan,
-      this.#listen(office, new Reloads({ first: config, planner, plans: office.plans, registry, log })),
+      this.#listen(
+        office,
+        new Reloads({
+          first: config,
+          ownNamespace: namespaceIn(this.#flags),
+          planner,
+          plans: office.plans,
+          registry,
+          log,
+        }),
+      ),
     ]);
     // Registering sooner would send the API server to a gateway that cannot judge yet.
     while (this.#unready().length > 0) await sleep(10);
@@ -118,10 +129,11 @@ class Gateway {
       registry: this.#registry,
       metrics: this.#metrics,
       log,
-      onEnacted: ({ plan, config: enacted }, backend, layout) => {
+      control: this.#control,
+      onEnacted: ({ plan, config: enacted }, backend, layout, isReload) => {
         this.#front.backend = backend;
-        this.#control.follow(plan, layout);
-        this.#control.supplyDefaults(enacted, plan);
+        this.#control.follow(plan, layout, isReload);
+        if (isReload) this.#control.supplyDefaults(enacted, plan);
         if (plan.policies.length === 0) log.warn("the config enables no plugin, so every review is allowed");
       },
     }));
@@ -133,7 +145,7 @@ class Gateway {
     this.#registerMetrics(office);
     const probes = createProbeServer(this.#registry, {
       unready: () => this.#unready(),
-      dead: () => office.watcher.dead(),
+      dead: () => [...office.watcher.dead(), ...[office.objects.thread?.end ?? []].flat()],
     });
     const metrics = await listen(probes, flags.metricsListen, "--metrics-listen");
     await this.#control.obtainCertificate();
@@ -188,7 +200,7 @@ class Gateway {
 /** Resolves once a signal has ended the gateway. */
 export async function runGateway(flags: ServeFlags, signalled: Promise<string>): Promise<void> {
   tuneCollector();
-  const loaded = await loadConfig(flags.config);
+  const loaded = await loadConfig(flags.config, readerFor(namespaceIn(flags)));
   if (!flags.certDir && !flags.certSecret)
     throw new InputError("a certificate is needed: pass --cert-dir or --cert-secret");
   const gateway = new Gateway(

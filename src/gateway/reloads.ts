@@ -7,6 +7,7 @@ import { loadConfig, type LoadedConfig } from "../plan/config/load.ts";
 import type { Config } from "../plan/config/schema.ts";
 import type { Reloader } from "../plan/config/watch.ts";
 import { changedNames } from "../plan/difference.ts";
+import { readerFor } from "../plan/documents/read.ts";
 import type { PlanSpec } from "../plan/spec.ts";
 import type { Planner } from "./planner.ts";
 import type { Plans } from "./plans.ts";
@@ -21,6 +22,7 @@ function fixedKeys(config: Config): Record<string, unknown> {
 
 export interface ReloadsOptions {
   readonly first: Config;
+  readonly ownNamespace: string | undefined;
   readonly planner: Planner;
   readonly plans: Plans;
   readonly registry: Registry;
@@ -55,8 +57,8 @@ export class Reloads implements Reloader {
   load(file: string, isRetry: boolean): Promise<LoadedConfig | undefined> {
     if (!isRetry) this.#cause = undefined;
     if (this.#cause === undefined) this.options.log.info("reloading the config");
-    return loadConfig(file, (paths) => this.options.planner.cel.readPolicies(paths)).catch((error: unknown) =>
-      this.#failed(error),
+    return loadConfig(file, readerFor(this.options.ownNamespace, this.options.planner.cel.readPolicies)).catch(
+      (error: unknown) => this.#failed(error),
     );
   }
 
@@ -69,9 +71,9 @@ export class Reloads implements Reloader {
       this.#remakes++;
     try {
       const plan = await planner.build(this.#remade(spec), config.limits.workerHeapMiB, signal);
-      const old = plans.inForce?.plan;
+      const old = plans.configured?.plan;
       if (!(await plans.apply({ plan, config }))) return true;
-      log.info({ version: plan.version, ...changedNames(old, plan) }, "reloaded the config");
+      log.info({ version: plans.inForce?.plan.version, ...changedNames(old, plan) }, "reloaded the config");
     } catch (error) {
       if (!signal.aborted) this.#failed(error);
       return signal.aborted;

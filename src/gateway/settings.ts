@@ -22,3 +22,7 @@ export interface ServeFlags extends SourceFlags {
   readonly registerService?: ObjectName & { port: number };
   readonly namespace?: string;
 }
+
+/** Sluice's own, as far as the flags tell. */
+export const namespaceIn = ({ namespace, registerService, certSecret }: ServeFlags) =>
+  namespace ?? registerService?.namespace ?? certSecret?.namespace;

@@ -2,12 +2,13 @@
 import { createHash } from "node:crypto";
 import { InputError, messageOf } from "../base/errors.ts";
 import { stringifyJson } from "../kube/json.ts";
-import { PROFILES, STANDALONE } from "../plugins/catalogue.ts";
+import { STANDALONE } from "../plugins/catalogue.ts";
 import { wrapHooks } from "../sdk/decorator.ts";
 import type { Plugin, PluginFactory } from "../sdk/plugin.ts";
 import { importBundle, placeInBundle } from "./bundle.ts";
 import { compilePolicy } from "./documents/compile.ts";
 import type { PolicyCode, PolicySource, PolicySpec } from "./spec.ts";
+import { PROFILES } from "./profiles.ts";
 
 /** Throws if what a module gave is no plugin. Only the first thread to load a module needs one. */
 export type PluginCheck = (candidate: unknown) => void;

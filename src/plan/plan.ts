@@ -29,7 +29,7 @@ export interface Plan extends PlanSpec {
 
 export const namespaceLabels: Read = { ...namespaces, fields: ["metadata.labels"] };
 
-function planPolicy(spec: PolicySpec, declaration: Declaration): PlannedPolicy {
+export function planPolicy(spec: PolicySpec, declaration: Declaration): PlannedPolicy {
   checkTargets(spec, declaration);
   const rules = withSettings(declaration.rules, spec.webhook);
   const selectsNamespaces =

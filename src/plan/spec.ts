@@ -2,6 +2,7 @@ import type { Policy } from "../admission/policy.ts";
 import type { Plugin, PluginFactory } from "../sdk/plugin.ts";
 import type { Bundle } from "./bundle.ts";
 import type { PolicySettings } from "../policies/family.ts";
+import type { ObjectSettings } from "./objects/settings.ts";
 
 /** The documents of a CEL policy. */
 export interface CelSource {
@@ -34,13 +35,15 @@ export interface PolicyCode {
 }
 
 /** A policy as the config asks for it, before its code has declared anything. */
-export type PolicySpec = PolicyCode & Pick<Policy, "mode" | "modes" | "workloads" | "exemptions" | "webhook">;
+export type PolicySpec = PolicyCode & Omit<Policy, "variant" | "rules" | "phases" | "writes">;
 
 export interface PlanSpec {
   /** In the order in which they run. */
   readonly policies: readonly PolicySpec[];
   /** Who answers `can` on a live cluster. */
   readonly authorization: "api-server" | "snapshot";
+  /** Set where the cluster's own objects are policies too. They run after these. */
+  readonly objects?: ObjectSettings;
   /** What the user must be told: each names a policy's document that has no effect. */
   readonly notices?: readonly string[];
 }

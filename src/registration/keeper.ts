@@ -14,6 +14,8 @@ export type Outcome = "created" | "updated" | "settled";
 export interface Desired {
   hooks: readonly HookPlan[];
   layout: Layout;
+  /** Of the plan. */
+  version?: number;
   /** Every live replica holds this layout. Until then, another that is registered stays. */
   isShared: boolean;
   /** For the paths of the webhooks that write. */

@@ -14,30 +14,31 @@ const layoutSchema = z.object({
   digest: z.string(),
   /** By the route of each webhook, the tags of its policies. */
   hooks: z.record(z.string(), z.array(z.string())),
+  /** Where the cluster's objects are policies: changes with what the config says of them. */
+  objects: z.string().optional(),
 });
 
 export type Layout = z.infer<typeof layoutSchema>;
 
 const sha256 = (text: string) => createHash("sha256").update(text).digest();
 
+export const digitsOf = (value: unknown, count = DIGEST_DIGITS) =>
+  String(sha256(JSON.stringify(value)).readUIntBE(0, 6) % 10 ** count).padStart(count, "0");
+
 /** Short, as thousands may have to fit in an annotation. */
 export const tagOf = (name: string) => sha256(name).toString("base64url", 0, 6);
 
-/** Policies from the cluster's objects are no part of it: replicas cannot differ in them for long. */
-export function layoutOf(policies: readonly Policy[]): Layout {
-  const groups = PHASES.flatMap((phase) =>
-    groupHooks(
-      policies.filter((it) => !it.isClusterObject),
-      phase,
-    ),
-  );
+/** Policies from the cluster's objects are no part of it: their webhooks' paths name them in another way. */
+export function layoutOf(policies: readonly Policy[], objectSettings?: object): Layout {
+  const groups = PHASES.flatMap((phase) => groupHooks(policies, phase)).filter(({ objects }) => !objects);
+  const objects = objectSettings && digitsOf(objectSettings);
   const described = groups.map(({ path, members }) => [
     path,
     members.map(({ owner, rule }) => [owner.name, rule, owner.writes.length > 0]),
   ]);
-  const number = sha256(JSON.stringify(described)).readUIntBE(0, 6) % 10 ** DIGEST_DIGITS;
   return {
-    digest: String(number).padStart(DIGEST_DIGITS, "0"),
+    digest: digitsOf(objects ? [described, objects] : described),
+    ...(objects && { objects }),
     hooks: Object.fromEntries(
       groups.map(({ path, members }) => [path, [...new Set(members.map(({ owner }) => tagOf(owner.name)))]]),
     ),

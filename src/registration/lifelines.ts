@@ -1,5 +1,7 @@
 // What must work while Sluice is down, or it could never come back. Each exemption is added only to a webhook
 // whose rules can match it, as the API server evaluates them on every call.
+import type { HookPlan } from "../admission/hooks.ts";
+import { OBJECT_GROUP, OBJECT_KINDS } from "../plan/objects/kinds.ts";
 import type { HookSettings } from "../sdk/plugin.ts";
 import type { SelectorRequirement } from "../kube/selectors.ts";
 import type { WebhookRule } from "./configurations.ts";
@@ -69,8 +71,20 @@ function secretLifelines({ ownNamespace, certificateSecret: secret }: OwnObjects
   ];
 }
 
-export function lifelineConditions(rules: readonly WebhookRule[], own: OwnObjects): MatchCondition[] {
-  return [...CLUSTER_LIFELINES, ...secretLifelines(own)]
+/** Even while Sluice is down, a policy object blocks no policy's removal. A tenant's judges no policy at all. */
+function policyLifeline(objects: NonNullable<HookPlan["objects"]>): Lifeline {
+  const resources = OBJECT_KINDS.flatMap(({ resource }) => [resource, `${resource}/status`]);
+  const scopes = ["Cluster", "Namespaced"] as const;
+  const isRemoval = objects === "tenant" ? "" : " && (request.operation == 'DELETE' || has(request.subResource))";
+  return {
+    name: "policies",
+    traffic: resources.flatMap((resource) => scopes.map((scope) => ({ group: OBJECT_GROUP, resource, scope }))),
+    when: `request.resource.group == '${OBJECT_GROUP}'${isRemoval}`,
+  };
+}
+
+export function lifelineConditions({ rules, objects }: HookPlan, own: OwnObjects): MatchCondition[] {
+  return [...CLUSTER_LIFELINES, ...secretLifelines(own), ...(objects ? [policyLifeline(objects)] : [])]
     .filter(({ traffic }) => traffic.some((request) => rules.some((rule) => canMatch(rule, request))))
     .map(({ name, when }) => ({ name: `sluice.internal/skip-${name}`, expression: `!(${when})` }));
 }
@@ -82,7 +96,10 @@ const reachesNamespaces = (rule: WebhookRule) =>
     canMatch(rule, { group: "", resource, scope: "Cluster" }),
   );
 
-export function lifelineTerms(rules: readonly WebhookRule[], { ownNamespace }: OwnObjects): SelectorRequirement[] {
-  if (ownNamespace === undefined || !rules.some(reachesNamespaces)) return [];
+export function lifelineTerms(
+  { rules, seesOwnNamespace }: HookPlan,
+  { ownNamespace }: OwnObjects,
+): SelectorRequirement[] {
+  if (ownNamespace === undefined || seesOwnNamespace || !rules.some(reachesNamespaces)) return [];
   return [{ key: "kubernetes.io/metadata.name", operator: "NotIn", values: [ownNamespace] }];
 }

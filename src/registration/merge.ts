@@ -31,10 +31,15 @@ export function bundleFor({ webhooks = [] }: WebhookConfiguration, name: string)
   return (injected.find((webhook) => webhook.name === name) ?? injected[0])?.clientConfig.caBundle;
 }
 
-/** `live` with exactly the wanted webhooks, keeping what others own. */
-export function withWebhooks(live: WebhookConfiguration, wanted: readonly Webhook[]): WebhookConfiguration {
+/** `live` with the webhooks that stay as they are and then exactly the wanted ones, keeping what others own. */
+export function withWebhooks(
+  live: WebhookConfiguration,
+  wanted: readonly Webhook[],
+  stays: (webhook: Webhook) => boolean = () => false,
+): WebhookConfiguration {
   const applied = appliedSelectors(live);
-  const webhooks = wanted.map((webhook): Webhook => {
+  const staying = live.webhooks?.filter(stays) ?? [];
+  const merged = wanted.map((webhook): Webhook => {
     const { name, clientConfig, namespaceSelector } = webhook;
     const current = live.webhooks?.find((other) => other.name === name);
     const caBundle = clientConfig.caBundle ?? bundleFor(live, name);
@@ -45,7 +50,12 @@ export function withWebhooks(live: WebhookConfiguration, wanted: readonly Webhoo
       namespaceSelector: mergeSelector(current?.namespaceSelector ?? {}, applied[name] ?? {}, namespaceSelector),
     };
   });
-  const record = JSON.stringify(Object.fromEntries(wanted.map((it) => [it.name, it.namespaceSelector])));
+  const webhooks = [...staying, ...merged];
+  const selectors = [
+    ...staying.map(({ name }) => [name, applied[name]]),
+    ...wanted.map(({ name, namespaceSelector }) => [name, namespaceSelector]),
+  ];
+  const record = JSON.stringify(Object.fromEntries(selectors));
   return {
     ...live,
     metadata: { ...live.metadata, annotations: { ...live.metadata.annotations, [APPLIED_SELECTORS]: record } },

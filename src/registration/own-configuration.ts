@@ -1,4 +1,5 @@
 // What the configurations named `sluice` should hold.
+import type { HookPlan } from "../admission/hooks.ts";
 import { CONFIGURATION_NAME } from "../base/names.ts";
 import type { Phase } from "../sdk/request.ts";
 import { CONFIGURATION_KINDS, type Webhook, type WebhookConfiguration } from "./configurations.ts";
@@ -6,7 +7,7 @@ import type { Desired, Kept } from "./keeper.ts";
 import { LAYOUT_ANNOTATION, layoutIn } from "./layout.ts";
 import type { OwnObjects } from "./lifelines.ts";
 import { withWebhooks } from "./merge.ts";
-import { registeredPath, secretIn } from "./paths.ts";
+import { pathOf, registeredPath, secretIn } from "./paths.ts";
 import { salvage } from "./salvage.ts";
 import { buildWebhooks, encodeBundle, type Target } from "./webhooks.ts";
 
@@ -30,17 +31,24 @@ function renewed(live: WebhookConfiguration, { caBundle, secret }: Desired): Web
 }
 
 export function ownConfiguration(phase: Phase, target: Target, own: OwnObjects): Kept {
-  function planned(live: WebhookConfiguration, { hooks, layout, caBundle, secret }: Desired): WebhookConfiguration {
-    const webhooks = hooks
+  const webhooksOf = (hooks: readonly HookPlan[], { layout, caBundle, secret }: Desired) =>
+    hooks
       .filter((hook) => hook.phase === phase)
-      .flatMap((hook) =>
-        buildWebhooks(hook, registeredPath(hook, layout.digest, secret), { ...own, target, caBundle }),
-      );
-    return annotated(withWebhooks(live, webhooks), LAYOUT_ANNOTATION, JSON.stringify(layout));
+      .flatMap((hook) => buildWebhooks(hook, registeredPath(hook, layout, secret), { ...own, target, caBundle }));
+  function planned(live: WebhookConfiguration, desired: Desired): WebhookConfiguration {
+    const next = withWebhooks(live, webhooksOf(desired.hooks, desired));
+    return annotated(next, LAYOUT_ANNOTATION, JSON.stringify(desired.layout));
+  }
+  /** A roll-out that is stuck must not hold up policy objects, which the replicas of both layouts treat alike. */
+  function meanwhile(live: WebhookConfiguration, desired: Desired): WebhookConfiguration {
+    const kept = renewed(live, desired);
+    if (!desired.layout.objects || desired.layout.objects !== layoutIn(live)?.objects) return kept;
+    const ofObjects = desired.hooks.filter(({ objects }) => objects);
+    return withWebhooks(kept, webhooksOf(ofObjects, desired), (webhook) => !pathOf(webhook)?.stamp);
   }
   function edit(live: WebhookConfiguration, desired: Desired): WebhookConfiguration {
     const { digest = desired.layout.digest } = layoutIn(live) ?? {};
-    const next = desired.isShared || digest === desired.layout.digest ? planned(live, desired) : renewed(live, desired);
+    const next = (desired.isShared || digest === desired.layout.digest ? planned : meanwhile)(live, desired);
     const previous = secretIn(live);
     return previous && previous !== desired.secret ? annotated(next, PREVIOUS_SECRET_ANNOTATION, previous) : next;
   }

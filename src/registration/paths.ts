@@ -2,34 +2,49 @@
 import { randomBytes } from "node:crypto";
 import type { HookPlan } from "../admission/hooks.ts";
 import type { Phase } from "../sdk/request.ts";
-import type { WebhookConfiguration } from "./configurations.ts";
-import { DIGEST_DIGITS } from "./layout.ts";
+import type { Webhook, WebhookConfiguration } from "./configurations.ts";
+import { DIGEST_DIGITS, digitsOf, type Layout } from "./layout.ts";
+import { STAMP_DIGITS } from "../plan/objects/stamp.ts";
 
 const [ENFORCING, TRIAL] = ["1", "2"];
 const TIME_DIGITS = 11;
 const RANDOM_DIGITS = 39;
 
-const SUFFIX = `([${ENFORCING}${TRIAL}])(\\d{${DIGEST_DIGITS}})(\\d{${TIME_DIGITS + RANDOM_DIGITS}})?`;
-const PATH = new RegExp(`(/(mutate|validate)/(?:default|h[0-9a-f]{10}))-${SUFFIX}$`);
+const MEMBERS_DIGITS = 6;
+
+const SECRET = `(\\d{${TIME_DIGITS + RANDOM_DIGITS}})?`;
+const SUFFIX = `([${ENFORCING}${TRIAL}])(\\d{${DIGEST_DIGITS}})`;
+const OBJECTS = `(?:(\\d{${STAMP_DIGITS}})(\\d{${MEMBERS_DIGITS}}))?`;
+const PATH = new RegExp(`(/(mutate|validate)/(?:default|[ho][0-9a-f]{10}))-${SUFFIX}${OBJECTS}${SECRET}$`);
 
 export interface RegisteredPath {
   readonly route: string;
   readonly phase: Phase;
   readonly isTrial: boolean;
-  /** Of the layout. */
+  /** Of the layout or, for a webhook of policy objects, of the config's settings for them. */
   readonly digest: string;
+  /** Only for such a webhook: the newest of its objects, and a digest of all their names. */
+  readonly stamp: string | undefined;
+  readonly members: string | undefined;
   /** Only where a plugin writes. Those who may read the configuration know it, and so does the API server. */
   readonly secret: string | undefined;
 }
 
+export const membersOf = (names: readonly string[]) => digitsOf(names, MEMBERS_DIGITS);
+
 /** Digits alone follow the hyphen, as a replica of any release then answers the call during an upgrade. */
-export const registeredPath = ({ path, isTrial, writes }: HookPlan, digest: string, secret: string) =>
-  `${path}-${isTrial ? TRIAL : ENFORCING}${digest}${writes ? secret : ""}`;
+export function registeredPath(hook: HookPlan, { digest, objects }: Layout, secret: string): string {
+  const { path, isTrial, writes, stamp, policies } = hook;
+  const held = stamp ? `${objects}${stamp}${membersOf(policies)}` : digest;
+  return `${path}-${isTrial ? TRIAL : ENFORCING}${held}${writes ? secret : ""}`;
+}
 
 export function parsePath(path: string): RegisteredPath | undefined {
-  const [, route, phase, kind, digest = "", secret] = PATH.exec(path) ?? [];
-  return route ? { route, phase: phase as Phase, isTrial: kind === TRIAL, digest, secret } : undefined;
+  const [, route, phase, kind, digest = "", stamp, members, secret] = PATH.exec(path) ?? [];
+  return route ? { route, phase: phase as Phase, isTrial: kind === TRIAL, digest, stamp, members, secret } : undefined;
 }
+
+export const pathOf = ({ clientConfig: { url, service } }: Webhook) => parsePath(url ?? service?.path ?? "");
 
 /** It begins with its time, in seconds. */
 export function newSecret(): string {
@@ -40,4 +55,4 @@ export function newSecret(): string {
 export const ageMsOf = (secret: string) => Date.now() - Number(secret.slice(0, TIME_DIGITS)) * 1000;
 
 export const secretIn = ({ webhooks = [] }: WebhookConfiguration): string | undefined =>
-  webhooks.map(({ clientConfig: { url, service } }) => parsePath(url ?? service?.path ?? "")?.secret).find(Boolean);
+  webhooks.map((it) => pathOf(it)?.secret).find(Boolean);

@@ -5,7 +5,7 @@ import type { Logger } from "../base/log.ts";
 import { failureReporter, pause } from "../base/retry.ts";
 import { SECRET_LIFE_MS } from "./callers.ts";
 import { PHASES } from "./configurations.ts";
-import { keepObject, type Desired, type Kept } from "./keeper.ts";
+import { keepObject, type Desired, type Kept, type Outcome } from "./keeper.ts";
 import { kubermaticObjects, type KubermaticSettings } from "./kubermatic.ts";
 import type { OwnObjects } from "./lifelines.ts";
 import { ownConfiguration } from "./own-configuration.ts";
@@ -23,6 +23,8 @@ export interface RegistrarOptions extends OwnObjects {
 export interface Registrar {
   /** Nothing is registered before the first call, or while the rules are not known. */
   update(this: void, wanted: Omit<Desired, "secret"> | undefined): void;
+  /** The newest plan that this term has registered whole. */
+  readonly version: number;
   /** Keeps the objects in step until the signal aborts. */
   run(this: void, signal: AbortSignal): Promise<void>;
 }
@@ -33,19 +35,19 @@ const MAX_INTERVAL_MS = 10_000;
 /** So many passes in a row may write or fail before the interval starts to double. */
 const FREE_PASSES = 3;
 
-/** The function returned makes one pass over the object, and tells whether it was settled. */
+/** The function returned makes one pass over the object, and tells what came of it, unless it failed. */
 function passOver(kept: Kept, options: RegistrarOptions) {
   const log = options.log.child({ kind: kept.kind.kind, name: kept.name });
   const keep = keepObject(options.client, kept, log);
   const report = failureReporter(log, "cannot register the webhooks");
-  return async (desired: Desired, signal: AbortSignal): Promise<boolean> => {
+  return async (desired: Desired, signal: AbortSignal): Promise<Outcome | undefined> => {
     try {
       const outcome = await keep(desired, signal);
       if (outcome !== "settled") log.info(`${outcome} the ${kept.kind.kind}`);
-      return outcome === "settled";
+      return outcome;
     } catch (error) {
       if (!signal.aborted && !isApiError(error, 409)) report(error);
-      return false;
+      return undefined;
     }
   };
 }
@@ -58,6 +60,7 @@ export function createRegistrar(options: RegistrarOptions): Registrar {
   ];
   let desired: Desired | undefined;
   let secret = newSecret();
+  const versions = new Map<readonly Kept[], number>();
 
   async function keepInStep(sequence: readonly Kept[], signal: AbortSignal): Promise<void> {
     const passes = sequence.map((kept) => passOver(kept, options));
@@ -67,16 +70,21 @@ export function createRegistrar(options: RegistrarOptions): Registrar {
     for (; !signal.aborted; await pause(TICK_MS, signal)) {
       if (desired && ageMsOf(secret) > SECRET_LIFE_MS) desired = { ...desired, secret: (secret = newSecret()) };
       if (!desired || (desired === applied && performance.now() < dueAt)) continue;
+      if (desired.version !== applied?.version) unsettledPasses = 0;
       applied = desired;
-      let settled = true;
-      for (const pass of passes) if (!(await pass(applied, signal))) settled = false;
-      unsettledPasses = settled ? 0 : unsettledPasses + 1;
+      const outcomes: (Outcome | undefined)[] = [];
+      for (const pass of passes) outcomes.push(await pass(applied, signal));
+      if (!outcomes.includes(undefined)) versions.set(sequence, applied.version ?? 0);
+      unsettledPasses = outcomes.every((it) => it === "settled") ? 0 : unsettledPasses + 1;
       const backOff = 2 ** Math.max(0, unsettledPasses - FREE_PASSES);
       dueAt = performance.now() + Math.min(CHECK_INTERVAL_MS * backOff, MAX_INTERVAL_MS);
     }
   }
 
   return {
+    get version() {
+      return Math.min(...sequences.map((it) => versions.get(it) ?? 0));
+    },
     update(wanted) {
       const next = wanted && { ...wanted, secret };
       if (!equalJson(next, desired)) desired = next;
@@ -84,6 +92,7 @@ export function createRegistrar(options: RegistrarOptions): Registrar {
     async run(signal) {
       // A term often begins after an outage, whose failed calls have shown the old one.
       secret = newSecret();
+      versions.clear();
       desired &&= { ...desired, secret };
       await Promise.all(sequences.map((sequence) => keepInStep(sequence, signal)));
     },

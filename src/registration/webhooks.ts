@@ -25,11 +25,11 @@ function clientConfig(path: string, { target, caBundle }: WebhookOptions): Webho
 /** With every default spelled out, so that it equals what the API server stores. `undefined` clears a field. */
 function buildWebhook(hook: HookPlan, part: Part, path: string, options: WebhookOptions): Webhook {
   const { phase, id, settings, rules, writes } = hook;
-  const conditions = [...lifelineConditions(rules, options), ...part.conditions, ...(settings.matchConditions ?? [])];
+  const conditions = [...lifelineConditions(hook, options), ...part.conditions, ...(settings.matchConditions ?? [])];
   const terms = [
     ...(settings.namespaceSelector?.matchExpressions ?? []),
     ...part.terms,
-    ...lifelineTerms(rules, options),
+    ...lifelineTerms(hook, options),
   ];
   return {
     name: `${id}${part.suffix}.${phase}.sluice.internal`,

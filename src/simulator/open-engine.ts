@@ -7,6 +7,8 @@ import type { KubeObject, StoredObject } from "../kube/objects.ts";
 import { loadConfig, resolveConfig, type LoadedConfig } from "../plan/config/load.ts";
 import type { ConfigOrigin } from "../plan/config/resolve-policies.ts";
 import type { Config } from "../plan/config/schema.ts";
+import { withObjects } from "../plan/objects/read.ts";
+import { DEFAULT_NAMESPACE } from "../plan/objects/settings.ts";
 import type { PolicySpec } from "../plan/spec.ts";
 import { openSource } from "../services/open-source.ts";
 import { MAX_OBJECT_BYTES } from "../snapshot/memory.ts";
@@ -77,9 +79,7 @@ function snapshotMiB(objects: readonly unknown[]): number {
 }
 
 export async function openEngine(options: EngineOptions): Promise<OfflineEngine> {
-  const { config, spec: whole } = await configOf(options);
-  const kept = whole.policies.filter(({ name }) => !options.without?.includes(name));
-  const spec = { ...whole, policies: [...kept, ...(options.plugins ?? [])] };
+  const { config, spec: configured } = await configOf(options);
   const { log = createLogger(config.logLevel === "info" ? "warn" : config.logLevel), roomFor = [] } = options;
   const state = await stateOf(options);
   const source = sandbox(state ? stateSource(state) : await openSource({ kubeconfig: options.kubeconfig }, log));
@@ -89,6 +89,9 @@ export async function openEngine(options: EngineOptions): Promise<OfflineEngine>
     // A watch would retry a server that is down. One plain call fails at once.
     if (source.live) await source.discover("");
     const ownNamespace = options.ownNamespace ?? (await findOwnNamespace(source, config.lease.name));
+    const whole = await withObjects(configured, source, ownNamespace ?? DEFAULT_NAMESPACE);
+    const kept = whole.policies.filter(({ name }) => !options.without?.includes(name));
+    const spec = { ...whole, policies: [...kept, ...(options.plugins ?? [])] };
     const secrets = new SecretValues();
     const local = await watched("a plugin's module or index function", START_MS + (state?.length ?? 0), () =>
       startLocalEngine({ spec, source: notingSecrets(source, secrets), snapshot, log, discardsWrites: true }),

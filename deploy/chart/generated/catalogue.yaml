@@ -1,6 +1,6 @@
 # Written by `npm run chart:sync` from src/install/.
 sccPlugin: security.openshift.io/SecurityContextConstraint
-celPrefixes: [ map, vap ]
+celPrefixes: [ map, mpol, vap, vpol, gpol, polex ]
 rules:
   gateway:
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], verbs: [ create ] }
@@ -62,6 +62,9 @@ profiles:
           - { apiGroups: [ user.openshift.io ], resources: [ users ], verbs: [ get ] }
         reports:
           - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
+  kyverno:
+    enables: [ policies.kyverno.io/guard ]
+    changes: {}
 plugins:
   rancher/management-clusters:
     authorizes: true
@@ -506,6 +509,55 @@ plugins:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, patch, watch ] }
       - { apiGroups: [ security.internal.openshift.io ], resources: [ rangeallocations ], verbs: [ update ] }
     reports: []
+  policies.kyverno.io/guard:
+    authorizes: false
+    rules:
+      - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ cleanuppolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ cleanuppolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ clustercleanuppolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ clustercleanuppolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ clusterpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ clusterpolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ policies ], verbs: [ list, watch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ policies/status ], verbs: [ patch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ deletingpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ deletingpolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ generatingpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ generatingpolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ imagevalidatingpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ imagevalidatingpolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ mutatingpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ mutatingpolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespaceddeletingpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespaceddeletingpolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedgeneratingpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedgeneratingpolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedimagevalidatingpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedimagevalidatingpolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedmutatingpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedmutatingpolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedvalidatingpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedvalidatingpolicies/status ], verbs: [ patch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ policyexceptions ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ validatingpolicies ], verbs: [ list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ validatingpolicies/status ], verbs: [ patch ] }
+    reports:
+      - { apiGroups: [ kyverno.io ], resources: [ cleanuppolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ clustercleanuppolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ clusterpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ kyverno.io ], resources: [ policies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ deletingpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ generatingpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ imagevalidatingpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ mutatingpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespaceddeletingpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedgeneratingpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedimagevalidatingpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedmutatingpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedvalidatingpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ policyexceptions ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policies.kyverno.io ], resources: [ validatingpolicies ], verbs: [ get, list, watch ] }
   pod-security:
     authorizes: false
     rules:

@@ -30,6 +30,8 @@ export interface Backend {
   /** Some policy writes, so it matters who calls. */
   readonly hasWriters: boolean;
   targetOf(url: string): Target | undefined;
+  /** Whether the replica holds this generation of a policy object, or comes to. Never rejects. */
+  holds(stamp: string): boolean | Promise<boolean>;
 }
 
 export interface FrontOptions {
@@ -93,6 +95,19 @@ export class Front implements ExchangeHost {
   }
 
   submit(exchange: Exchange, chunks: Buffer[]): void {
+    const { backend } = this;
+    const stamp = backend?.targetOf(exchange.url)?.stamp;
+    const isHeld = stamp === undefined || backend?.holds(stamp);
+    if (!(isHeld instanceof Promise)) return isHeld ? this.#verify(exchange, chunks) : exchange.respond(NOT_HELD);
+    this.uploads.grow(exchange.length);
+    void isHeld.then((late) => {
+      this.uploads.shrink(exchange.length);
+      if (late) this.#verify(exchange, chunks);
+      else exchange.respond(NOT_HELD);
+    });
+  }
+
+  #verify(exchange: Exchange, chunks: Buffer[]): void {
     const isVerified = !this.backend?.hasWriters || this.isFromApiServer(exchange.url);
     if (typeof isVerified === "boolean") return this.#enqueue(exchange, chunks, isVerified);
     // The body stays within the bound on uploads while it waits.

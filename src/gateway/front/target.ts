@@ -28,10 +28,10 @@ export function createTargets({ find }: RouteTable): (url: string) => Target | u
     const cached = known.get(url);
     if (cached) return cached;
     const [path = "", query] = url.split("?", 2);
-    const { route, secret } = find(path) ?? { route: null };
+    const { route, secret, stamp } = find(path) ?? { route: null };
     if (route === null) return undefined;
     const phase = route === undefined ? (path.startsWith("/mutate") ? "mutate" : "validate") : phaseOfRoute(route);
-    const target = { route, secret, phase, budgetMs: budgetOf(new URLSearchParams(query).get("timeout")) };
+    const target = { route, secret, stamp, phase, budgetMs: budgetOf(new URLSearchParams(query).get("timeout")) };
     if (route !== undefined) known.set(url, target);
     return target;
   };

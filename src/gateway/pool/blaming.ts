@@ -55,6 +55,18 @@ export class Blaming {
     else if (!running && thread.stuckLooks >= patience) thread.stop("stuck");
   }
 
+  /** The worker may be far from done with that review, so it goes too. */
+  costly(thread: Thread, id: number): void {
+    const { ledger, seats } = this.options;
+    const seat = seats.get(id);
+    if (!seat) return;
+    seats.isolate(seat, "stuck", thread.lane);
+    if (isApart(thread.lane)) return;
+    const running = this.#running(thread);
+    for (const entry of ledger.claimedBy(thread.id)) if (entry !== running) ledger.requeue(entry);
+    thread.moveTo(laneOf(seat));
+  }
+
   bloated(thread: Thread, bytes: number, suspect = NO_POLICY): void {
     const seat = this.options.seats.get(suspect);
     if (seat && !thread.fault) this.options.seats.isolate(seat, "memory", thread.lane, true);

@@ -143,6 +143,7 @@ export class Crew {
       cluster: connect(),
       onAnswers,
       bloated: (bytes, suspect) => this.#blaming.bloated(thread, bytes, suspect),
+      costly: (seat) => this.#blaming.costly(thread, seat),
       onEnd: (cause) => this.#bury(thread, cause),
     });
     this.#threads.add(thread);
@@ -158,7 +159,7 @@ export class Crew {
 
   #brief(thread: Thread, briefing: Briefing): void {
     thread.tell(async (worker) => {
-      const fault = await worker.prepare(briefing);
+      const fault = await worker.prepare(thread.retelling.shorten(briefing));
       if (fault === undefined) {
         thread.version = Math.max(thread.version, briefing.plan.version);
         if (thread.stage === "starting") [thread.stage, this.startFault] = ["serving", undefined];

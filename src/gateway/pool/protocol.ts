@@ -1,7 +1,7 @@
 // What the front and a worker say to each other.
 import type { MessagePort } from "node:worker_threads";
 import type { LogLevel } from "../../base/log.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { Plan, PlannedPolicy } from "../../plan/plan.ts";
 import type { TapSetup } from "../../recording/channel.ts";
 import type { SnapshotMemory } from "../../snapshot/memory.ts";
 import type { RouteName } from "./route-ids.ts";
@@ -29,9 +29,14 @@ export interface Briefing {
   readonly heapMiB: number;
 }
 
+/** A name stands for the policy and the seat that the last briefing gave. */
+export interface Retold extends Omit<Briefing, "plan" | "seats"> {
+  readonly plan: Omit<Plan, "policies"> & { policies: readonly (string | readonly [PlannedPolicy, SharedSeat])[] };
+}
+
 export interface WorkerCalls {
   /** Resolves once the worker can judge by the plan, should it come into force, or else to why it cannot. */
-  prepare(briefing: Briefing): Promise<string | undefined>;
+  prepare(briefing: Retold): Promise<string | undefined>;
   moveTo(lane: number): void;
   /** Without arguments, recording ends. */
   record(port?: MessagePort, setup?: Omit<TapSetup, "port">): void;
@@ -42,6 +47,8 @@ export interface WorkerCalls {
 export interface FrontCalls {
   /** The worker holds more than it may. `suspect` is the seat of the policy that most likely keeps it. */
   bloated(bytes: number, suspect: number | undefined): void;
+  /** The policies of this seat's tenant take more of the worker's time than is theirs. */
+  costly(seat: number): void;
 }
 
 /** What every worker of a process shares. */

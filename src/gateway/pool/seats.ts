@@ -1,4 +1,5 @@
 // Shared memory cannot hold a name, so each policy has a seat there for as long as its name stays in the plan.
+import { LRUCache } from "lru-cache";
 import type { Logger } from "../../base/log.ts";
 import { sourceKey } from "../../plan/code.ts";
 import type { Plan, PlannedPolicy } from "../../plan/plan.ts";
@@ -7,6 +8,8 @@ import { APART_LANES, isApart, MAIN_LANE } from "./lanes.ts";
 
 /** Words of a seat's standing, which the front writes and workers read. */
 export const Standing = { lane: 0, isCrowded: 1 } as const;
+
+const TENANT_APART_MS = 10 * 60_000;
 
 export type Misdeed = "stuck" | "exit" | "memory";
 
@@ -30,6 +33,8 @@ export class Seats {
   inForce: readonly Seat[] = [];
   readonly #byId = new Map<number, Seat>();
   readonly #byName = new Map<string, Seat>();
+  /** A tenant's policies are set apart together, and stay so for a time whatever it changes. */
+  readonly #tenants = new LRUCache<string, { lane: number; cause: Misdeed }>({ max: 4096, ttl: TENANT_APART_MS });
   #lastId = 0;
 
   constructor(
@@ -55,8 +60,9 @@ export class Seats {
     this.inForce = this.reserve(plan);
     for (const [at, seat] of this.inForce.entries()) {
       const policy = plan.policies[at] as PlannedPolicy;
-      if (seat.apartFor && sourceKey(policy.source) !== sourceKey(seat.policy.source)) this.#readmit(seat);
+      const isChanged = seat.apartFor && sourceKey(policy.source) !== sourceKey(seat.policy.source);
       seat.policy = policy;
+      if (!this.#joinTenant(seat) && isChanged) this.#readmit(seat);
     }
   }
 
@@ -85,6 +91,17 @@ export class Seats {
     Atomics.store(seat.standing, Standing.lane, lane);
     Object.assign(seat, { apartFor: cause, isOnlySuspected: isGuess });
     this.log.error({ plugin: seat.policy.name, cause }, "a plugin now runs apart from the others");
+    if (seat.policy.tenant === undefined) return;
+    this.#tenants.set(seat.policy.tenant, { lane, cause });
+    for (const other of this.inForce) this.#joinTenant(other);
+  }
+
+  #joinTenant(seat: Seat): boolean {
+    const apart = seat.policy.tenant === undefined ? undefined : this.#tenants.get(seat.policy.tenant);
+    if (!apart) return false;
+    Atomics.store(seat.standing, Standing.lane, apart.lane);
+    seat.apartFor = apart.cause;
+    return true;
   }
 
   #readmit(seat: Seat): void {

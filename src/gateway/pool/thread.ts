@@ -3,6 +3,7 @@ import type { Piscina } from "piscina";
 import { connectCalls, type Remote } from "../../base/calls.ts";
 import { Activity, IDLE } from "./activity.ts";
 import type { AnswerBatch, FrontCalls, WorkerCalls, WorkerTask, Workplace } from "./protocol.ts";
+import { Retelling } from "./retelling.ts";
 import type { Misdeed } from "./seats.ts";
 import { NO_POLICY } from "./shared-queue.ts";
 
@@ -30,6 +31,7 @@ export class Thread {
   readonly id: number;
   readonly activity = new Activity();
   readonly worker: Remote<WorkerCalls>;
+  readonly retelling = new Retelling();
   lane: number;
   stage: "starting" | "serving" | "retiring" | "retired" = "starting";
   /** The newest plan that it can judge by. */

@@ -12,12 +12,14 @@ import { DecisionBudget } from "../decisions/budget.ts";
 import { Activity } from "../pool/activity.ts";
 import type { FrontCalls, WorkerCalls, WorkerTask } from "../pool/protocol.ts";
 import { QueueConsumer } from "../pool/queue-consumer.ts";
+import { Retelling } from "../pool/retelling.ts";
 import { Blame } from "./blame.ts";
 import { Briefings } from "./briefings.ts";
 import { Job, type Turn } from "./job.ts";
 import { Judge } from "./judge.ts";
 import { MemoryGuard } from "./memory-guard.ts";
 import { Outbox, type Ruling } from "./outbox.ts";
+import { TenantMeter } from "./tenant-meter.ts";
 
 /** Finished answers leave once the queue is empty, or after this much work. */
 const FLUSH_MS = 0.6;
@@ -33,9 +35,11 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   const queue = new QueueConsumer(task.queue, id, task.lane);
   const activity = new Activity(task.activity);
   const guard = new MemoryGuard((bytes, suspect) => void front.bloated(bytes, suspect));
-  const blame = new Blame<Turn>(activity, (turn) =>
-    guard.turnTo(turn?.seat?.link.origin === "module" ? turn.policy : undefined, turn?.job.claim.body.length),
-  );
+  const tenants = new TenantMeter((seat) => void front.costly.asEvent(seat));
+  const blame = new Blame<Turn>(activity, (turn) => {
+    guard.turnTo(turn?.seat?.link.origin === "module" ? turn.policy : undefined, turn?.job.claim.body.length);
+    tenants.turnTo(turn);
+  });
   const outbox = new Outbox(task.answers, queue.hatch);
   const desk = { queue, blame, outbox, decisions: new DecisionBudget(task.decisions), onError: errorLogger(log) };
   const reader = new SnapshotReader(task.snapshot, id);
@@ -44,12 +48,14 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   const briefings = new Briefings(id, { reader, calls, isLive, onReport }, () => queue.planVersion);
   const judge = new Judge(desk, reader);
   const waits = rowOf(task.waits, TIME_CELLS, id);
+  const retelling = new Retelling();
   let isRetired = false;
   let awaiting = 0;
   let lastTurnMs = 0;
 
   const front = connectCalls<FrontCalls, WorkerCalls>(task.control, {
-    prepare: (briefing) => briefings.prepare(briefing).finally(() => (guard.limitBytes = briefing.heapMiB * 2 ** 20)),
+    prepare: (told) =>
+      briefings.prepare(retelling.restore(told)).finally(() => (guard.limitBytes = told.heapMiB * 2 ** 20)),
     moveTo: (lane) => queue.moveTo(lane),
     record: (port, setup) => void (judge.tap = port && setup && new Tap({ ...setup, port })),
     retire() {

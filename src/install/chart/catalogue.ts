@@ -6,7 +6,7 @@ import { resolveConfig } from "../../plan/config/load.ts";
 import { declaredReads } from "../../plan/declaration.ts";
 import { planLocally } from "../../plan/local.ts";
 import { namespaceLabels, type Plan } from "../../plan/plan.ts";
-import { PROFILES, STANDALONE } from "../../plugins/catalogue.ts";
+import { STANDALONE } from "../../plugins/catalogue.ts";
 import { FAMILIES } from "../../policies/catalogue.ts";
 import { KUBERMATIC_PERMISSIONS } from "../../registration/kubermatic.ts";
 import type { BuiltIn } from "../../sdk/decorator.ts";
@@ -18,6 +18,7 @@ import {
   policyPermissions,
   readPermission,
 } from "../permissions.ts";
+import { PROFILES } from "../../plan/profiles.ts";
 
 const place = "the catalogue";
 

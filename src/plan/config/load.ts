@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { readDocuments } from "../../documents/read.ts";
 import { firstIssue } from "../../sdk/issues.ts";
-import { readPolicies, type PolicyReader } from "../documents/read.ts";
+import { readerFor, type PolicyReader } from "../documents/read.ts";
 import type { PlanSpec } from "../spec.ts";
 import { resolvePolicies, type ConfigOrigin } from "./resolve-policies.ts";
 import { configSchema, type Config } from "./schema.ts";
@@ -19,7 +19,7 @@ export interface LoadedConfig {
 export async function resolveConfig(
   value: unknown,
   origin: ConfigOrigin,
-  read: PolicyReader = readPolicies,
+  read: PolicyReader = readerFor(),
 ): Promise<LoadedConfig> {
   const { data: config, error } = configSchema.safeParse(value);
   if (error) {
@@ -32,7 +32,7 @@ export async function resolveConfig(
     throw new InputError(
       `${origin.placeOf(["policies", missing])}: policies[${missing}]: ${policyPaths[missing]} does not exist`,
     );
-  return { config, policyPaths, spec: await resolvePolicies(config, origin, await read(policyPaths)) };
+  return { config, policyPaths, spec: await resolvePolicies(config, origin, await read(policyPaths, config.kyverno)) };
 }
 
 export async function loadConfig(file: string, read?: PolicyReader): Promise<LoadedConfig> {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../../base/errors.ts";
-import { PROFILES, STANDALONE } from "../../plugins/catalogue.ts";
+import { STANDALONE } from "../../plugins/catalogue.ts";
 import { familyOfName } from "../../policies/catalogue.ts";
 import type { BuiltIn } from "../../sdk/decorator.ts";
 import { policySpec } from "../code.ts";
@@ -10,6 +10,9 @@ import type { PlanSpec, PolicySource, PolicySpec } from "../spec.ts";
 import { compileModule, stopCompiler } from "./compile-module.ts";
 import { isRepeat, listingsOf, type Listing } from "./listings.ts";
 import type { Config, PluginEntry } from "./schema.ts";
+import { PROFILES } from "../profiles.ts";
+import { OBJECT_GROUP } from "../objects/kinds.ts";
+import { GUARD, listingFor, namesPolicy, type ObjectSettings } from "../objects/settings.ts";
 
 export interface ConfigOrigin {
   /** Modules are relative to it. */
@@ -27,11 +30,29 @@ const CATALOGUE: readonly Catalogued[] = [
   ...STANDALONE.map((builtIn) => ({ ...builtIn, profile: undefined })),
 ];
 
-function checkNames({ plugins, exemptions }: Config, origin: ConfigOrigin, cel: ReadonlySet<string>): void {
+const mayNameObjects = (name: string) => familyOfName(name)?.group === OBJECT_GROUP;
+
+function objectSettingsOf({ profiles, plugins, exemptions, kyverno }: Config): ObjectSettings | undefined {
+  const { mode, ...trust } = kyverno;
+  if (!profiles.includes("kyverno")) return undefined;
+  return {
+    trust,
+    mode,
+    listings: plugins.filter(({ name }) => mayNameObjects(name)),
+    exemptions: exemptions.filter((it) => it.plugins?.some(mayNameObjects) ?? true),
+  };
+}
+
+function checkNames({ profiles, plugins, exemptions }: Config, origin: ConfigOrigin, files: ReadonlySet<string>): void {
+  const followsObjects = profiles.includes("kyverno");
+  const isCel = (name: string) =>
+    files.has(name) ||
+    (followsObjects && mayNameObjects(name)) ||
+    (familyOfName(name) !== undefined && [...files].some((it) => namesPolicy(name, it)));
   const listings = listingsOf(plugins);
   exemptions.forEach(({ plugins: named }, at) => {
     const unknown = named?.find(
-      (name) => !cel.has(name) && ![...CATALOGUE, ...plugins, ...listings].some((plugin) => plugin.name === name),
+      (name) => !isCel(name) && ![...CATALOGUE, ...plugins, ...listings].some((plugin) => plugin.name === name),
     );
     if (!unknown) return;
     throw new InputError(
@@ -46,12 +67,15 @@ function checkNames({ plugins, exemptions }: Config, origin: ConfigOrigin, cel: 
     const isBuiltIn = CATALOGUE.some((builtIn) => builtIn.name === name);
     if (isRepeat(listing, listings)) fail("is listed twice: give the second another config, or a name with `as`");
     if (as !== name && CATALOGUE.some((builtIn) => builtIn.name === as)) fail(`cannot take the built-in name ${as}`);
-    if (as !== undefined && cel.has(as)) fail(`cannot take the name of the CEL policy ${as}`);
-    if (cel.has(name)) {
+    if (as !== undefined && isCel(as)) fail(`cannot take the name of the CEL policy ${as}`);
+    if (name === GUARD && followsObjects && (as || listing.entry.config != null || !listing.entry.enabled))
+      fail("is part of the profile kyverno: only its mode and webhook can be set");
+    if (isCel(name)) {
       if (module || as || listing.entry.config != null) fail("is a CEL policy, which takes no module, config or `as`");
       return;
     }
     if (!module && familyOfName(name)) fail("is not among the policies that `policies` holds and binds");
+    if (name.endsWith("*")) fail("has a *, which only stands for CEL policies");
     if (module && isBuiltIn) fail("is a built-in plugin: give your module another name");
     if (module || isBuiltIn) return;
     const lastPart = (text: string) => text.slice(text.lastIndexOf("/") + 1).toLowerCase();
@@ -81,13 +105,17 @@ function chooseBuiltIns({ profiles, plugins }: Config, origin: ConfigOrigin): Ca
 export async function resolvePolicies(config: Config, origin: ConfigOrigin, cel: CelPolicies): Promise<PlanSpec> {
   checkNames(config, origin, new Set(cel.policies.map(({ name }) => name)));
   const listings = listingsOf(config.plugins);
+  const objects = objectSettingsOf(config);
   const specOf = ({ name, at, entry }: Pick<Listing, "name"> & Partial<Listing>, source: PolicySource): PolicySpec => {
-    const { config: own, mode = "enforce", modes, workloads, webhook = {} }: Partial<PluginEntry> = entry ?? {};
+    const unlisted = name === GUARD ? config.kyverno.mode : "enforce";
+    const { config: own, mode = unlisted, modes, workloads, webhook = {} }: Partial<PluginEntry> = entry ?? {};
     const place = origin.placeOf(at === undefined ? ["profiles"] : ["plugins", at]);
     const exemptions = config.exemptions.filter(
-      ({ plugins }) => plugins?.some((it) => it === name || it === entry?.name) ?? true,
+      ({ plugins }) => plugins?.some((it) => namesPolicy(it, name) || it === entry?.name) ?? true,
     );
-    return policySpec({ name, place, source, config: own ?? undefined, mode, modes, workloads, exemptions, webhook });
+    const spec = { name, place, source, config: own ?? undefined, mode, modes, workloads, exemptions, webhook };
+    // Exceptions are kept in Sluice's own namespace.
+    return policySpec(name === GUARD ? { ...spec, config: objects?.trust, seesOwnNamespace: true } : spec);
   };
 
   const policies = chooseBuiltIns(config, origin).flatMap(({ name, profile }) => {
@@ -113,12 +141,11 @@ export async function resolvePolicies(config: Config, origin: ConfigOrigin, cel:
   } finally {
     if (config.plugins.some(({ module }) => module)) await stopCompiler();
   }
-  const byName = new Map(listings.map((it) => [it.name, it]));
   for (const { name, place, source } of cel.policies) {
-    const listing = byName.get(name);
+    const listing = listingFor(listings, name);
     if (listing?.entry.enabled === false) continue;
     // A policy names the workloads that it judges, and runs as it would in the API server.
-    policies.push({ ...specOf(listing ?? { name }, source), place, workloads: listing?.entry.workloads ?? "off" });
+    policies.push({ ...specOf({ ...listing, name }, source), place, workloads: listing?.entry.workloads ?? "off" });
   }
-  return { policies, authorization: config.authorization, notices: cel.notices };
+  return { policies, objects, authorization: config.authorization, notices: cel.notices };
 }

@@ -4,10 +4,10 @@ import { termsOfMode } from "../../admission/variants.ts";
 import { LOG_LEVELS } from "../../base/log.ts";
 import { DEFAULT_CERTIFICATE_SETTINGS as certificates } from "./certificates.ts";
 import { dnsLabelFault } from "../../kube/names.ts";
-import { PROFILES } from "../../plugins/catalogue.ts";
 import { kubermaticOsm } from "../../plugins/kubermatic/profile.ts";
 import { checkedText, hookSettingsSchema, labelSelectorSchema } from "../../sdk/schemas.ts";
 import { groupSlip, namespaceSlip, userSlip } from "./exempt-names.ts";
+import { PROFILES } from "../profiles.ts";
 
 /** A key with nothing after it is `null` in YAML, and means the same as no key. */
 const orEmpty = <T extends z.ZodType>(schema: T, empty: object) => z.preprocess((value) => value ?? empty, schema);
@@ -16,6 +16,10 @@ const listOf = <T extends z.ZodType>(item: T) => orEmpty(z.array(item), []);
 const seconds = (standard: number) => z.number().positive().default(standard);
 
 const namespaceName = z.string().refine((name) => !dnsLabelFault(name), "expected the name of a namespace");
+
+const httpHost = z
+  .string()
+  .regex(/^(?:[-.a-z0-9]+|\[[\da-f:]+\])(?::\d{1,5})?$/, "expected a host or host:port, in lower case");
 
 const policyName = z.string().regex(/^\w[\w./-]{0,252}$/, "expected letters, digits and . / _ -");
 
@@ -38,7 +42,10 @@ const namespaceModes = listOf(namespaceMode).refine(
 );
 
 const plugin = z.strictObject({
-  name: policyName.describe("A built-in plugin or CEL policy, which this sets up, or a name for your own plugin"),
+  name: z
+    .string()
+    .regex(/^\w[\w./-]{0,329}(\/\*)?$/, "expected letters, digits and . / _ -")
+    .describe("A built-in plugin or CEL policy, which this sets up, or a name for your own plugin"),
   as: policyName.optional().describe("What this listing goes by, for a plugin that is listed twice"),
   module: z.string().min(1).optional().describe("Your plugin: .mjs, .js or .ts, relative to this file"),
   enabled: z.boolean().default(true).describe("false takes a plugin out of its profile"),
@@ -93,6 +100,17 @@ const keys = z.strictObject({
   plugins: listOf(plugin).describe("Plugins to add or set up; your own run as listed, after the built-in ones"),
   policies: listOf(z.string().min(1)).describe("Files and folders of CEL policies, relative to this file"),
   exemptions: listOf(exemption).describe("Each skips plugins for a request that meets all of its conditions"),
+  kyverno: section({
+    mode: z
+      .enum(MODES)
+      .default("enforce")
+      .describe("For the cluster's policy objects that plugins does not list; only enforce writes their status"),
+    exceptionNamespaces: z
+      .array(namespaceName)
+      .optional()
+      .describe("The namespaces whose PolicyExceptions count; by default, Sluice's own"),
+    httpHosts: listOf(httpHost).describe("The hosts that policies may call, each as host or host:port"),
+  }),
   authorization: z
     .enum(["api-server", "snapshot"])
     .default("api-server")

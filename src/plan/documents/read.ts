@@ -5,8 +5,9 @@ import type { StoredObject } from "../../kube/objects.ts";
 import { FAMILIES, familyOf } from "../../policies/catalogue.ts";
 import { gatherPolicies, identityOf, type CelPolicies, type PlacedDocument } from "./gather.ts";
 import type { PolicySettings } from "../../policies/family.ts";
+import { DEFAULT_NAMESPACE, withOwnNamespace, type Trust } from "../objects/settings.ts";
 
-export type PolicyReader = (paths: readonly string[]) => Promise<CelPolicies>;
+export type PolicyReader = (paths: readonly string[], trust: Trust) => Promise<CelPolicies>;
 
 /** A document in these files and folders takes the place of its namesake among `others`. */
 export async function readPolicies(
@@ -28,6 +29,11 @@ export async function readPolicies(
   const { policies, notices } = gatherPolicies([...kept, ...documents], settings);
   return { policies, notices: [...empty, ...notices] };
 }
+
+export const readerFor =
+  (ownNamespace = DEFAULT_NAMESPACE, read = readPolicies): PolicyReader =>
+  (paths, trust) =>
+    read(paths, [], withOwnNamespace(trust, ownNamespace));
 
 /** The policies that a cluster holds, of every kind that Sluice runs. */
 export async function clusterDocuments(source: ClusterSource): Promise<PlacedDocument[]> {
