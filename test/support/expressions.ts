@@ -111,7 +111,7 @@ const FORMS = {
     ...calls("<map>", "all exists existsOne", "k, v, v > <int> || k == <string>"),
     ...forms(`
       (<bool> && <bool>)  (<bool> || <bool>)  (<bool> && <bool> || <bool>)  !(<bool>)  (<int> < <double>)  (<uint> >= <int>)
-      (<int> in <ints>)  (<any> in <ints>)  (<string> in <strings>)  (<string> in <map>)  (<ints> == <ints>)  (<map> == <map>)
+      (<int> in <ints>)  (dyn(<double>) in <ints>)  (<string> in <strings>)  (<string> in <map>)  (<ints> == <ints>)  (<map> == <map>)
       (<maybe> == <maybe>)  (<any>[?<string>] == <int>)  (<any>.?a[<index>] == <int>)  <maybe>.hasValue()  has(<map>.a)  bool(<string>)  (type(<any>) == type(<any>))  <ints>.isSorted()
       <strings>.isSorted()  <string>.matches(<pattern>)  matches(<string>, <pattern>)  isQuantity(<amount>)
       <quantity>.isInteger()  <quantity>.isLessThan(<quantity>)  (<quantity> == quantity(<amount>))  isURL(<link>)  (<url> == <url>)

@@ -1,6 +1,18 @@
 import { own } from "../../kube/json.ts";
 import { dottedName, type Node, nodeAt, type NodeOf } from "../syntax/tree.ts";
-import { BOOL, DOUBLE, DYN, INT, isOptionalType, optionalOf, STRING, type Type, typeType, UINT } from "../types.ts";
+import {
+  BOOL,
+  DOUBLE,
+  DYN,
+  INT,
+  isOptionalType,
+  NULL,
+  optionalOf,
+  STRING,
+  type Type,
+  typeType,
+  UINT,
+} from "../types.ts";
 import { noOverloadText, typeOf, typeValue } from "../values/value.ts";
 import { LAZY_ROOT } from "./declarations.ts";
 import type { Scope } from "./scope.ts";
@@ -84,7 +96,8 @@ export function checkIndex(scope: Scope, node: NodeOf<"index">): Node {
   node.operand = scope.check(node.operand);
   node.key = scope.check(node.key);
   const { inference } = scope;
-  const [container, isHeld] = containerOf(scope, node.operand);
+  // `null` passes for an optional.
+  const [container, isHeld] = node.operand.type === NULL ? [DYN, true] : containerOf(scope, node.operand);
   const { kind, parameters } = container;
   const keyType = kind === "list" ? INT : (parameters[0] ?? DYN);
   if (!["list", "map", "dyn", "parameter"].includes(kind) || !inference.agree([node.key.type], [keyType])) {

@@ -70,8 +70,7 @@ function writeParts(out: Writer, node: Link): [container: string, key: string, q
   return [container, key, typeof spelt === "string" && isOnlyOwn(spelt) ? `${container}?.[${key}]` : undefined];
 }
 
-function writeFind(out: Writer, node: Link): string {
-  const [container, key, quick] = writeParts(out, node);
+function writeFind(out: Writer, [container, key, quick]: ReturnType<typeof writeParts>): string {
   if (!quick) return out.assign(out.call(find, container, key));
   const found = out.assign(quick);
   out.line(`if(${found}===undefined)${found}=${out.call(findUnseen, container, key)};`);
@@ -81,13 +80,14 @@ function writeFind(out: Writer, node: Link): string {
 /** What an optional holds, or `undefined`. A chain with `.?` so makes no optional at all. */
 export function writeHeld(out: Writer, node: Node): string {
   if (!isOptionalChain(node)) return out.assign(out.call(heldBy, out.value(node)));
-  const found = writeFind(out, node);
-  out.line(`if(${found}!==undefined)c++;`);
+  const parts = writeParts(out, node);
+  const found = writeFind(out, parts);
+  out.line(`if(${found}!==undefined&&${found}!==${parts[0]})c++;`);
   return found;
 }
 
 export function writeHas(out: Writer, node: NodeOf<"has">): string {
-  const found = writeFind(out, node);
+  const found = writeFind(out, writeParts(out, node));
   return out.assign(`${found}===undefined?false:${isError(out, found)}?${found}:true`);
 }
 
@@ -96,10 +96,10 @@ export function writeLink(out: Writer, node: NodeOf<"select" | "index">): string
   const [container, key, quick] = writeParts(out, node);
   out.charge(1);
   const slow = out.call(read, container, key, String(node.kind === "select" || node.key.value !== undefined));
-  if (!quick && node.kind === "select") return out.assign(slow);
   const value = out.assign(
     quick ?? `typeof ${key}==="number"&&Array.isArray(${container})?${container}[${key}]:undefined`,
   );
-  out.line(`if(${value}===undefined)${value}=${slow};`);
+  // A link that only passes an error on is free.
+  out.line(`if(${value}===undefined&&(${value}=${slow})===${container})c--;`);
   return value;
 }

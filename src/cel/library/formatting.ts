@@ -84,7 +84,7 @@ function piecesOf(template: string): (string | Clause)[] | CelError {
 function misfit({ sign, takes }: Clause, type: Type): string | undefined {
   const hasText = (type.kind !== "opaque" && type.kind !== "struct") || type.name.startsWith("google.protobuf.");
   const fits = takes ? takes.some(({ name }) => name === type.name) : hasText;
-  return fits || type.name === DYN.name ? undefined : `%${sign} cannot format a value of type ${typeText(type)}`;
+  return fits || typeText(type) === DYN.name ? undefined : `%${sign} cannot format a value of type ${typeText(type)}`;
 }
 
 function format(template: string, values: readonly Value[]): string | CelError {

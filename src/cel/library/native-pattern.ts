@@ -14,7 +14,7 @@ const MEANINGS = new Map([
 export interface NativePattern {
   /** Has the `g` flag. */
   readonly expression: RegExp;
-  /** Whether a search never reads on past a match that it then gives. */
+  /** Whether a search gives the very match that RE2 gives, and never reads far past it. */
   readonly isDirect: boolean;
   /** The most ways that V8 may try for each character of such a text, or `undefined` if those are too many. */
   waysFor(length: number): number | undefined;
@@ -42,6 +42,9 @@ export function nativePattern(pattern: string): NativePattern | undefined {
   /** How many repeats come before something that can fail. V8 never goes back into the others. */
   let revisited = 0;
   let beforeGroup = 0;
+  /** Where each open group's content begins in `source`. */
+  const starts: number[] = [];
+  let prefersAlike = true;
   let source = "";
   for (let at = ignoresCase ? "(?i)".length : 0; at < pattern.length;) {
     PIECE.lastIndex = at;
@@ -52,7 +55,10 @@ export function nativePattern(pattern: string): NativePattern | undefined {
     if (piece === ")") branches *= open.pop() ?? 1;
     REPEAT.lastIndex = at += piece.length;
     const repeat = REPEAT.exec(pattern);
+    // V8 never takes the empty way through an optional group, as in `(a??)?`, if there is another.
+    if (piece === ")" && /[|?*{]/.test(source.slice(starts.pop())) && repeat) prefersAlike = false;
     source += respell(piece) + (repeat?.[0] ?? "");
+    if (piece.startsWith("(")) starts.push(source.length);
     const cannotFail = mayBeAbsent(repeat) && (piece !== ")" || repeats.length === beforeGroup);
     if (open.length === 1 && !cannotFail) revisited = repeats.length;
     if (!repeat) continue;
@@ -68,7 +74,11 @@ export function nativePattern(pattern: string): NativePattern | undefined {
     return ways <= MOST_WAYS_PER_CHARACTER ? Math.max(ways, 1) : undefined;
   };
   try {
-    return { expression: new RegExp(source, ignoresCase ? "giu" : "gu"), isDirect: !tried.includes(Infinity), waysFor };
+    return {
+      expression: new RegExp(source, ignoresCase ? "giu" : "gu"),
+      isDirect: prefersAlike && !tried.includes(Infinity),
+      waysFor,
+    };
   } catch {
     // RE2 allows a little more, such as `^*` and `[\w-.]`.
     return undefined;

@@ -24,7 +24,7 @@ import { add, divide, multiply, negate, remainder, subtract } from "./arithmetic
 export const A = typeParameter("A");
 export const B = typeParameter("B");
 export const NUMBERS: readonly Type[] = [INT, UINT, DOUBLE];
-export const ORDERED: readonly Type[] = [BOOL, ...NUMBERS, DURATION, TIMESTAMP, STRING, BYTES];
+export const ORDERED: readonly Type[] = [...NUMBERS, BOOL, DURATION, TIMESTAMP, STRING, BYTES];
 
 type Run = (left: Outcome, right: Outcome) => Outcome;
 
@@ -75,7 +75,7 @@ function ordering(name: string, accepts: (order: number) => boolean): Overload[]
     const order = isPlain ? left - right : compare(name, left, right);
     return typeof order === "number" ? accepts(order) : order;
   };
-  return ORDERED.flatMap((left) =>
+  return [...new Set([BOOL, ...ORDERED])].flatMap((left) =>
     (NUMBERS.includes(left) ? NUMBERS : [left]).map((right) =>
       signature(name, [left, right], BOOL, run, left === STRING || left === BYTES ? comparisonCost : undefined),
     ),
@@ -91,6 +91,7 @@ const sizes = [STRING, BYTES, listOf(A), mapOf(A, B)].map((type) => signature("s
 export const inPlace = (name: string, parameters: Type[], result: Type) =>
   signature(name, parameters, result, () => noOverload(name));
 
+/** Order counts: a type that is still open, as in `[].map(x, x * y)`, is settled by the first signature that fits. */
 export const OPERATORS: Library = {
   overloads: [
     inPlace("!", [BOOL], BOOL),
@@ -100,7 +101,6 @@ export const OPERATORS: Library = {
     ...ordering("<=", (order) => order <= 0),
     ...ordering(">", (order) => order > 0),
     ...ordering(">=", (order) => order >= 0),
-    // A type that is still open, as in `[].map(x, x * y)`, is settled by the first signature that fits.
     ...[BYTES, STRING].map((type) => signature("+", [type, type], type, add, joinCost)),
     ...closed("+", [...NUMBERS, DURATION, listOf(A)], add),
     signature("+", [TIMESTAMP, DURATION], TIMESTAMP, add),

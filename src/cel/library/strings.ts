@@ -22,17 +22,17 @@ function charAt(text: string, at: Int): string | CelError {
   return at < 0 || at > points.length ? OUT_OF_RANGE : (points[Number(at)] ?? "");
 }
 
-function search(text: string, part: string, from: Int, direction: "indexOf" | "lastIndexOf"): number | CelError {
+function search(text: string, part: string, from: Int, direction: "indexOf" | "lastIndexOf"): Int | CelError {
+  if (part === "") return from;
   if (from < 0) return OUT_OF_RANGE;
   const points = codePoints(text);
-  if (part === "") return Math.min(Number(from), points.length);
   if (from >= points.length) return -1;
   spend((text.length * part.length) / 256);
   const found = text[direction](part, together(points.slice(0, Number(from))).length);
   return found < 0 ? found : codePoints(text.slice(0, found)).length;
 }
 
-function lastIndexOf(text: string, part: string): number | CelError {
+function lastIndexOf(text: string, part: string): Int | CelError {
   const { length } = codePoints(text);
   return search(text, part, part === "" ? length : Math.max(length - 1, 0), "lastIndexOf");
 }
