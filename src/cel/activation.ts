@@ -1,5 +1,4 @@
 import { type Budget, meter, OUT_OF_BUDGET } from "./budget.ts";
-import type { Program } from "./program.ts";
 import { CelError, type Outcome } from "./values/value.ts";
 
 /** The value of each variable, by its whole name. A getter is called only if an expression reads it. */
@@ -17,8 +16,21 @@ export class Pending {
   }
 }
 
+/** Leaves its cost in `meter.cost`. */
+export type Code = (bindings: Bindings, activation: Activation, budget: Budget) => Outcome;
+
+/** A program, as far as keeping its result goes. */
+export interface Recallable {
+  readonly code: Code;
+  readonly reads: ReadonlySet<string>;
+  readonly volatile: boolean;
+  /** The newest activation that has its result, and where. */
+  newestKeeper: number;
+  place: number;
+}
+
 interface Remembered {
-  readonly program: Program;
+  readonly program: Recallable;
   readonly value: Outcome;
   readonly cost: number;
   /** The lazy variables that it read. */
@@ -64,7 +76,7 @@ export class Activation {
   }
 
   /** For generated code: the program's result, computed at most once. */
-  recall(program: Program, budget: Budget): Outcome {
+  recall(program: Recallable, budget: Budget): Outcome {
     const keeper = this.#keeperOf(program);
     const result = keeper.#kept(program) ?? keeper.#keep(this.#compute(program, budget));
     partsRead?.push(result);
@@ -74,7 +86,7 @@ export class Activation {
   }
 
   /** A program notes where its newest keeper has it. That is quicker than a map for each request, and holds no value. */
-  #kept(program: Program): Remembered | undefined {
+  #kept(program: Recallable): Remembered | undefined {
     if (program.newestKeeper < this.#serial) return undefined;
     if (program.newestKeeper === this.#serial) return this.#results[program.place];
     return this.#results.find((result) => result.program === program);
@@ -89,13 +101,13 @@ export class Activation {
     return result;
   }
 
-  #keeperOf(program: Program): Activation {
+  #keeperOf(program: Recallable): Activation {
     if (!this.#parent || program.volatile) return this;
     for (const name of this.#differing) if (program.reads.has(name)) return this;
     return this.#parent.#keeperOf(program);
   }
 
-  #compute(program: Program, budget: Budget): Remembered {
+  #compute(program: Recallable, budget: Budget): Remembered {
     const outer = partsRead;
     const parts: Remembered[] = (partsRead = []);
     try {

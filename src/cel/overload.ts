@@ -1,9 +1,18 @@
-import type { Node } from "./syntax/tree.ts";
 import type { Type } from "./types.ts";
-import type { CelError } from "./values/value.ts";
+import type { CelError, Value } from "./values/value.ts";
 
 type Held<T> = T extends Type<infer Inner> ? Inner : never;
 type Arguments<Types extends readonly Type[]> = { -readonly [At in keyof Types]: Held<Types[At]> };
+
+/** What is known of an argument when compiling. */
+export interface Operand {
+  readonly kind: string;
+  readonly type: Type;
+  /** Set if it is constant. */
+  readonly value: Value | undefined;
+  /** Those of a literal such as `[a, b]`. */
+  readonly items?: readonly { readonly value: Operand }[];
+}
 
 interface Options<Given extends unknown[], Result> {
   /** Charged before the call. The default is 1. */
@@ -20,8 +29,8 @@ interface Options<Given extends unknown[], Result> {
   unguarded?: boolean;
   /** A call with a constant argument is made when compiling. */
   folds?: boolean;
-  /** Finds a fault when compiling. A node that is constant has a `value`. */
-  check?(args: readonly Node[]): string | undefined;
+  /** Finds a fault when compiling. */
+  check?(args: readonly Operand[]): string | undefined;
 }
 
 export interface Overload extends Options<unknown[], unknown> {

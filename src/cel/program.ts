@@ -1,28 +1,27 @@
-import type { Activation } from "./activation.ts";
+import type { Activation, Code } from "./activation.ts";
 import { Budget, meter, OUT_OF_BUDGET, overrunIn } from "./budget.ts";
-import { type Code, generate } from "./generate/generate.ts";
-import { type Node, walk } from "./syntax/tree.ts";
+import { generate } from "./generate/generate.ts";
+import { type Lazy, type Node, walk } from "./syntax/tree.ts";
 import type { Type } from "./types.ts";
 import type { Outcome } from "./values/value.ts";
 
 let programs = 0;
 
 /** A compiled expression. Equal expressions of one environment, over equal lazy variables, are one object. */
-export class Program {
+export class Program implements Lazy {
   readonly id = programs++;
   readonly text: string;
   /** Checked: names are resolved, macros are recognised, and each node has its type. */
   readonly tree: Node;
   readonly type: Type;
   /** The lazy variables that it reads itself. */
-  readonly lazies = new Set<Program>();
+  readonly lazies = new Set<Lazy>();
   /** The bindings on which the result depends, through lazy variables too. */
   readonly reads = new Set<string>();
   /** Whether it calls a function that has an effect, or whose result varies. */
   volatile = false;
   /** Generated at the first call: most policies of a large plan never meet a request. */
   code: Code;
-  /** For `Activation`: the newest one that has this program's result, and where. */
   newestKeeper = 0;
   place = 0;
 
@@ -71,7 +70,7 @@ export class Program {
     }
   }
 
-  #depend(lazy: Program): void {
+  #depend(lazy: Lazy): void {
     this.lazies.add(lazy);
     for (const name of lazy.reads) this.reads.add(name);
     this.volatile ||= lazy.volatile;

@@ -1,8 +1,8 @@
 import type { Program } from "./program.ts";
-import { childrenOf, type Node, walk } from "./syntax/tree.ts";
+import { childrenOf, type Lazy, type Node, walk } from "./syntax/tree.ts";
 
-function withLazies(program: Program): Set<Program> {
-  const all = new Set([program]);
+function withLazies(program: Program): Set<Lazy> {
+  const all = new Set<Lazy>([program]);
   for (const { lazies } of all) for (const lazy of lazies) all.add(lazy);
   return all;
 }

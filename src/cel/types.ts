@@ -1,25 +1,6 @@
-import type { Int, MapValue, Value } from "./values/value.ts";
+import type { Int, MapValue, Traits, Type, Value } from "./model.ts";
 
-/** What the values of a boxed type can do. */
-export interface Traits<T> {
-  /** By default, whether both hold the very same thing. */
-  equals?(left: T, right: T): boolean;
-  /** Without this, a value has no JSON form. */
-  toJson?(held: T): unknown;
-  /** Reads a field; `undefined` if it is absent. */
-  field?(held: T, name: string): Value | undefined;
-}
-
-/** A type. `T` is what a library's function takes and gives for it. */
-export interface Type<T = unknown> {
-  readonly kind: "dyn" | "parameter" | "primitive" | "list" | "map" | "struct" | "opaque" | "type";
-  readonly name: string;
-  readonly parameters: readonly Type[];
-  /** A struct's fields. Without them it has any field, of any type. */
-  readonly fields?: Readonly<Record<string, Type>> | undefined;
-  /** Set if each value is a `Boxed`. */
-  readonly traits?: Traits<T>;
-}
+export type { Type };
 
 export interface Timestamp {
   /** Since 1970 began in UTC. */

@@ -1,17 +1,14 @@
 import { compileFunction } from "node:vm";
-import type { Activation, Bindings } from "../activation.ts";
-import { type Budget, meter } from "../budget.ts";
+import type { Code } from "../activation.ts";
+import { meter } from "../budget.ts";
 import type { Node } from "../syntax/tree.ts";
-import { CelError, type Outcome } from "../values/value.ts";
+import { CelError } from "../values/value.ts";
 import { writeAggregate } from "./aggregates.ts";
 import { writeCall } from "./calls.ts";
 import { writeMacro } from "./macros.ts";
 import { writeChoice, writeLogic, writeOperator } from "./operators.ts";
 import { writeHas, writeLazies, writeLazy, writeLink, writeVariable } from "./selection.ts";
 import { Writer } from "./writer.ts";
-
-/** Leaves its cost in `meter.cost`. */
-export type Code = (bindings: Bindings, activation: Activation, budget: Budget) => Outcome;
 
 class Generator extends Writer {
   value(node: Node): string {

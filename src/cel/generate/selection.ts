@@ -1,8 +1,7 @@
 // Variables, fields and indexes. The API server charges 1 for the start of such a chain, and 1 for each link.
 import { type Activation, unbound } from "../activation.ts";
 import type { Budget } from "../budget.ts";
-import type { Program } from "../program.ts";
-import type { Node, NodeOf } from "../syntax/tree.ts";
+import type { Lazy, Node, NodeOf } from "../syntax/tree.ts";
 import { DYN, opaqueType } from "../types.ts";
 import { find, findUnseen, heldBy, read } from "../values/access.ts";
 import { Boxed, CelError, optional, type Value } from "../values/value.ts";
@@ -19,7 +18,7 @@ const SAMPLES = [{}, [], "", 0, 0n, false, new Boxed(DYN, null), new CelError(""
 /** Whether JavaScript finds this property only where it is a map's own key, so that it can be read with no check. */
 const isOnlyOwn = (key: string) => !/^\d/.test(key) && !SAMPLES.some((sample) => key in sample);
 
-const LAZIES = opaqueType<[ReadonlyMap<string, Program>, Activation, Budget]>("variables", {
+const LAZIES = opaqueType<[ReadonlyMap<string, Lazy>, Activation, Budget]>("variables", {
   field([programs, activation, budget], name) {
     const program = programs.get(name);
     return program && (activation.recall(program, budget) as Value);

@@ -1,7 +1,6 @@
 // `"%d of %s".format([…])`. The API server writes `%f` and `%e` as for an American reader.
 import { spend } from "../budget.ts";
-import { type Library, method } from "../overload.ts";
-import type { Node } from "../syntax/tree.ts";
+import { type Library, method, type Operand } from "../overload.ts";
 import { BOOL, BYTES, DOUBLE, DYN, INT, LIST, STRING, type Type, typeText, UINT } from "../types.ts";
 import { wholeIn } from "../values/compare.ts";
 import { display } from "../values/display.ts";
@@ -105,12 +104,12 @@ function format(template: string, values: readonly Value[]): string | CelError {
   return text;
 }
 
-function check([template, values]: readonly Node[]): string | undefined {
+function check([template, values]: readonly Operand[]): string | undefined {
   if (template?.kind !== "literal" || typeof template.value !== "string" || values?.kind !== "list") return undefined;
   const pieces = piecesOf(template.value);
   if (pieces instanceof CelError) return pieces.message;
   const clauses = pieces.filter((piece) => typeof piece !== "string");
-  const { items } = values;
+  const { items = [] } = values;
   if (clauses.length !== items.length) return `the format takes ${clauses.length} values, not ${items.length}`;
   return clauses.map((clause, at) => misfit(clause, items[at]?.value.type ?? DYN)).find(Boolean);
 }

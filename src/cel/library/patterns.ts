@@ -1,7 +1,6 @@
 import type { RE2JS } from "re2js";
 import { scanCost, spend } from "../budget.ts";
-import { fn, type Library, method } from "../overload.ts";
-import type { Node } from "../syntax/tree.ts";
+import { fn, type Library, method, type Operand } from "../overload.ts";
 import { BOOL, INT, listOf, STRING } from "../types.ts";
 import { CelError, type Int } from "../values/value.ts";
 import { type Pattern, patternOf } from "./compiled-pattern.ts";
@@ -77,7 +76,7 @@ export const matchCost = (textLength: number, patternLength: number) =>
 
 const MATCHES = {
   cost: (text: string, source: string) => matchCost(text.length, source.length),
-  check([, source]: readonly Node[]) {
+  check([, source]: readonly Operand[]) {
     const pattern = typeof source?.value === "string" ? patternOf(source.value) : undefined;
     return pattern instanceof CelError ? pattern.message : undefined;
   },

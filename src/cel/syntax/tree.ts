@@ -1,5 +1,5 @@
+import type { Recallable } from "../activation.ts";
 import type { Overload } from "../overload.ts";
-import type { Program } from "../program.ts";
 import { DYN, type Type } from "../types.ts";
 import type { Value } from "../values/value.ts";
 
@@ -9,6 +9,13 @@ export interface Item {
   value: Node;
   /** Written with `?`: left out if its value is an empty optional. */
   optional: boolean;
+}
+
+/** The program of a lazy variable. */
+export interface Lazy extends Recallable {
+  readonly tree: Node;
+  readonly type: Type;
+  readonly lazies: ReadonlySet<Lazy>;
 }
 
 export type MacroName =
@@ -30,9 +37,9 @@ type Shape =
   | { kind: "name"; name: string }
   | { kind: "variable"; name: string }
   | { kind: "local"; name: string }
-  | { kind: "lazy"; name: string; program: Program }
+  | { kind: "lazy"; name: string; program: Lazy }
   /** `variables` as a whole. */
-  | { kind: "lazies"; programs: ReadonlyMap<string, Program> }
+  | { kind: "lazies"; programs: ReadonlyMap<string, Lazy> }
   | { kind: "select"; operand: Node; field: string; optional: boolean }
   | { kind: "has"; operand: Node; field: string }
   | { kind: "index"; operand: Node; key: Node; optional: boolean }

@@ -1,27 +1,9 @@
 // JSON is a CEL value as it stands. A safe integer or a bigint is an int, and any other number is a double.
+import { Boxed, type Fields, type Int, type MapValue, NotJson, type Value } from "../model.ts";
 import { BOOL, DOUBLE, INT, LIST, MAP, NULL, OPTIONAL, STRING, type Type, typeText, TYPE, UINT } from "../types.ts";
 
-export type Int = number | bigint;
-export type Fields = { readonly [key: string]: Value | undefined };
-/** A map is boxed if it has a key that is no string. */
-export type MapValue = Fields | Boxed<ReadonlyMap<string, readonly [Value, Value]>>;
-export type Value = null | boolean | Int | string | readonly Value[] | Fields | Boxed;
+export { Boxed, type Fields, type Int, type MapValue, NotJson, type Value };
 export type Outcome = Value | CelError;
-
-/** Lets one test tell JSON from all else. */
-export abstract class NotJson {}
-
-/** A value that JSON cannot hold. Its members have odd names, since a field of the same name is slower to read. */
-export class Boxed<T = unknown> extends NotJson {
-  readonly celType: Type<T>;
-  readonly celValue: T;
-
-  constructor(type: Type<T>, held: T) {
-    super();
-    this.celType = type;
-    this.celValue = held;
-  }
-}
 
 /** A failed evaluation. It is returned, never thrown, so `||` and its kin can drop it at no cost. */
 export class CelError extends NotJson {
