@@ -1,6 +1,7 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import plugin, { MutatingPolicy } from "../../../src/policies/kyverno/mutating.ts";
-import { configMap, deployment } from "../../simulator/support.ts";
+import { configMap, deployment, documents } from "../../simulator/support.ts";
+import { startGateway } from "../../support/gateway.ts";
 import {
   applying,
   around,
@@ -36,6 +37,19 @@ test("an error refuses, or under Ignore costs all of the policy's mutations", as
   expect((await (await testerWith([strict])).review(configMap("c"))).message).toContain("mutations[1] failed");
   const { allowed, object } = await (await testerWith([forgiving])).review(configMap("c"));
   expect([allowed, object.metadata.labels]).toEqual([true, undefined]);
+});
+
+test("serve answers with a patch of the changes alone", async () => {
+  const policies = [mutating("a", "pods", [HOSTNAME]), mutating("b", "pods", [label("object.spec.hostname")])];
+  const files = { "policies.yaml": documents(...policies) };
+  const gateway = await startGateway({ config: { policies: ["policies.yaml"] }, files });
+  onTestFinished(() => gateway.stop());
+  const object = pod({ activeDeadlineSeconds: 2n ** 62n + 1n });
+  object.metadata.managedFields = [{ manager: "kubectl", operation: "Update", fieldsV1: { "f:spec": {} } }];
+  expect((await gateway.review("/mutate", { object })).patch).toEqual([
+    { op: "add", path: "/metadata/labels", value: { seen: "h" } },
+    { op: "add", path: "/spec/hostname", value: "h" },
+  ]);
 });
 
 test("an atomic field needs useServerSideApply", async () => {
