@@ -6,8 +6,10 @@ import { compareCommand } from "./commands/compare.ts";
 import { costCommand } from "./commands/cost.ts";
 import { growthCommand } from "./commands/growth.ts";
 import { loadCommand } from "./commands/load.ts";
+import { manyPoliciesCommand } from "./commands/many-policies.ts";
 import { microCommand } from "./commands/micro.ts";
 import { overloadCommand } from "./commands/overload.ts";
+import { policiesCommand } from "./commands/policies.ts";
 import { recordingCommand } from "./commands/recording.ts";
 import { quietCommand } from "./commands/quiet.ts";
 import { reportsCommand } from "./commands/reports.ts";
@@ -25,6 +27,8 @@ for (const command of [
   compareCommand,
   quietCommand,
   apiserverCommand,
+  policiesCommand,
+  manyPoliciesCommand,
   growthCommand,
   recordingCommand,
   reportsCommand,

@@ -1,11 +1,10 @@
 import { Command } from "commander";
 import type { AuditFlags } from "../simulator/audit/run.ts";
 import * as flag from "./flags.ts";
-import { formatOption, groupOption, ownNamespaceOption, userOption } from "./offline-flags.ts";
+import { formatOption, groupOption, ownNamespaceOption, userOption, withPolicySources } from "./offline-flags.ts";
 
-export const auditCommand = new Command("audit")
+export const auditCommand = withPolicySources(new Command("audit"))
   .description("judge what is already in a cluster as if it were created today, and change nothing")
-  .addOption(flag.configOption())
   .addOption(flag.stateOption())
   .addOption(flag.kubeconfigOption())
   .option("-n, --namespace <name>", "only the objects in this namespace", flag.namespaceName)
@@ -23,6 +22,7 @@ Exit codes: 0 nothing would be refused, 1 something would, 2 something could not
 
 Examples:
   sluice audit --config sluice.yaml --kubeconfig ~/.kube/config
+  sluice audit --cluster-policies
   sluice audit --config sluice.yaml --state export/ -n shop --output json
   sluice audit --config sluice.yaml --output policyreport | kubectl apply -f -`,
   )

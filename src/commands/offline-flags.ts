@@ -1,6 +1,6 @@
-import { Option } from "commander";
+import { Option, type Command } from "commander";
 import { notEmpty } from "./access/flags.ts";
-import { namespaceName } from "./flags.ts";
+import { configOption, namespaceName } from "./flags.ts";
 
 export const userOption = (description: string) => new Option("--as <user>", description).argParser(notEmpty);
 
@@ -21,3 +21,14 @@ export const ownNamespaceOption = () =>
   ).argParser(namespaceName);
 
 export const failuresOption = () => new Option("--failures", "print only what does not pass, and the counts");
+
+/** `--config`, which only `--cluster-policies` can stand in for. */
+export function withPolicySources(command: Command): Command {
+  return command
+    .addOption(configOption().makeOptionMandatory(false))
+    .option("--cluster-policies", "also run the cluster's own validating and mutating admission policies")
+    .hook("preAction", () => {
+      const { config, clusterPolicies } = command.opts();
+      if (!config && !clusterPolicies) command.error("error: give --config <file>, --cluster-policies, or both");
+    });
+}

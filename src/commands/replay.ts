@@ -1,13 +1,12 @@
 import { Command } from "commander";
 import { outputOption } from "./access/flags.ts";
 import * as flag from "./flags.ts";
-import { ownNamespaceOption } from "./offline-flags.ts";
+import { ownNamespaceOption, withPolicySources } from "./offline-flags.ts";
 import type { ReplayFlags } from "./replay/run.ts";
 
-export const replayCommand = new Command("replay")
+export const replayCommand = withPolicySources(new Command("replay"))
   .description("show what a config would have done differently to recorded traffic")
   .argument("<paths...>", "recordings or kube-apiserver audit logs: files, also gzipped, or folders")
-  .addOption(flag.configOption())
   .addOption(flag.stateOption())
   .addOption(flag.kubeconfigOption())
   .addOption(ownNamespaceOption())

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { InputError } from "../base/errors.ts";
 import { createLogger, type Logger } from "../base/log.ts";
 import { loadState, stateSource } from "../cluster/state-source.ts";
 import { startLocalEngine, type LocalEngine } from "../engine/local.ts";
@@ -9,6 +10,8 @@ import type { ConfigOrigin } from "../plan/config/resolve-policies.ts";
 import type { Config } from "../plan/config/schema.ts";
 import { withObjects } from "../plan/objects/read.ts";
 import { DEFAULT_NAMESPACE } from "../plan/objects/settings.ts";
+import type { PlacedDocument } from "../plan/documents/gather.ts";
+import { clusterDocuments, readerFor, readPolicies } from "../plan/documents/read.ts";
 import type { PolicySpec } from "../plan/spec.ts";
 import { openSource } from "../services/open-source.ts";
 import { MAX_OBJECT_BYTES } from "../snapshot/memory.ts";
@@ -35,6 +38,8 @@ export interface EngineOptions {
   readonly kubeconfig?: string;
   /** With no `state` and no `kubeconfig`, use the cluster of `KUBECONFIG` or of the pod, as `serve` does. */
   readonly live?: boolean;
+  /** Adds the admission policies that the API server holds. One in the config takes the place of its namesake. */
+  readonly clusterPolicies?: boolean;
   /** Objects that may be put in the sandbox later, and so need room in the snapshot. */
   readonly roomFor?: readonly unknown[];
   /** Plugins to leave out, by name. */
@@ -62,9 +67,22 @@ export interface OfflineEngine extends Omit<LocalEngine, "close"> {
 /** How long the start may keep the thread busy. Each object of a state adds a millisecond. */
 const START_MS = 15_000;
 
-function configOf({ config, folder = ".", placeOf = () => "config" }: EngineOptions): Promise<LoadedConfig> {
-  if (typeof config === "string") return loadConfig(config);
-  return resolveConfig(config, { folder: resolve(folder), placeOf });
+async function heldPolicies(options: EngineOptions): Promise<PlacedDocument[]> {
+  const state = await stateOf(options);
+  const source = state
+    ? stateSource(state)
+    : await openSource({ kubeconfig: options.kubeconfig }, createLogger("warn"));
+  const documents = await clusterDocuments(source).finally(() => source.close());
+  if (documents.length === 0) throw new InputError("--cluster-policies: the cluster holds no admission policy");
+  return documents;
+}
+
+async function configOf(options: EngineOptions): Promise<LoadedConfig> {
+  const { config, folder = ".", placeOf = () => "config" } = options;
+  const held = options.clusterPolicies ? await heldPolicies(options) : [];
+  const read = readerFor(options.ownNamespace, (paths, _, settings) => readPolicies(paths, held, settings));
+  if (typeof config === "string") return loadConfig(config, read);
+  return resolveConfig(config, { folder: resolve(folder), placeOf }, read);
 }
 
 async function stateOf({ state, kubeconfig, live }: EngineOptions): Promise<StoredObject[] | undefined> {

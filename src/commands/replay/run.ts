@@ -9,7 +9,8 @@ import type { AccessFlags } from "../access/flags.ts";
 import { tableOf, word } from "../access/output.ts";
 
 export interface ReplayFlags extends AccessFlags {
-  readonly config: string;
+  readonly config?: string;
+  readonly clusterPolicies?: boolean;
   readonly sluiceNamespace?: string;
   readonly limit: number;
 }
@@ -57,9 +58,10 @@ export async function runReplay(paths: readonly string[], flags: ReplayFlags): P
   const empty = paths.find((_, at) => found[at]?.length === 0);
   if (empty !== undefined) throw new InputError(`${empty}: the folder has no .jsonl, .json or .log file`);
 
-  const { config, state, kubeconfig } = flags;
+  const { config = { version: 1 }, clusterPolicies, state, kubeconfig } = flags;
   const engine = await openEngine({
     config,
+    clusterPolicies,
     state,
     kubeconfig,
     live: true,

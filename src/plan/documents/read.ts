@@ -2,7 +2,8 @@
 import type { ClusterSource } from "../../cluster/api.ts";
 import { readObjects } from "../../documents/objects.ts";
 import type { StoredObject } from "../../kube/objects.ts";
-import { FAMILIES, familyOf } from "../../policies/catalogue.ts";
+import { familyOf } from "../../policies/catalogue.ts";
+import { validatingAdmission } from "../../policies/kubernetes/families.ts";
 import { gatherPolicies, identityOf, type CelPolicies, type PlacedDocument } from "./gather.ts";
 import type { PolicySettings } from "../../policies/family.ts";
 import { DEFAULT_NAMESPACE, withOwnNamespace, type Trust } from "../objects/settings.ts";
@@ -35,13 +36,12 @@ export const readerFor =
   (paths, trust) =>
     read(paths, [], withOwnNamespace(trust, ownNamespace));
 
-/** The policies that a cluster holds, of every kind that Sluice runs. */
+/** The policies that the API server itself enforces. */
 export async function clusterDocuments(source: ClusterSource): Promise<PlacedDocument[]> {
   const documents: PlacedDocument[] = [];
-  for (const group of new Set(FAMILIES.map((it) => it.group)))
-    for (const kind of (await source.discover(group)).filter(familyOf))
-      for await (const page of source.pages(kind))
-        for (const object of page)
-          documents.push({ object: { ...object, apiVersion: kind.apiVersion, kind: kind.kind }, place: "the cluster" });
+  for (const kind of (await source.discover(validatingAdmission.group)).filter(familyOf))
+    for await (const page of source.pages(kind))
+      for (const object of page)
+        documents.push({ object: { ...object, apiVersion: kind.apiVersion, kind: kind.kind }, place: "the cluster" });
   return documents;
 }

@@ -14,7 +14,8 @@ import { standingReports } from "./standing-reports.ts";
 import { COUNTED_ALREADY } from "../../background/reports/resubmit.ts";
 
 export interface AuditFlags extends SourceFlags {
-  readonly config: string;
+  readonly config?: string;
+  readonly clusterPolicies?: boolean;
   readonly namespace?: string;
   readonly sluiceNamespace?: string;
   readonly as?: string;
@@ -74,9 +75,10 @@ async function audit(
 
 /** Resolves to the exit code. */
 export async function runAudit(flags: AuditFlags): Promise<number> {
-  const { config, state, kubeconfig } = flags;
+  const { config = { version: 1 }, clusterPolicies, state, kubeconfig } = flags;
   const engine = await openEngine({
     config,
+    clusterPolicies,
     state,
     kubeconfig,
     live: true,
