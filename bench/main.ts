@@ -10,6 +10,7 @@ import { manyPoliciesCommand } from "./commands/many-policies.ts";
 import { microCommand } from "./commands/micro.ts";
 import { overloadCommand } from "./commands/overload.ts";
 import { policiesCommand } from "./commands/policies.ts";
+import { policyObjectsCommand } from "./commands/policy-objects.ts";
 import { recordingCommand } from "./commands/recording.ts";
 import { quietCommand } from "./commands/quiet.ts";
 import { reportsCommand } from "./commands/reports.ts";
@@ -33,6 +34,7 @@ for (const command of [
   recordingCommand,
   reportsCommand,
   bindingsCommand,
+  policyObjectsCommand,
 ]) {
   command.option("--out <dir>", "where the JSON and the charts go", "bench-results");
   program.addCommand(command.copyInheritedSettings(program));

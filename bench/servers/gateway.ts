@@ -16,6 +16,7 @@ export interface GatewayOptions {
   readonly kubeconfig?: string;
   readonly register?: boolean;
   readonly workers: number;
+  readonly args?: readonly string[];
 }
 
 export type Gateway = Awaited<ReturnType<typeof startGateway>>;
@@ -31,7 +32,14 @@ export function scratchFolder() {
 }
 
 /** Runs the built `sluice serve` on loopback, and resolves once it is ready. */
-export async function startGateway({ config, state = [], kubeconfig, register, workers }: GatewayOptions) {
+export async function startGateway({
+  config,
+  state = [],
+  kubeconfig,
+  register,
+  workers,
+  args: more = [],
+}: GatewayOptions) {
   const { scratch, write } = scratchFolder();
   const [address, probes] = [`127.0.0.1:${await unusedPort()}`, `127.0.0.1:${await unusedPort()}`];
   const configFile = typeof config === "string" ? config : write("config.json", { version: 1, ...config });
@@ -59,7 +67,7 @@ export async function startGateway({ config, state = [], kubeconfig, register, w
   }
 
   const startedMs = performance.now();
-  const args = [projectPath("dist/src/commands/main.js"), "serve", ...flags];
+  const args = [projectPath("dist/src/commands/main.js"), "serve", ...flags, ...more];
   const daemon = startDaemon(process.execPath, args, { name: "sluice serve", scratch });
   await daemon.until(() => probe("/readyz").then(() => true), 25);
   const readyMs = performance.now() - startedMs;

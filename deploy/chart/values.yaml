@@ -22,6 +22,8 @@ rbac:
 # With the openshift profile or the SCC plugin: supply OpenShift's CRDs, default SCCs and their RBAC.
 # Set it to false on OpenShift itself.
 openshiftDefaults: true
+# With the kyverno profile: create the CRDs of its kinds where the cluster lacks them.
+policyCrds: true
 # With neither of these, the replicas issue and renew a certificate of their own.
 tls:
   # A Secret with tls.crt, tls.key and ca.crt, good for sluice.NAMESPACE.svc.

@@ -21,9 +21,16 @@ export const manifestsCommand = new Command("manifests")
   .option("--replicas <n>", "how many pods to run", flag.wholeNumber(1, 1000), 2)
   .option("--tls-secret <name>", "mount the certificate from this Secret, and issue none", secretName)
   .option("--no-openshift-defaults", "leave out OpenShift's CRDs, default SCCs and their RBAC")
+  .option("--no-policy-crds", "with the kyverno profile: create none of its CRDs")
+  .addOption(
+    new Option("--state <path>", "also grant what the policy objects in this file or folder need").conflicts(
+      "kubeconfig",
+    ),
+  )
+  .option("--kubeconfig <file>", "also grant what this cluster's policy objects need")
   .addOption(new Option("--with <objects...>", "add these").choices(EXTRAS))
   .addOption(
-    new Option("--output <what>", "the objects, OpenShift's CRDs to upgrade them, or values for the Helm chart")
+    new Option("--output <what>", "the objects, the profiles' CRDs, or values for the Helm chart")
       .choices(OUTPUTS)
       .default("objects"),
   )

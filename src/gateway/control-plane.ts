@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { planHooks, type HookPlan } from "../admission/hooks.ts";
 import { needsOpenshiftDefaults, supplyOpenshiftDefaults } from "../background/openshift-defaults.ts";
 import { PodEvents } from "../background/pod-events.ts";
+import { supplyPolicyDefinitions } from "../background/policy-definitions.ts";
+import { keepSupplying } from "../background/supply.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Logger } from "../base/log.ts";
 import { failureReporter } from "../base/retry.ts";
@@ -55,6 +57,7 @@ export class ControlPlane {
   #registrar: Registrar | undefined;
   #campaign: Promise<void> | undefined;
   #supplying: Promise<void> | undefined;
+  #defining: Promise<void> | undefined;
 
   constructor(
     flags: ServeFlags,
@@ -128,7 +131,12 @@ export class ControlPlane {
   }
 
   /** Call it with each config. It goes on in the background, as the API server may be down. */
-  supplyDefaults({ profiles }: Config, { policies }: Plan): void {
+  supplyDefaults({ profiles }: Config, { policies, objects }: Plan): void {
+    const supply = () => this.#connect().then(supplyPolicyDefinitions);
+    if (objects && this.#flags.state === undefined)
+      this.#defining ??= keepSupplying("the CRDs of policies", supply, this.#log, this.#running.signal).finally(
+        () => (this.#defining = undefined),
+      );
     if (this.#supplying || this.#flags.state !== undefined || !needsOpenshiftDefaults(profiles, policies)) return;
     this.#supplying = this.#connect()
       .then((client) => supplyOpenshiftDefaults(client, this.#log, this.#running.signal))
@@ -238,10 +246,11 @@ export class ControlPlane {
     if (this.#hooks?.policies !== policies || this.#hooks.narrowed !== narrowed)
       this.#hooks = { policies, narrowed, hooks: planHooks(policies, narrowed) };
     const isShared = this.membership?.roster.isShared ?? true;
+    // While replicas differ, what is registered may be an older plan.
     this.#registrar?.update({
       hooks: this.#hooks.hooks,
       layout,
-      version,
+      version: isShared ? version : undefined,
       isShared,
       caBundle: this.certificate.caBundle,
     });

@@ -5,11 +5,13 @@ import { REPORT_PERMISSIONS, scanPermissions } from "../background/reports/permi
 import { groupOf, type KindRef } from "../kube/objects.ts";
 import { keepsReports, type Config } from "../plan/config/schema.ts";
 import type { DeclaredRead } from "../plan/declaration.ts";
+import { GUARD } from "../plan/objects/settings.ts";
 import type { Plan, PlannedPolicy } from "../plan/plan.ts";
 import { REGISTRAR_PERMISSIONS, REMOVAL_PERMISSIONS, TRUST_PERMISSIONS } from "../registration/configurations.ts";
 import { KUBERMATIC_PERMISSIONS } from "../registration/kubermatic.ts";
 import type { Permission } from "../sdk/plugin.ts";
 import type { Write } from "../sdk/reads.ts";
+import { OBJECT_PERMISSIONS } from "./policy-objects.ts";
 
 export const ACCESS_REVIEW_PERMISSIONS: readonly Permission[] = [
   { apiGroups: ["authorization.k8s.io"], resources: ["subjectaccessreviews"], verbs: ["create"] },
@@ -36,6 +38,7 @@ export function policyPermissions(policy: PlannedPolicy): Permission[] {
     ...policy.reads.filter(({ namespace }) => !namespace).map(readPermission),
     ...policy.writes.map((write) => onKind(write, rbacVerbs(write))),
     ...policy.permissions,
+    ...(policy.name === GUARD ? [...OBJECT_PERMISSIONS, ...ACCESS_REVIEW_PERMISSIONS] : []),
     ...(policy.rules.some(judgesNewPods) ? POD_EVENT_PERMISSIONS : []),
   ]);
 }

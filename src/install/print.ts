@@ -1,9 +1,15 @@
 import { needsOpenshiftDefaults, openshiftObjects } from "../background/openshift-defaults.ts";
+import { POLICY_DEFINITIONS } from "../background/policy-definitions.ts";
 import { InputError } from "../base/errors.ts";
+import { createLogger } from "../base/log.ts";
 import { readDocuments } from "../documents/read.ts";
 import { loadConfig } from "../plan/config/load.ts";
 import type { Config } from "../plan/config/schema.ts";
+import { readerFor } from "../plan/documents/read.ts";
 import { planLocally } from "../plan/local.ts";
+import { withObjects } from "../plan/objects/read.ts";
+import type { PlanSpec } from "../plan/spec.ts";
+import { openSource } from "../services/open-source.ts";
 import { knownToChart } from "./chart/catalogue.ts";
 import type { Manifest } from "./common.ts";
 import { checkConfigMapSize, moduleFiles } from "./config-files.ts";
@@ -23,9 +29,19 @@ function recordingValues(file: string, { recording: { directory, maxMiB } }: Con
   return { recordings: { volume: { emptyDir: { sizeLimit: `${maxMiB * 2}Mi` } } } };
 }
 
+async function withGivenObjects(spec: PlanSpec, flags: ManifestFlags): Promise<PlanSpec> {
+  if (flags.state === undefined && flags.kubeconfig === undefined) return spec;
+  if (!spec.objects) throw new InputError(`${flags.config}: --state and --kubeconfig need the profile kyverno`);
+  const source = await openSource(flags, createLogger("warn"));
+  const whole = await withObjects(spec, source, flags.namespace).finally(() => source.close());
+  // What a tenant's policy asks for is for an administrator to grant, and never comes by itself.
+  return { ...whole, policies: whole.policies.filter(({ tenant }) => tenant === undefined) };
+}
+
 export async function printManifests(flags: ManifestFlags): Promise<string> {
-  const loaded = await loadConfig(flags.config);
-  const { config, spec } = loaded;
+  const loaded = await loadConfig(flags.config, readerFor(flags.namespace));
+  const { config } = loaded;
+  const spec = await withGivenObjects(loaded.spec, flags);
   const { plan } = await planLocally(spec);
   for (const notice of spec.notices ?? []) console.error(`sluice: ${notice}`);
   const clusterRules = clusterPermissions(plan, config);
@@ -39,6 +55,7 @@ export async function printManifests(flags: ManifestFlags): Promise<string> {
     replicas: flags.replicas,
     tls: { existingSecret: flags.tlsSecret ?? "" },
     openshiftDefaults: flags.openshiftDefaults,
+    policyCrds: flags.policyCrds,
     ...Object.fromEntries((flags.with ?? []).map((extra) => [extra, { enabled: true }])),
     ...recordingValues(flags.config, config),
     rbac: { namespaceRules: namespacePermissions(plan, clusterRules) },
@@ -52,7 +69,11 @@ export async function printManifests(flags: ManifestFlags): Promise<string> {
   const { crds = [], rbac = [] } = suppliesOpenshift ? await openshiftObjects() : {};
   const own = evaluate(OBJECTS, { values, config, namespace: flags.namespace, clusterRules, suppliesOpenshift });
   // Deleting the objects must not delete a CRD, and with it all of its kind.
-  return (flags.output === "crds" ? crds : [...rbac, ...(own as Manifest[])])
+  return (
+    flags.output === "crds"
+      ? [...crds, ...(spec.objects && flags.policyCrds ? POLICY_DEFINITIONS : [])]
+      : [...rbac, ...(own as Manifest[])]
+  )
     .map((object) => `---\n${toYaml(object)}`)
     .join("");
 }

@@ -16,6 +16,10 @@ export interface ManifestFlags {
   readonly replicas: number;
   readonly tlsSecret?: string;
   readonly openshiftDefaults: boolean;
+  readonly policyCrds: boolean;
+  /** Where to find the policy objects whose needs are to be granted too. */
+  readonly state?: string;
+  readonly kubeconfig?: string;
   readonly with?: readonly (typeof EXTRAS)[number][];
   readonly output: (typeof OUTPUTS)[number];
 }

@@ -74,6 +74,10 @@ export const valuesSchema = z.strictObject({
     .describe(
       "With the openshift profile or the SCC plugin: supply OpenShift's CRDs, default SCCs and their RBAC.\nSet it to false on OpenShift itself.",
     ),
+  policyCrds: z
+    .boolean()
+    .default(true)
+    .describe("With the kyverno profile: create the CRDs of its kinds where the cluster lacks them."),
   tls: section({
     existingSecret: text().describe("A Secret with tls.crt, tls.key and ca.crt, good for sluice.NAMESPACE.svc."),
     issuerRef: z

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { podIn, QUOTA, quotaOver } from "../plugins/openshift/quota-support.ts";
-import { startBalancer } from "../support/balancer.ts";
+import { startBalancer } from "../../harness/balancer.ts";
 import { startCluster } from "../support/cluster.ts";
 import { startGateway } from "../support/gateway.ts";
 import { namespace } from "../support/plugins.ts";

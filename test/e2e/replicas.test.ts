@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "node:tls";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startBalancer } from "../support/balancer.ts";
+import { startBalancer } from "../../harness/balancer.ts";
 import { startCluster } from "../support/cluster.ts";
 import { startGateway } from "../support/gateway.ts";
 import { namespace, pluginSource } from "../support/plugins.ts";

@@ -1,6 +1,6 @@
 // What the registered webhooks make of versions, trials, exemptions, strangers and roll-outs, on a real API server.
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { startBalancer } from "../support/balancer.ts";
+import { startBalancer } from "../../harness/balancer.ts";
 import { startCluster } from "../support/cluster.ts";
 import { startGateway } from "../support/gateway.ts";
 import { namespace, pluginSource, pod } from "../support/plugins.ts";

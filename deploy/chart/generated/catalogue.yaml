@@ -512,7 +512,26 @@ plugins:
   policies.kyverno.io/guard:
     authorizes: false
     rules:
+      - { apiGroups: [ "" ], resources: [ configmaps ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ events ], verbs: [ create ] }
+      - { apiGroups: [ "" ], resources: [ limitranges ], verbs: [ get, list, watch ] }
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ nodes ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ persistentvolumeclaims ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ persistentvolumes ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ replicationcontrollers ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ resourcequotas ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ serviceaccounts ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ "" ], resources: [ services ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ daemonsets ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ deployments ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ apps ], resources: [ statefulsets ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ authorization.k8s.io ], resources: [ subjectaccessreviews ], verbs: [ create ] }
+      - { apiGroups: [ autoscaling ], resources: [ horizontalpodautoscalers ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ batch ], resources: [ cronjobs ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get, list, watch ] }
       - { apiGroups: [ kyverno.io ], resources: [ cleanuppolicies ], verbs: [ list, watch ] }
       - { apiGroups: [ kyverno.io ], resources: [ cleanuppolicies/status ], verbs: [ patch ] }
       - { apiGroups: [ kyverno.io ], resources: [ clustercleanuppolicies ], verbs: [ list, watch ] }
@@ -521,6 +540,8 @@ plugins:
       - { apiGroups: [ kyverno.io ], resources: [ clusterpolicies/status ], verbs: [ patch ] }
       - { apiGroups: [ kyverno.io ], resources: [ policies ], verbs: [ list, watch ] }
       - { apiGroups: [ kyverno.io ], resources: [ policies/status ], verbs: [ patch ] }
+      - { apiGroups: [ networking.k8s.io ], resources: [ ingresses ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ networking.k8s.io ], resources: [ networkpolicies ], verbs: [ get, list, watch ] }
       - { apiGroups: [ policies.kyverno.io ], resources: [ deletingpolicies ], verbs: [ list, watch ] }
       - { apiGroups: [ policies.kyverno.io ], resources: [ deletingpolicies/status ], verbs: [ patch ] }
       - { apiGroups: [ policies.kyverno.io ], resources: [ generatingpolicies ], verbs: [ list, watch ] }
@@ -542,22 +563,13 @@ plugins:
       - { apiGroups: [ policies.kyverno.io ], resources: [ policyexceptions ], verbs: [ list, watch ] }
       - { apiGroups: [ policies.kyverno.io ], resources: [ validatingpolicies ], verbs: [ list, watch ] }
       - { apiGroups: [ policies.kyverno.io ], resources: [ validatingpolicies/status ], verbs: [ patch ] }
-    reports:
-      - { apiGroups: [ kyverno.io ], resources: [ cleanuppolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ kyverno.io ], resources: [ clustercleanuppolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ kyverno.io ], resources: [ clusterpolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ kyverno.io ], resources: [ policies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ deletingpolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ generatingpolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ imagevalidatingpolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ mutatingpolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ namespaceddeletingpolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedgeneratingpolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedimagevalidatingpolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedmutatingpolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ namespacedvalidatingpolicies ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ policyexceptions ], verbs: [ get, list, watch ] }
-      - { apiGroups: [ policies.kyverno.io ], resources: [ validatingpolicies ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ policy ], resources: [ poddisruptionbudgets ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+      - { apiGroups: [ storage.k8s.io ], resources: [ storageclasses ], verbs: [ get, list, watch ] }
+    reports: []
   pod-security:
     authorizes: false
     rules:

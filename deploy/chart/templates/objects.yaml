@@ -93,6 +93,57 @@ subjects:
     name: sluice
     namespace: {{ toJson $.Release.Namespace }}
 {{- end }}
+{{- if (and (has "kyverno" ($.Values.config.profiles | default list)) $.Values.policyCrds) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice:policy-crds
+  labels:
+    app.kubernetes.io/name: sluice
+rules:
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resources:
+      - clusterroles
+    resourceNames:
+      - sluice:policy-crds
+    verbs:
+      - get
+  - apiGroups:
+      - apiextensions.k8s.io
+    resources:
+      - customresourcedefinitions
+    resourceNames:
+      - validatingpolicies.policies.kyverno.io
+      - namespacedvalidatingpolicies.policies.kyverno.io
+      - mutatingpolicies.policies.kyverno.io
+      - namespacedmutatingpolicies.policies.kyverno.io
+      - generatingpolicies.policies.kyverno.io
+      - namespacedgeneratingpolicies.policies.kyverno.io
+      - policyexceptions.policies.kyverno.io
+    verbs:
+      - create
+      - get
+      - patch
+{{- end }}
+{{- if (and (has "kyverno" ($.Values.config.profiles | default list)) $.Values.policyCrds) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice:policy-crds
+  labels:
+    app.kubernetes.io/name: sluice
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice:policy-crds
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: {{ toJson $.Release.Namespace }}
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

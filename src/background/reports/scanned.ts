@@ -3,6 +3,7 @@ import { rulesOfPhase } from "../../admission/policy.ts";
 import { objectsAt } from "../../kube/defaults/fields.ts";
 import { own, parseJson } from "../../kube/json.ts";
 import type { ServedKind, StoredObject } from "../../kube/objects.ts";
+import { GUARD } from "../../plan/objects/settings.ts";
 import type { PlannedPolicy } from "../../plan/plan.ts";
 import { EXCEPTION } from "../../policies/kyverno/names.ts";
 import type { Rule } from "../../sdk/plugin.ts";
@@ -40,7 +41,7 @@ function readReporting(all: readonly StoredObject[]): Reporting {
 }
 
 export function reportingOf({ name, source }: PlannedPolicy): Reporting {
-  if (!("family" in source)) return { isScanned: !COUNTED_ALREADY.includes(name) };
+  if (!("family" in source)) return { isScanned: name !== GUARD && !COUNTED_ALREADY.includes(name) };
   const reporting = known.get(source) ?? readReporting(parseJson(source.json) as StoredObject[]);
   known.set(source, reporting);
   return reporting;

@@ -8,7 +8,7 @@ import { FOLLOWED_KINDS, OBJECT_KINDS } from "../../plan/objects/kinds.ts";
 import { KindFeed, type KindFeedOptions } from "./kind-feed.ts";
 
 /** While a kind that Sluice runs is missing, and otherwise. */
-const [EAGER_MS, IDLE_MS] = [500, 10_000];
+const [EAGER_MS, IDLE_MS] = [1000, 10_000];
 /** Anybody can make up a call that asks for it, and so it costs the API server no more than this. */
 const CATCH_UP_PAUSE_MS = 1000;
 const CATCH_UP_MS = 10_000;

@@ -1,11 +1,14 @@
 import { DEFAULTS_PERMISSIONS, DEFAULTS_ROLE } from "../../background/openshift-defaults.ts";
+import { DEFINITIONS_ROLE } from "../../background/policy-definitions.ts";
 import { certificateSecretPermissions } from "../../certs/secret-store.ts";
 import { leasePermissions } from "../../cluster/lease.ts";
 import { NAME, OWN_SECRET } from "../common.ts";
 import { both, fail, json, not, text } from "../operators.ts";
+import { DEFINITIONS_PERMISSIONS } from "../policy-objects.ts";
 import { each, type Term, when } from "../terms.ts";
 import {
   CLUSTER_METADATA,
+  followsObjects,
   ISSUED_SECRET,
   lingeringRules,
   metadata,
@@ -20,6 +23,8 @@ import {
 const GROUP = "rbac.authorization.k8s.io";
 const apiVersion = `${GROUP}/v1`;
 const defaultsMetadata = { ...CLUSTER_METADATA, name: DEFAULTS_ROLE };
+const definitionsMetadata = { ...CLUSTER_METADATA, name: DEFINITIONS_ROLE };
+const suppliesDefinitions = both(followsObjects, values.policyCrds);
 const leaseName = setting("lease", "name");
 
 const binding = (kind: string, own: { name: unknown }) => ({
@@ -47,6 +52,13 @@ export const ACCESS = [
   binding("ClusterRole", CLUSTER_METADATA),
   when(suppliesOpenshift, { apiVersion, kind: "ClusterRole", metadata: defaultsMetadata, rules: DEFAULTS_PERMISSIONS }),
   when(suppliesOpenshift, binding("ClusterRole", defaultsMetadata)),
+  when(suppliesDefinitions, {
+    apiVersion,
+    kind: "ClusterRole",
+    metadata: definitionsMetadata,
+    rules: DEFINITIONS_PERMISSIONS,
+  }),
+  when(suppliesDefinitions, binding("ClusterRole", definitionsMetadata)),
   {
     apiVersion,
     kind: "Role",

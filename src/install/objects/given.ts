@@ -50,6 +50,10 @@ export const suppliesOpenshift = new Term(
   (inputs) => inputs.suppliesOpenshift,
 );
 
+export const followsObjects = new Term('(has "kyverno" ($.Values.config.profiles | default list))', ({ config }) =>
+  config.profiles.includes("kyverno"),
+);
+
 export const ISSUED_SECRET = "sluice-issued-tls";
 
 /** Empty if the replicas issue their own certificate. */

@@ -3,9 +3,9 @@ import { equalJson } from "../../kube/json.ts";
 import type { StoredObject } from "../../kube/objects.ts";
 import { FAMILIES } from "../../policies/catalogue.ts";
 import { namespaces } from "../../sdk/common-reads.ts";
-import type { Permission, Plugin, Rule } from "../../sdk/plugin.ts";
+import type { Plugin, Rule } from "../../sdk/plugin.ts";
 import { compileObject, isFault, lackOf } from "./compile.ts";
-import { EXCEPTION, FOLLOWED_KINDS, isAmong, LACKING_KINDS, OBJECT_GROUP } from "./kinds.ts";
+import { FOLLOWED_KINDS, isAmong, LACKING_KINDS, OBJECT_GROUP } from "./kinds.ts";
 import type { Trust } from "./settings.ts";
 
 const GROUPS = [...new Set(FOLLOWED_KINDS.map(({ group }) => group))];
@@ -21,19 +21,12 @@ const rules = GROUPS.map((group): Rule => ({
   failurePolicy: "Ignore",
 }));
 
-/** The whole profile's. */
-const permissions = FOLLOWED_KINDS.flatMap(({ group, kind, resource }): Permission[] => [
-  { apiGroups: [group], resources: [resource], verbs: ["list", "watch"] },
-  ...(kind === EXCEPTION ? [] : [{ apiGroups: [group], resources: [`${resource}/status`], verbs: ["patch"] }]),
-]);
-
 export default async function guard(config: unknown): Promise<Plugin> {
   const { httpHosts = [] } = (config ?? {}) as Partial<Trust>;
   // The first policy then finds its code loaded on every worker.
   await Promise.all(FAMILIES.filter(({ group }) => group === OBJECT_GROUP).map((it) => it.load()));
   return {
     rules,
-    permissions,
     // Any policy may come to select namespaces, and need not wait for them then.
     reads: { namespaces: { ...namespaces, fields: ["metadata.labels"] } },
     async validate({ object: sent, oldObject, namespace }, context) {
