@@ -4,6 +4,7 @@ import type { Logger } from "../base/log.ts";
 import { qualifiedName } from "../kube/objects.ts";
 import { failureLog } from "./failure-log.ts";
 import { Reconciler, type ReconcilerOptions, type Run } from "./reconciler.ts";
+import { MAX_TIMER_MS } from "./queue.ts";
 
 /** Changes within this time share one run. */
 const TICK_MS = 100;
@@ -24,6 +25,7 @@ export function runController(
   const { controller, reader } = options;
   const isKeyed = controller.for !== undefined;
   const reportFailure = failureLog(log, "a controller failed, and will try again");
+  let next: { atMs: number; timer: NodeJS.Timeout } | undefined;
   let [sweepAtMs, restUntilMs] = [0, 0];
 
   function onRun(run: Run): void {
@@ -46,7 +48,7 @@ export function runController(
 
   function tick(): void {
     reader.catchUp();
-    if (!isKeyed && (queue.isBusy || nowMs() < restUntilMs)) return;
+    if (!isKeyed && (queue.isBusy || nowMs() < restUntilMs)) return tickAt(0);
     for (const key of wakes.take(sweepSoon)) queue.add(key);
     if (!wakes.takeNewStatus() && nowMs() < sweepAtMs) return;
     sweepAtMs = nowMs() + (controller.intervalSeconds ?? 60) * 1000;
@@ -57,14 +59,28 @@ export function runController(
     }
   }
 
-  const timer = setInterval(tick, TICK_MS);
-  tick();
+  /** Without news it sleeps until the next sweep. The thread's reader must be following the snapshot. */
+  function tickAt(wantedMs: number): void {
+    const atMs = Math.max(wantedMs, nowMs() + TICK_MS);
+    if (next && next.atMs <= atMs) return;
+    clearTimeout(next?.timer);
+    next = { atMs, timer: setTimeout(run, Math.min(atMs - nowMs(), MAX_TIMER_MS)) };
+  }
+
+  function run(): void {
+    next = undefined;
+    tick();
+    tickAt(sweepAtMs);
+  }
+
+  wakes.onNews = () => tickAt(0);
+  run();
   return {
     get depth() {
       return queue.depth;
     },
     stop() {
-      clearInterval(timer);
+      clearTimeout(next?.timer);
       reconciler.close();
     },
   };

@@ -28,6 +28,8 @@ export class Wakes {
   readonly #keys = new Set<string>();
   readonly #changes: { alias: string; key: ObjectKey; previous: StoredObject | undefined }[] = [];
   #hasNewStatus = false;
+  /** Called whenever there is something new to take. */
+  onNews: (() => void) | undefined;
 
   constructor(controller: Controller, reads: Reads, lookups: Lookups, reader: SnapshotReader) {
     this.#controller = controller;
@@ -38,9 +40,10 @@ export class Wakes {
     this.#stops = parts.flatMap(({ alias, part }) => {
       const isKey = alias === controller.for;
       const isMapped = controller.keysFor?.[alias] !== undefined;
-      if (controller.for === undefined) return reader.onChange(part, () => this.#keys.add(WHOLE));
+      if (controller.for === undefined) return reader.onChange(part, () => (this.#keys.add(WHOLE), this.onNews?.()));
       if (!isKey && !isMapped) return [];
       return reader.onChange(part, (namespace, name, previous) => {
+        this.onNews?.();
         if (name === undefined) return void (this.#hasNewStatus = true);
         if (isKey) this.#keys.add(textOf({ name, namespace }));
         if (isMapped) this.#changes.push({ alias, key: { name, namespace }, previous: previous?.() });

@@ -4,13 +4,14 @@ import { equalJson } from "../kube/json.ts";
 import type { Logger } from "../base/log.ts";
 import { failureReporter, pause } from "../base/retry.ts";
 import type { Entries } from "./material.ts";
-import { loadServingFiles } from "./mounted.ts";
+import { loadServingFiles, SERVING_FILES } from "./mounted.ts";
 import { readServingFiles, tendDirectory } from "./own-directory.ts";
 import { withLoopback } from "./renewal.ts";
-import { pollIntervalMs } from "./timing.ts";
+import { pollIntervalMs, restMs } from "./timing.ts";
 import type { CertificateSettings } from "../plan/config/certificates.ts";
 import type { ServingCertificate } from "./types.ts";
 import { missingHosts } from "../base/x509.ts";
+import { stampOf } from "../base/file-stamps.ts";
 
 export interface DirectoryOptions {
   directory: string;
@@ -69,9 +70,12 @@ export async function watchCertificateDirectory(options: DirectoryOptions): Prom
   }
 
   async function follow(): Promise<void> {
-    for (;;) {
+    for (let seen: unknown[] = [], dueMs = 0; ;) {
       await pause(pollIntervalMs(settings), signal);
       if (signal.aborted) return;
+      const stamps = await Promise.all(SERVING_FILES.map((name) => stampOf(join(directory, name))));
+      if (!stamps.includes(undefined) && equalJson(stamps, seen) && performance.now() < dueMs) continue;
+      [seen, dueMs] = [stamps, performance.now() + restMs(settings)];
       try {
         await tend(await readServingFiles(directory), false).catch(reportRenewal);
         load(await readServingFiles(directory));

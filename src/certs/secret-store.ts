@@ -34,7 +34,7 @@ const CERT_MANAGER_ANNOTATION = "cert-manager.io/certificate-name";
 export function certificateSecretPermissions(name: string): Permission[] {
   const secrets = { apiGroups: [""], resources: ["secrets"] };
   return [
-    { ...secrets, verbs: ["get", "update"], resourceNames: [name] },
+    { ...secrets, verbs: ["get", "update", "watch"], resourceNames: [name] },
     { ...secrets, verbs: ["create"] },
   ];
 }

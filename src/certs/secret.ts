@@ -9,11 +9,12 @@ import { FORMAT_VERSION, NO_MATERIAL, sameMaterial, type CompleteMaterial, type 
 import { loadServingFiles } from "./mounted.ts";
 import { mergeMaterial, renew, withLoopback } from "./renewal.ts";
 import { secretStore, type StoredSecret } from "./secret-store.ts";
-import { isAboutToExpire, pollIntervalMs } from "./timing.ts";
+import { isAboutToExpire, pollIntervalMs, restMs } from "./timing.ts";
 import { trustClock } from "./trust-clock.ts";
 import type { CertificateSettings } from "../plan/config/certificates.ts";
 import type { ServingCertificate } from "./types.ts";
 import { certificatesToPem, expiryOf, isIssuedBy, keyToPem, missingHosts, type KeyPair } from "../base/x509.ts";
+import { Alarm } from "../cluster/alarm.ts";
 
 export { certificateSecretPermissions } from "./secret-store.ts";
 
@@ -42,12 +43,14 @@ export async function shareCertificateSecret(options: SecretOptions): Promise<vo
   const report = failureReporter(log, "cannot keep up the certificate Secret");
   const reportTrust = failureReporter(log, "cannot tell whether the webhook configurations trust the new CA");
   const store = secretStore(options);
+  const alarm = new Alarm(options.client, { apiVersion: "v1", resource: "secrets" }, options, signal);
   const isTrusted = (root: X509Certificate) =>
     options.isTrusted(root.toString()).catch((error: unknown) => (reportTrust(error), false));
   const isEstablished = trustClock(isTrusted, settings.propagationSeconds * 1000);
   let held: Material = NO_MATERIAL;
   let served: KeyPair | undefined;
   let published: ServingCertificate | undefined;
+  let isSettled = false;
   let restorePolls = RESTORE_POLLS;
 
   const renewed = (material: Material) => renew(material, { hosts, settings, starting: !published, isEstablished });
@@ -106,8 +109,11 @@ export async function shareCertificateSecret(options: SecretOptions): Promise<vo
   async function step(): Promise<void> {
     let stored: StoredSecret | undefined;
     try {
+      isSettled = false;
       stored = await store.read();
       await keepUp(stored);
+      // While a CA is being replaced, the next step waits for the clock and the webhook configurations.
+      isSettled = held.roots.length < 2;
     } catch (error) {
       if (signal.aborted) return;
       // Another replica wrote first: the next poll reads what it wrote.
@@ -119,7 +125,8 @@ export async function shareCertificateSecret(options: SecretOptions): Promise<vo
 
   async function poll(isDone: () => boolean): Promise<void> {
     while (!isDone()) {
-      await pause(pollIntervalMs(settings), signal);
+      const mayRest = published && isSettled;
+      await Promise.all([pause(pollIntervalMs(settings), signal), mayRest && alarm.rest(restMs(settings))]);
       if (!signal.aborted) await step();
     }
   }

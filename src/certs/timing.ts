@@ -8,6 +8,7 @@ export const BACKDATE_MS = 3_600_000;
 const LAST_CALL_MAX_MS = 3_600_000;
 const POLL_MIN_MS = 50;
 const POLL_MAX_MS = 1000;
+const REST_MAX_MS = 60_000;
 
 const shortestLifetimeMs = (settings: CertificateSettings) =>
   Math.min(settings.leafLifetimeSeconds, settings.caLifetimeSeconds) * 1000;
@@ -21,5 +22,8 @@ export const isDue = (certificate: X509Certificate) => ageMs(certificate) >= rem
 export const isAboutToExpire = (certificate: X509Certificate, settings: CertificateSettings) =>
   remainingMs(certificate) < Math.min(shortestLifetimeMs(settings) / 5, LAST_CALL_MAX_MS);
 
-export const pollIntervalMs = (settings: CertificateSettings) =>
-  Math.max(POLL_MIN_MS, Math.min(shortestLifetimeMs(settings) / 20, POLL_MAX_MS));
+/** How long what is stored may go unlooked at, while it is known not to have changed. */
+export const restMs = (settings: CertificateSettings) =>
+  Math.max(POLL_MIN_MS, Math.min(shortestLifetimeMs(settings) / 20, REST_MAX_MS));
+
+export const pollIntervalMs = (settings: CertificateSettings) => Math.min(restMs(settings), POLL_MAX_MS);

@@ -63,7 +63,7 @@ const onOurs = (...verbs: string[]): Permission => ({ ...configurations, verbs, 
 
 /** For a ClusterRole. RBAC cannot name the object of a create. */
 export const REGISTRAR_PERMISSIONS: readonly Permission[] = [
-  onOurs("get", "update"),
+  onOurs("get", "update", "watch"),
   { ...configurations, verbs: ["create"] },
 ];
 

@@ -11,6 +11,7 @@ import type { OwnObjects } from "./lifelines.ts";
 import { ownConfiguration } from "./own-configuration.ts";
 import { ageMsOf, newSecret } from "./paths.ts";
 import type { Target } from "./webhooks.ts";
+import { Alarm } from "../cluster/alarm.ts";
 
 export interface RegistrarOptions extends OwnObjects {
   client: ApiClient;
@@ -60,10 +61,14 @@ export function createRegistrar(options: RegistrarOptions): Registrar {
   ];
   let desired: Desired | undefined;
   let secret = newSecret();
+  const alarms = new Set<Alarm>();
   const versions = new Map<readonly Kept[], number>();
 
   async function keepInStep(sequence: readonly Kept[], signal: AbortSignal): Promise<void> {
     const passes = sequence.map((kept) => passOver(kept, options));
+    const [only, ...others] = sequence;
+    const alarm = only && others.length === 0 ? new Alarm(options.client, only.kind, only, signal) : undefined;
+    if (alarm) alarms.add(alarm);
     let applied: Desired | undefined;
     let unsettledPasses = 0;
     let dueAt = 0;
@@ -78,7 +83,9 @@ export function createRegistrar(options: RegistrarOptions): Registrar {
       unsettledPasses = outcomes.every((it) => it === "settled") ? 0 : unsettledPasses + 1;
       const backOff = 2 ** Math.max(0, unsettledPasses - FREE_PASSES);
       dueAt = performance.now() + Math.min(CHECK_INTERVAL_MS * backOff, MAX_INTERVAL_MS);
+      if (unsettledPasses === 0) await alarm?.rest();
     }
+    if (alarm) alarms.delete(alarm);
   }
 
   return {
@@ -87,7 +94,9 @@ export function createRegistrar(options: RegistrarOptions): Registrar {
     },
     update(wanted) {
       const next = wanted && { ...wanted, secret };
-      if (!equalJson(next, desired)) desired = next;
+      if (equalJson(next, desired)) return;
+      desired = next;
+      for (const alarm of alarms) alarm.ring();
     },
     async run(signal) {
       // A term often begins after an outage, whose failed calls have shown the old one.

@@ -13,6 +13,7 @@ async function running(controller, state = [map("a"), map("b")]) {
   const [runs, log] = [[], { warn: vi.fn() }];
   const onRun = ({ key, result, isRetry }) => runs.push(`${key.name} ${result}${isRetry ? " again" : ""}`.trim());
   const run = runController({ controller, reads: value.reads, scope: links[0].scope, reader, onRun }, log);
+  onTestFinished(reader.follow());
   onTestFinished(() => run.stop());
   return { runs, log, source, stop: () => run.stop() };
 }

@@ -4,9 +4,9 @@ celPrefixes: [ map, mpol, vap, vpol, gpol, polex ]
 rules:
   gateway:
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], verbs: [ create ] }
-    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], resourceNames: [ sluice ], verbs: [ delete, get, update ] }
+    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], resourceNames: [ sluice ], verbs: [ delete, get, update, watch ] }
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ validatingwebhookconfigurations ], verbs: [ create ] }
-    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ validatingwebhookconfigurations ], resourceNames: [ sluice ], verbs: [ delete, get, update ] }
+    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ validatingwebhookconfigurations ], resourceNames: [ sluice ], verbs: [ delete, get, update, watch ] }
   accessReviews:
     - { apiGroups: [ authorization.k8s.io ], resources: [ subjectaccessreviews ], verbs: [ create ] }
   reports:

@@ -176,6 +176,7 @@ rules:
     verbs:
       - get
       - update
+      - watch
     resourceNames:
       - sluice-tls
   {{- end }}

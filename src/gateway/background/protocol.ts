@@ -8,7 +8,7 @@ import type { Rule } from "../../sdk/plugin.ts";
 import type { SnapshotMemory } from "../../snapshot/memory.ts";
 
 /** A thread shows this often that it is alive, and the front looks as often. */
-export const BEAT_MS = 100;
+export const BEAT_MS = 250;
 
 export const FAULTS = ["stuck", "memory", "exit"] as const;
 

@@ -1,6 +1,5 @@
 // A lone review's way back. The front sleeps here for a moment, and the worker passes the answer through shared memory:
 // a message would have to be cloned, and wake the front's event loop.
-import type { AnswerBatch } from "./protocol.ts";
 
 /** The state is one of these, or one more than the slot that the front waits for. */
 const [SHUT, FILLING, FILLED, LEFT] = [0, -1, -2, -3];
@@ -24,8 +23,8 @@ export class Hatch {
     return this.#moves(SHUT, slot + 1);
   }
 
-  /** `undefined` if the answer is to come as a message. */
-  wait(slot: number, ms: number): AnswerBatch | undefined {
+  /** A batch of the one answer, or `undefined` if that is to come as a message. */
+  wait(slot: number, ms: number): (number | string)[] | undefined {
     const words = this.#words;
     Atomics.wait(words, STATE, slot + 1, ms);
     if (this.#moves(slot + 1, SHUT) || this.#moves(FILLING, LEFT) || !this.#moves(FILLED, SHUT)) return undefined;

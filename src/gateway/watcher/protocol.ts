@@ -9,7 +9,7 @@ import type { SnapshotMemory } from "../../snapshot/memory.ts";
 import type { KindNeed } from "../../snapshot/needs.ts";
 
 /** The watcher reports this often, which also shows that it is alive. */
-export const REPORT_MS = 500;
+export const REPORT_MS = 1000;
 
 export interface WatcherSetup {
   readonly source: SourceFlags;

@@ -26,7 +26,7 @@ const FLUSH_MS = 0.6;
 /** After this much, reviews that await something get their turn. */
 const TURN_MS = 3;
 /** For what a plugin gathers outside the loop. */
-const MEMORY_CHECK_MS = 500;
+const MEMORY_CHECK_MS = 1000;
 
 /** Serves the queue until the front ends the thread. */
 export async function serveQueue(task: WorkerTask): Promise<never> {

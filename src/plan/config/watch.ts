@@ -4,6 +4,7 @@ import { pause } from "../../base/retry.ts";
 import { manifestFiles } from "../../documents/files.ts";
 import { equalJson } from "../../kube/json.ts";
 import type { LoadedConfig } from "./load.ts";
+import { stampOf } from "../../base/file-stamps.ts";
 
 const POLL_MS = 500;
 const LONGEST_POLL_MS = 2000;
@@ -31,8 +32,16 @@ async function listing(path: string): Promise<(readonly [file: string, changedMs
   return Promise.all(files.map((file) => stat(file).then(({ ctimeMs, size }) => [file, ctimeMs, size] as const)));
 }
 
-const contentOf = (input: string) =>
-  input.startsWith(LISTED) ? listing(input.slice(LISTED.length)).then(String) : readFile(input, "latin1");
+const lastRead = new Map<string, { stamp: string | undefined; text: string }>();
+
+async function contentOf(input: string): Promise<string> {
+  if (input.startsWith(LISTED)) return String(await listing(input.slice(LISTED.length)));
+  const [stamp, last] = [await stampOf(input), lastRead.get(input)];
+  if (stamp !== undefined && stamp === last?.stamp) return last.text;
+  const text = await readFile(input, "latin1");
+  lastRead.set(input, { stamp, text });
+  return text;
+}
 
 async function lastChangeMs(input: string): Promise<number> {
   const path = input.replace(LISTED, "");
@@ -80,6 +89,7 @@ export async function watchConfig({ file, loaded, reloader, signal }: ConfigWatc
   async function reload(current: Contents): Promise<void> {
     const wasSignalled = isSignalled;
     [dueAt, isSignalled] = [Infinity, false];
+    lastRead.clear();
     const next = await reloader.load(file, !wasSignalled && equalJson(current, tried));
     // What was read before the load wins, so that an edit during it counts as a change.
     const inputs = next ? await read(inputsOf(file, next)) : current;
