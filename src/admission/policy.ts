@@ -38,6 +38,8 @@ export interface Policy {
   readonly isClusterObject?: boolean;
   /** Of that object's generation: digits that are the same on every replica, and its turn among the changes that this one has seen. */
   readonly edition?: { readonly stamp: string; readonly turn: number };
+  /** When that object was made, and its version when this replica first saw it. */
+  readonly birth?: { readonly time: string; readonly resourceVersion: string };
   /** The namespace that holds that object, and the only one that it judges. */
   readonly tenant?: string;
 }

@@ -62,7 +62,8 @@ export type Change =
   | { verb: "create"; object: KubeObject }
   | { verb: "update" | "patch"; object: StoredObject }
   | { verb: "apply"; object: StoredObject; fieldManager: string; force: boolean }
-  | { verb: "delete"; name: string; namespace?: string };
+  /** With a `uid`, it fails with 409 on any other object of that name. */
+  | { verb: "delete"; name: string; namespace?: string; uid?: string };
 
 export interface ClusterSource {
   /** `false` for files: nothing changes, writes are discarded, and there is no authorizer to ask. */

@@ -30,8 +30,9 @@ async function write(client: ApiClient, kind: KindRef, change: Change): Promise<
   // A missing name must fail as an empty one does, or a delete would take the whole collection.
   const { name = "", namespace } = change.verb === "delete" ? change : change.object.metadata;
   if (change.verb === "delete") {
+    const body = change.uid && { preconditions: { uid: change.uid }, propagationPolicy: "Background" };
     const answer = await ifPresent(
-      client.call<StoredObject | undefined>("DELETE", resourcePath(kind, { namespace, name })),
+      client.call<StoredObject | undefined>("DELETE", resourcePath(kind, { namespace, name }), body ? { body } : {}),
     );
     return answer?.kind === "Status" ? undefined : answer;
   }

@@ -96,7 +96,14 @@ export class BackOffice {
       },
       onForgotten: (names) => metrics.forget(names),
     });
-    new Standings({ objects, plans: this.plans, registeredVersion: () => control.registeredVersion(), registry, log });
+    new Standings({
+      objects,
+      plans: this.plans,
+      registeredVersion: () => control.registeredVersion(),
+      troubles: () => this.background.troubles,
+      registry,
+      log,
+    });
   }
 
   /** What keeps the replica from judging. A kind that cannot be read fails only the policies that need it. */

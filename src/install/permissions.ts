@@ -1,5 +1,6 @@
 // RBAC rules, as a function of the plan.
 import { judgesNewPods } from "../admission/variants.ts";
+import { actingPermissions } from "../background/generating/permissions.ts";
 import { POD_EVENT_PERMISSIONS } from "../background/pod-events.ts";
 import { REPORT_PERMISSIONS, scanPermissions } from "../background/reports/permissions.ts";
 import { groupOf, type KindRef } from "../kube/objects.ts";
@@ -39,6 +40,7 @@ export function policyPermissions(policy: PlannedPolicy): Permission[] {
     ...policy.writes.map((write) => onKind(write, rbacVerbs(write))),
     ...policy.permissions,
     ...(policy.name === GUARD ? [...OBJECT_PERMISSIONS, ...ACCESS_REVIEW_PERMISSIONS] : []),
+    ...actingPermissions(policy),
     ...(policy.rules.some(judgesNewPods) ? POD_EVENT_PERMISSIONS : []),
   ]);
 }

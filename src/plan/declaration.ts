@@ -1,5 +1,5 @@
 // What a plugin declares, as plain data: the front plans with it, and never loads the plugin.
-import type { Permission, Plugin, Rule } from "../sdk/plugin.ts";
+import type { Acts, Permission, Plugin, Rule } from "../sdk/plugin.ts";
 import type { Read, Write } from "../sdk/reads.ts";
 import { PHASES, type Phase } from "../sdk/request.ts";
 import type { KindNeed } from "../snapshot/needs.ts";
@@ -19,6 +19,7 @@ export interface Declaration {
   readonly hasController: boolean;
   /** It has `narrowRules`. */
   readonly narrows: boolean;
+  readonly acts?: Acts;
 }
 
 export function declaredReads(read: Read, idOf = (name: string) => name): DeclaredRead[] {
@@ -38,5 +39,6 @@ export function declare(code: PolicyCode, plugin: Plugin): Declaration {
     authorizes: plugin.authorizes ?? false,
     hasController: plugin.controller !== undefined,
     narrows: plugin.narrowRules !== undefined,
+    ...(plugin.acts && { acts: plugin.acts }),
   });
 }

@@ -5,7 +5,7 @@ import { sourceKey } from "./code.ts";
 import type { Plan, PlannedPolicy } from "./plan.ts";
 import type { PlanSpec, PolicySpec } from "./spec.ts";
 
-const enforcesAnywhere = (it: PolicySpec) => [it, ...(it.modes ?? [])].some(({ mode }) => mode === "enforce");
+export const enforcesAnywhere = (it: PolicySpec) => [it, ...(it.modes ?? [])].some(({ mode }) => mode === "enforce");
 
 const byName = <P extends PolicySpec>(policies: readonly P[] = []) => new Map(policies.map((it) => [it.name, it]));
 

@@ -33,7 +33,8 @@ export function planPolicy(spec: PolicySpec, declaration: Declaration): PlannedP
   checkTargets(spec, declaration);
   const rules = withSettings(declaration.rules, spec.webhook);
   const selectsNamespaces =
-    Boolean(spec.modes?.length) || [...rules, ...spec.exemptions].some(({ namespaceSelector }) => namespaceSelector);
+    Boolean(spec.modes?.length) ||
+    [...rules, spec.webhook, ...spec.exemptions].some(({ namespaceSelector }) => namespaceSelector);
   const implied = [
     ...(declaration.authorizes ? Object.values<Read>(rbacReads) : []),
     ...(selectsNamespaces ? [namespaceLabels] : []),

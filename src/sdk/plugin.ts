@@ -1,3 +1,4 @@
+import type { KindRef } from "../kube/objects.ts";
 import type { LabelSelector } from "../kube/selectors.ts";
 import type { Context } from "./context.ts";
 import type { Controller } from "./controller.ts";
@@ -58,6 +59,18 @@ export interface Plugin<R extends Reads = Reads, W extends Writes = Writes, Name
   /** The part of `rules` to register, given what the cluster holds now. */
   narrowRules?(cluster: Cluster<R>): readonly Rule[];
   readonly controller?: Controller<R, W>;
+  /** @internal */
+  readonly acts?: Acts;
+}
+
+/** @internal What a CEL policy does in the background, to stored objects. */
+export interface Acts {
+  readonly triggers: readonly Rule[];
+  /** The kinds that it generates, as far as its text shows them. */
+  readonly makes?: readonly KindRef[];
+  readonly removes?: boolean;
+  /** The stored objects that it mutates. */
+  readonly changes?: readonly Rule[];
 }
 
 export interface Permission {

@@ -168,6 +168,25 @@ rules:
       - leases
     verbs:
       - create
+  {{- if (or $.Values.config.policies (has "kyverno" ($.Values.config.profiles | default list))) }}
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - create
+  {{- end }}
+  {{- if (or $.Values.config.policies (has "kyverno" ($.Values.config.profiles | default list))) }}
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    resourceNames:
+      - {{ toJson (printf "%v-generating" (kindIs "invalid" ($.Values.config.lease).name | ternary "sluice" ($.Values.config.lease).name)) }}
+    verbs:
+      - get
+      - update
+  {{- end }}
   {{- if (not (or $.Values.tls.existingSecret (and $.Values.tls.issuerRef "sluice-issued-tls"))) }}
   - apiGroups:
       - ""

@@ -3,6 +3,7 @@ import type { Logger } from "../../base/log.ts";
 import type { ApiClient, ClusterSource } from "../../cluster/api.ts";
 import type { Engine } from "../../engine/engine.ts";
 import type { SnapshotReader } from "../../snapshot/reader.ts";
+import type { Mark } from "../generating/marks.ts";
 import type { Run } from "../reconciler.ts";
 
 /** Where the Lease is. */
@@ -33,7 +34,10 @@ export interface Standing {
 }
 
 export interface JobSettings {
+  /** Of reports. */
   readonly maxWritesPerSecond: number;
+  /** By name, since when each policy that acts on stored objects does so. */
+  readonly starts: ReadonlyMap<string, Mark>;
 }
 
 export interface Job {

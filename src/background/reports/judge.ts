@@ -11,7 +11,6 @@ import { keepers, ValidatingPolicy } from "../../policies/kyverno/validating.ts"
 import type { Hook } from "../../sdk/decorator.ts";
 import type { AdmissionRequest, Phase } from "../../sdk/request.ts";
 import type { Secrecy } from "../jobs/job.ts";
-import { isCalledFor } from "../jobs/webhook-conditions.ts";
 import { findingsOf } from "./findings.ts";
 import type { Finding } from "./policy-report.ts";
 import { recreationOf } from "./resubmit.ts";
@@ -60,7 +59,7 @@ async function hear(
   const { engine, served, object, judges } = occasion;
   function substitute(link: Link): Link | undefined {
     const isAsked = judges.has(link.name) && link.variant !== "templates" && (link.origin === "cel") === Boolean(told);
-    if (!isAsked || !isCalledFor(link, request)) return undefined;
+    if (!isAsked) return undefined;
     return told ? telling(link, told) : withoutObject(link, served, object);
   }
   const results: PolicyResult[] = [];

@@ -25,7 +25,7 @@ export interface BackgroundOptions
 /** A thread cannot unload a module or stop what it has started, so a user's plugin that changes gets a new one. */
 const laneOf = ({ source, key }: PlannedPolicy) => ("bundle" in source ? key : "built-in");
 
-export class Background extends EventEmitter<{ narrowed: []; troubles: [] }> {
+export class Background extends EventEmitter<{ narrowed: [] }> {
   readonly #options: LaneOptions;
   readonly #lanes = new Map<string, Lane>();
   readonly #jobs: Jobs;
@@ -44,7 +44,7 @@ export class Background extends EventEmitter<{ narrowed: []; troubles: [] }> {
     // What the process has gained is then accounted for.
     const onBloated = () => this.#threads.forEach((thread) => (thread.gainedMiB = 0));
     this.#options = { ...PATIENCE, ...options, heapMiB, onBloated, metrics: new BackgroundMetrics(registry) };
-    this.#jobs = new Jobs(this.#options, () => this.emit("troubles"));
+    this.#jobs = new Jobs(this.#options);
   }
 
   /** By a policy's name, why its generating cannot be done in full. Only the holder of the Lease knows. */

@@ -1,9 +1,8 @@
 // What a background thread does for one of Sluice's own jobs.
 import { setMaxListeners } from "node:events";
-import { constants, getPriority, setPriority } from "node:os";
+import { getPriority, setPriority } from "node:os";
 import { failureLog } from "../../background/failure-log.ts";
 import type { Job, Site } from "../../background/jobs/job.ts";
-import { Reports } from "../../background/reports/job.ts";
 import { connect } from "../../cluster/connect.ts";
 import { liveSource } from "../../cluster/live-source.ts";
 import { assemble, type Engine } from "../../engine/engine.ts";
@@ -12,6 +11,13 @@ import { guardSecrets } from "./guarding.ts";
 import type { Assignment, Progress } from "./protocol.ts";
 
 const REPORT_MS = 250;
+/** Any more, and a busy node would starve the thread. */
+const NICENESS = 5;
+
+const JOBS = {
+  reports: async () => (await import("../../background/reports/job.ts")).Reports,
+  generating: async () => (await import("../../background/generating/job.ts")).Generating,
+};
 
 export interface JobHost {
   follow(assignment: Assignment): Promise<void>;
@@ -38,9 +44,9 @@ function progressOf({ front, log }: Workplace) {
   return { onRun, report };
 }
 
-export async function startJob({ kubeconfig, home }: Assignment, workplace: Workplace): Promise<JobHost> {
+export async function startJob({ job: name, kubeconfig, home }: Assignment, workplace: Workplace): Promise<JobHost> {
   // On Linux a priority is a thread's own, so reviews get the processor first.
-  if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  if (name === "reports" && process.platform === "linux") setPriority(Math.min(getPriority() + NICENESS, 19));
   const { reader, log } = workplace;
   const client = await connect({ kubeconfig, log });
   const source = liveSource(client, log);
@@ -49,7 +55,7 @@ export async function startJob({ kubeconfig, home }: Assignment, workplace: Work
   const { onRun, report } = progressOf(workplace);
   const site: Site = { client, source, reader, home, log, onRun, signal: ending.signal };
   const { calls, guarding } = guardSecrets(workplace.calls);
-  const job = new Reports(site, guarding);
+  const job = new (await JOBS[name]())(site, guarding);
   const timer = setInterval(() => report(job), REPORT_MS);
   let engine: Engine | undefined;
   let latest: Assignment | undefined;

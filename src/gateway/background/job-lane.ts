@@ -11,10 +11,7 @@ export class JobLane {
   #assignment: Assignment | undefined;
   #isClosed = false;
 
-  constructor(
-    private readonly options: SuccessionOptions,
-    private readonly onTroubles: () => void,
-  ) {
+  constructor(private readonly options: SuccessionOptions) {
     this.#threads = new Succession(options, {
       brief: (thread) => thread.work(this.#assignment as Assignment),
       progress: (progress) => this.#count(progress),
@@ -50,9 +47,7 @@ export class JobLane {
     this.options.metrics.stands(plugin, depth, trouble !== undefined);
     if (depth > 0 || trouble) this.#names.add(plugin);
     else this.#names.delete(plugin);
-    if (trouble === this.troubles.get(plugin)) return;
     if (trouble) this.troubles.set(plugin, trouble);
     else this.troubles.delete(plugin);
-    this.onTroubles();
   }
 }

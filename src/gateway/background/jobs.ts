@@ -1,7 +1,8 @@
 // Which of Sluice's own jobs a plan calls for, and their lanes.
-import { REPORTS } from "../../background/reports/scanned.ts";
+import { markAt, type Mark } from "../../background/generating/marks.ts";
+import { isActing } from "../../background/generating/permissions.ts";
 import { keepsReports, type Config } from "../../plan/config/schema.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { Plan, PlannedPolicy } from "../../plan/plan.ts";
 import { JobLane } from "./job-lane.ts";
 import type { Assignment } from "./protocol.ts";
 import type { SuccessionOptions } from "./succession.ts";
@@ -17,16 +18,21 @@ type Wanted = Omit<Assignment, keyof Seat>;
 const laneOf = ({ job, plan }: Wanted) =>
   [job, ...plan.policies.flatMap(({ source, key }) => ("bundle" in source ? key : []))].join();
 
+/** A policy that is older than this has been on trial, or Kyverno's, and what came meanwhile is not its business. */
+const YOUNG_MS = 5 * 60_000;
+
+const startOf = ({ birth }: PlannedPolicy): Mark =>
+  birth && Date.now() - Date.parse(birth.time) < YOUNG_MS ? birth : markAt(Date.now());
+
 export class Jobs {
   /** Those that metrics go by. */
   names: readonly string[] = [];
   readonly #lanes = new Map<string, JobLane>();
   #wanted: readonly Wanted[] = [];
+  #starts = new Map<string, Mark>();
+  #hasGenerated = false;
 
-  constructor(
-    private readonly options: SuccessionOptions,
-    private readonly onTroubles: () => void,
-  ) {}
+  constructor(private readonly options: SuccessionOptions) {}
 
   get isWanted(): boolean {
     return this.#wanted.length > 0;
@@ -41,8 +47,17 @@ export class Jobs {
   }
 
   follow(plan: Plan, config: JobConfig): void {
-    this.#wanted = keepsReports(config) ? [{ job: "reports", plan, settings: config.reports }] : [];
-    this.names = keepsReports(config) ? [REPORTS] : [];
+    const acting = plan.policies.filter(isActing);
+    this.#starts = new Map(acting.map((it) => [it.name, this.#starts.get(it.name) ?? startOf(it)]));
+    // With the last such policy gone, what it made may still have to go.
+    this.#hasGenerated ||= acting.length > 0 || plan.objects?.mode === "enforce";
+    const settings = { maxWritesPerSecond: config.reports.maxWritesPerSecond, starts: this.#starts };
+    const forGenerating = { ...plan, policies: plan.policies.filter(({ acts }) => acts) };
+    this.#wanted = [
+      ...(keepsReports(config) ? [{ job: "reports", plan, settings } as const] : []),
+      ...(this.#hasGenerated ? [{ job: "generating", plan: forGenerating, settings } as const] : []),
+    ];
+    this.names = [...this.#wanted.map(({ job }) => `sluice:${job}`), ...this.#starts.keys()];
   }
 
   /** Without a seat none runs. Returns the lanes that are to be closed. */
@@ -50,7 +65,7 @@ export class Jobs {
     const unwanted = new Map(this.#lanes);
     for (const assignment of seat ? this.#wanted.map((it) => ({ ...it, ...seat })) : []) {
       const id = laneOf(assignment);
-      const lane = this.#lanes.get(id) ?? new JobLane(this.options, this.onTroubles);
+      const lane = this.#lanes.get(id) ?? new JobLane(this.options);
       this.#lanes.set(id, lane);
       unwanted.delete(id);
       lane.follow(assignment);

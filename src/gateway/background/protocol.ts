@@ -29,7 +29,7 @@ export interface BackgroundSetup {
 
 /** One of Sluice's own jobs, by one plan. */
 export interface Assignment {
-  readonly job: "reports";
+  readonly job: "reports" | "generating";
   readonly plan: Plan;
   readonly settings: JobSettings;
   readonly home: Home;

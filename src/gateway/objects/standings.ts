@@ -13,18 +13,20 @@ import { planObject, type Slot } from "./slot.ts";
 
 const LOOK_MS = 200;
 const LOOKS_PER_DATA_CHECK = 10;
-const STATES = ["Ready", "Unreadable", "Overridden", ...REASONS];
+const STATES = ["Ready", "Unreadable", "Hindered", "Overridden", ...REASONS];
 
 export interface StandingsOptions {
   readonly objects: Objects;
   readonly plans: Plans;
   /** The newest plan that the API server calls for. `undefined` unless this replica holds the Lease. */
   readonly registeredVersion: () => number | undefined;
+  /** By name, why a policy cannot do all of its work on stored objects. */
+  readonly troubles: () => ReadonlyMap<string, string>;
   readonly registry: Registry;
   readonly log: Logger;
 }
 
-function standingOf(slot: Slot, { objects: settings }: Plan, taken: ReadonlySet<string>): Standing {
+function standingOf(slot: Slot, { objects: settings }: Plan, taken: ReadonlySet<string>, trouble?: string): Standing {
   const { policy, fault, generation } = slot.finding;
   const isOverridden = policy && settings && (taken.has(policy.name) || !planObject(policy, settings));
   const standing = (reason: string, message: string) => ({
@@ -36,6 +38,7 @@ function standingOf(slot: Slot, { objects: settings }: Plan, taken: ReadonlySet<
   if (isOverridden) return standing("Overridden", "Sluice's config disables it, or has a policy of that name");
   if (fault) return standing(fault.reason, fault.message);
   if (slot.unreadable) return standing("Unreadable", `it fails where it reads the cluster: ${slot.unreadable}`);
+  if (trouble) return standing("Hindered", trouble);
   return standing("Ready", "it is in force");
 }
 
@@ -72,7 +75,8 @@ export class Standings {
     const [plan, registered] = [plans.configured?.plan, registeredVersion()];
     if (!plan?.objects) return;
     if (this.#looks++ % LOOKS_PER_DATA_CHECK === 0) this.#checkData(plan).catch(() => undefined);
-    const seen = [objects.refreshes, plan.version, registered];
+    const troubles = this.options.troubles();
+    const seen = [objects.refreshes, plan.version, registered, [...troubles]];
     if (equalJson(seen, this.#seen)) return;
     this.#seen = seen;
     const taken = new Set(plan.policies.map(({ name }) => name));
@@ -80,7 +84,10 @@ export class Standings {
     for (const [title, slot] of objects.slots) {
       const { finding, version } = slot;
       if (version === undefined) continue;
-      const [old, standing] = [this.#known.get(finding), standingOf(slot, plan, taken)];
+      const [old, standing] = [
+        this.#known.get(finding),
+        standingOf(slot, plan, taken, troubles.get(finding.policy?.name ?? "")),
+      ];
       const { reason, message: cause } = standing;
       const isNew = !equalJson(old?.standing, standing);
       if (isNew && reason !== "Ready") log.warn({ object: title, reason, cause }, "a policy object is not ready");

@@ -1,3 +1,4 @@
+import { LEDGER_PERMISSIONS } from "../../background/generating/ledger.ts";
 import { DEFAULTS_PERMISSIONS, DEFAULTS_ROLE } from "../../background/openshift-defaults.ts";
 import { DEFINITIONS_ROLE } from "../../background/policy-definitions.ts";
 import { certificateSecretPermissions } from "../../certs/secret-store.ts";
@@ -9,6 +10,7 @@ import { each, type Term, when } from "../terms.ts";
 import {
   CLUSTER_METADATA,
   followsObjects,
+  hasPolicies,
   ISSUED_SECRET,
   lingeringRules,
   metadata,
@@ -65,6 +67,9 @@ export const ACCESS = [
     metadata: metadata(),
     rules: [
       ...leasePermissions(NAME).map((rule) => ({ ...rule, resourceNames: rule.resourceNames && [leaseName] })),
+      ...LEDGER_PERMISSIONS.map((rule) =>
+        when(hasPolicies, { ...rule, resourceNames: rule.resourceNames && [text`${leaseName}-generating`] }),
+      ),
       ...certificateSecretPermissions(OWN_SECRET).map((rule) => when(not(mountedSecret), rule)),
     ],
   },

@@ -32,6 +32,11 @@ export function setting<Section extends keyof Config, Key extends keyof Config[S
   return new Term(helm, ({ config }) => config[section][key]);
 }
 
+export const hasPolicies = new Term(
+  '(or $.Values.config.policies (has "kyverno" ($.Values.config.profiles | default list)))',
+  ({ config }) => config.policies.length > 0 || config.profiles.includes("kyverno"),
+);
+
 export const namespace = new Term("$.Release.Namespace", (inputs) => inputs.namespace);
 export const version = new Term("$.Chart.AppVersion", () => VERSION);
 export const isHelm = new Term("true", () => false);

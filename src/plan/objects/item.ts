@@ -34,6 +34,7 @@ export class Item {
   /** The document that its policy was made from. */
   running: StoredObject;
   readonly #wasInForce: boolean;
+  readonly #birth: ObjectPolicy["birth"];
   #lastGood: StoredObject | undefined;
   #edition: ObjectPolicy["edition"] | undefined;
   #found: Finding | undefined;
@@ -43,6 +44,8 @@ export class Item {
     this.tenant = homeOf(object);
     this.object = this.running = trimmed(object);
     this.#wasInForce = wasInForce(object);
+    const { creationTimestamp: time, resourceVersion = "" } = object.metadata;
+    this.#birth = time ? { time, resourceVersion } : undefined;
   }
 
   /** False if nothing that matters has changed. */
@@ -97,6 +100,6 @@ export class Item {
     if (this.#edition?.stamp !== stamp) this.#edition = { stamp, turn: ++turns };
     this.running = document;
     const declaration = declare(policySpec({ name, place, source, config: undefined }), plugin);
-    return { name, place, source, declaration, tenant: this.tenant, edition: this.#edition };
+    return { name, place, source, declaration, tenant: this.tenant, edition: this.#edition, birth: this.#birth };
   }
 }

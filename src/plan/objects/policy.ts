@@ -9,6 +9,7 @@ import { listingFor, namesPolicy, type ObjectSettings } from "./settings.ts";
 export interface ObjectPolicy extends CelPolicy {
   readonly declaration: Declaration;
   readonly tenant: string | undefined;
+  readonly birth: PolicySpec["birth"];
   readonly edition: { readonly stamp: string; readonly turn: number };
 }
 
@@ -25,11 +26,11 @@ export interface Finding {
 
 /** `undefined` if the config disables it. */
 export function specOfObject(policy: ObjectPolicy, settings: ObjectSettings): PolicySpec | undefined {
-  const { name, place, source, tenant, edition } = policy;
+  const { name, place, source, tenant, edition, birth } = policy;
   const listed = listingFor(settings.listings, name);
   if (listed?.enabled === false) return undefined;
   const { mode = settings.mode, modes, workloads = "off", webhook = {} } = listed ?? {};
   const exemptions = settings.exemptions.filter(({ plugins }) => plugins?.some((it) => namesPolicy(it, name)) ?? true);
   const spec = policySpec({ name, place, source, config: undefined, mode, modes, workloads, exemptions, webhook });
-  return { ...spec, isClusterObject: true, tenant, edition };
+  return { ...spec, isClusterObject: true, tenant, edition, birth };
 }

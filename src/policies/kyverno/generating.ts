@@ -103,5 +103,8 @@ function fill(template: Template, activation: Activation, host: Host): void {
 }
 
 export default function generating(documents: readonly StoredObject[], settings: PolicySettings): Plugin {
-  return { ...new GeneratingPolicy(documents, settings).declare({}), rules: [] };
+  const policy = new GeneratingPolicy(documents, settings);
+  const { rules: triggers, ...declared } = policy.declare({});
+  const removes = policy.spec.evaluation?.synchronize?.enabled ?? false;
+  return { ...declared, rules: [], acts: { triggers, makes: policy.madeKinds.kinds, removes } };
 }

@@ -3,7 +3,7 @@ import { Activation, CelError, toJson, type Program } from "../../cel/index.ts";
 import { cloneJson, equalJson, stringifyJson } from "../../kube/json.ts";
 import { groupOf, type KubeObject, type ServedKind, type StoredObject } from "../../kube/objects.ts";
 import type { Context } from "../../sdk/context.ts";
-import type { Plugin, Rule } from "../../sdk/plugin.ts";
+import type { Acts, Plugin, Rule } from "../../sdk/plugin.ts";
 import type { Reads } from "../../sdk/reads.ts";
 import type { AdmissionRequest } from "../../sdk/request.ts";
 import { covers } from "../../sdk/rule-matching.ts";
@@ -85,6 +85,25 @@ export class MutatingPolicy extends Policy<MutatingSpec> {
   /** The kinds that its expression for targets gives. `undefined` if it has none. */
   get targetKinds(): Kinds | undefined {
     return this.#targetProgram && kindsIn([this.#targetProgram.tree], this.reach);
+  }
+
+  /** Its own targets cannot be found or changed but for some trigger. */
+  get needsTrigger(): boolean {
+    return (
+      this.#targetProgram !== undefined || this.expressions.reads("request") || this.expressions.reads("oldObject")
+    );
+  }
+
+  get acts(): Acts | undefined {
+    if (!this.spec.evaluation?.mutateExisting?.enabled) return undefined;
+    const triggers = new Scope(this.document, this.spec.matchConstraints).rules;
+    const named = this.targetKinds?.kinds.map(({ apiVersion, resource }): Rule => ({
+      apiGroups: [groupOf(apiVersion)],
+      apiVersions: ["*"],
+      resources: [resource],
+      operations: ["*"],
+    }));
+    return { triggers, changes: named ?? this.targetScope.rules };
   }
 
   /** The request's object is left as it is. */
@@ -197,7 +216,7 @@ function withAnyOperation(match: MutatingSpec["matchConstraints"]): MutatingSpec
 export default function mutating(documents: readonly StoredObject[], settings: PolicySettings): Plugin {
   const policy = new MutatingPolicy(documents, settings);
   const { failurePolicy = "Fail", reinvocationPolicy = "Never", evaluation } = policy.spec;
-  const declared = policy.declare({ failurePolicy, reinvocationPolicy });
+  const declared = { ...policy.declare({ failurePolicy, reinvocationPolicy }), acts: policy.acts };
   // Mutations that are written for other objects must not be tried on the trigger.
   const isAdmitting = (evaluation?.admission?.enabled ?? true) && evaluation?.mode !== "JSON" && !policy.hasOwnTargets;
 

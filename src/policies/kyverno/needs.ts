@@ -87,6 +87,9 @@ export function readsOf(all: readonly KyvernoExpressions[], reach: Reach): Reads
 
 export const asksAccess = (all: readonly KyvernoExpressions[]) => callsIn(all, /^resource\.post$/i).length > 0;
 
+export const varies = (expressions: KyvernoExpressions) =>
+  callsIn([expressions], /^(?:time\.now|(?:random\.)?random)$/).length > 0;
+
 const REACHING_OUT = /^(?:(?:http\.)?(?:get|post)|image\.getMetadata|globalContext\.get|resource\.post)$/i;
 
 function lackOf(call: Call, reach: Reach): string | undefined {

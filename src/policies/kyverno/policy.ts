@@ -20,7 +20,7 @@ import { applyExceptions, soundExceptions, type Exception } from "./exceptions.t
 import { EXCEPTION, homeOf } from "./names.ts";
 import { erred, skipped, type Finding } from "./finding.ts";
 import { Host, type Reach, type Surroundings } from "./host.ts";
-import { asksAccess, readsOf, refuseLacks } from "./needs.ts";
+import { asksAccess, readsOf, refuseLacks, varies } from "./needs.ts";
 import { Scope } from "./scope.ts";
 import type { PolicySpec } from "./specs.ts";
 
@@ -75,6 +75,23 @@ export abstract class Policy<Spec extends PolicySpec = PolicySpec> {
   get reads(): Reads {
     const reads = readsOf(this.#allExpressions, this.reach);
     return this.scope.selectsNamespaces ? { ...reads, namespaces: namespaceObjects } : reads;
+  }
+
+  get readsRequester(): boolean {
+    return this.#readsOfRequest("userInfo");
+  }
+
+  get readsOldObject(): boolean {
+    return this.expressions.reads("oldObject") || this.#readsOfRequest("oldObject");
+  }
+
+  /** Its result depends on the time or on chance. */
+  get isVolatile(): boolean {
+    return varies(this.expressions);
+  }
+
+  #readsOfRequest(field: string): boolean {
+    return this.expressions.fieldsOf("request")?.some((path) => path.split(".")[0] === field) ?? true;
   }
 
   /** Whether its `matchConstraints` take the request. The other methods expect that they do. */
