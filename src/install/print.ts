@@ -1,10 +1,11 @@
 import { needsOpenshiftDefaults, openshiftObjects } from "../background/openshift-defaults.ts";
 import { POLICY_DEFINITIONS } from "../background/policy-definitions.ts";
+import { REPORT_DEFINITIONS } from "../background/reports/definitions.ts";
 import { InputError } from "../base/errors.ts";
 import { createLogger } from "../base/log.ts";
 import { readDocuments } from "../documents/read.ts";
 import { loadConfig } from "../plan/config/load.ts";
-import type { Config } from "../plan/config/schema.ts";
+import { keepsReports, type Config } from "../plan/config/schema.ts";
 import { readerFor } from "../plan/documents/read.ts";
 import { planLocally } from "../plan/local.ts";
 import { withObjects } from "../plan/objects/read.ts";
@@ -71,7 +72,11 @@ export async function printManifests(flags: ManifestFlags): Promise<string> {
   // Deleting the objects must not delete a CRD, and with it all of its kind.
   return (
     flags.output === "crds"
-      ? [...crds, ...(spec.objects && flags.policyCrds ? POLICY_DEFINITIONS : [])]
+      ? [
+          ...crds,
+          ...(spec.objects && flags.policyCrds ? POLICY_DEFINITIONS : []),
+          ...(keepsReports(config) ? REPORT_DEFINITIONS : []),
+        ]
       : [...rbac, ...(own as Manifest[])]
   )
     .map((object) => `---\n${toYaml(object)}`)

@@ -26,6 +26,12 @@ interface Watched extends Subscription {
   readonly preferred: ServedKind;
 }
 
+function obstacleTo(policy: GeneratingPolicy | MutatingPolicy, kinds: readonly ServedKind[]): string | undefined {
+  if (policy.readsRequester) return "it reads request.userInfo, and a stored object does not tell who sent it";
+  const isTooWide = policy.reach.home !== undefined && kinds.length > MAX_TENANT_KINDS;
+  return isTooWide ? `a namespaced policy may be triggered by at most ${MAX_TENANT_KINDS} kinds` : undefined;
+}
+
 export class Actor {
   readonly bench: Bench;
   readonly #acts: Acts;
@@ -64,16 +70,15 @@ export class Actor {
 
   /** Call it whenever the cluster's kinds may have changed. */
   arrange(): void {
-    const { served, entry, made, link } = this.bench;
+    const { served, entry } = this.bench;
     const kinds = served.all.filter((kind) => versionFor(kind, this.#acts.triggers, OPERATIONS));
-    const isTooWide = this.policy.reach.home !== undefined && kinds.length > MAX_TENANT_KINDS;
-    this.#trouble = isTooWide
-      ? `a namespaced policy may be triggered by at most ${MAX_TENANT_KINDS} kinds`
-      : served.trouble;
-    for (const kind of isTooWide ? [] : kinds) {
+    const obstacle = obstacleTo(this.policy, kinds);
+    this.#trouble = obstacle ?? served.trouble;
+    if (obstacle) return;
+    for (const kind of kinds) {
       const old = this.#watched.get(groupKind(kind));
       if (old?.preferred.apiVersion === kind.apiVersion) continue;
-      this.#watch(kind, old ? undefined : made.triggersOf(link.name, entry.made));
+      this.#watch(kind);
       old?.end();
     }
     const isKnown = (this.#acts.changes ?? []).every(({ apiGroups }) => apiGroups.every((it) => served.knows(it)));
@@ -92,7 +97,7 @@ export class Actor {
 
   /** Call it once the site's signal has aborted. */
   close(): Promise<void> {
-    for (const { end } of this.#watched.values()) end();
+    for (const watched of this.#watched.values()) watched.end();
     return this.#queue.close();
   }
 
@@ -100,7 +105,8 @@ export class Actor {
     return versionFor(kind, this.#acts.triggers, [operation]) !== undefined;
   }
 
-  #watch(preferred: ServedKind, known: ReadonlySet<string> | undefined): void {
+  #watch(preferred: ServedKind): void {
+    const { made, link, entry } = this.bench;
     const kind = { ...preferred, apiVersion: versionFor(preferred, this.#acts.triggers, OPERATIONS) as string };
     const isWhole = this.#matches(kind, "DELETE") || (this.policy.readsOldObject && this.#matches(kind, "UPDATE"));
     let hasStarted = false;
@@ -108,7 +114,8 @@ export class Actor {
       if (hasStarted) return;
       hasStarted = true;
       this.#agenda.start(kind, watched.followed.objects);
-      for (const key of known ?? []) if (key.startsWith(triggerKeyOf(kind, ""))) this.check(key);
+      for (const key of made.triggersOf(link.name, entry.made))
+        if (key.startsWith(triggerKeyOf(kind, ""))) this.check(key);
     };
     const onChange = (place: string, now?: Trigger, before?: Trigger) => {
       this.#agenda.hear(kind, place, now, before);

@@ -37,8 +37,6 @@ export class Generator implements Craft {
     if (!request || !trigger || !(await gate(request))) return;
     const before = made.lineageOf({ ...trigger, metadata: { name: "", ...trigger.metadata } });
     if (before.includes(idOf(link.name)) || before.length >= MAX_DEPTH) return;
-    if (this.policy.readsRequester)
-      throw new Error("it reads request.userInfo, and a stored object does not tell who sent it");
 
     const found = await this.#evaluate(occasion);
     const isKept = this.keepsInStep && request.operation !== "DELETE";

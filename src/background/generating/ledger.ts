@@ -31,6 +31,20 @@ export const LEDGER_PERMISSIONS: readonly Permission[] = [
   { apiGroups: [""], resources: ["configmaps"], resourceNames: [], verbs: ["get", "update"] },
 ];
 
+/** A ConfigMap holds 1 MiB. */
+const MAX_BYTES = 1_000_000;
+
+/** If there is no room for all, tenants' largest entries are left out, so that they cannot stop the others. */
+function dataOf(entries: ReadonlyMap<string, Entry>): Record<string, string> {
+  const texts = Array.from(entries, ([id, entry]) => {
+    const text = JSON.stringify(entry);
+    return { id, text, bytes: id.length + Buffer.byteLength(text), rank: Number(Boolean(entry.object?.namespace)) };
+  }).sort((left, right) => left.rank - right.rank || left.bytes - right.bytes);
+  let total = 0;
+  const kept = texts.filter(({ bytes, rank }) => (total += bytes) <= MAX_BYTES || rank === 0);
+  return Object.fromEntries(kept.map(({ id, text }) => [id, text]));
+}
+
 export class Ledger {
   /** By the policy's id. */
   readonly entries = new Map<string, Entry>();
@@ -70,7 +84,7 @@ export class Ledger {
   }
 
   async #write(): Promise<void> {
-    const data = Object.fromEntries([...this.entries].map(([id, entry]) => [id, JSON.stringify(entry)]));
+    const data = dataOf(this.entries);
     const resourceVersion = this.#resourceVersion;
     if (equalJson(data, this.#saved)) return;
     const object = { metadata: { ...this.#place, resourceVersion }, data };

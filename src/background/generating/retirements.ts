@@ -2,6 +2,7 @@
 import { nowMs } from "../../base/clock.ts";
 import { ifPresent } from "../../cluster/if-present.ts";
 import { resourcePath, withQuery } from "../../cluster/paths.ts";
+import { namespaces } from "../../sdk/common-reads.ts";
 import { JobQueue } from "../jobs/job-queue.ts";
 import type { Site, Standing } from "../jobs/job.ts";
 import { turnTo, type Workshop } from "./craft.ts";
@@ -53,7 +54,10 @@ export class Retirements {
     const { site } = this;
     const entry = ledger.entries.get(id);
     if (!entry || !(await this.#isGone(entry))) return;
-    for (const kind of entry.removes ? entry.made : [])
+    const home = entry.object?.namespace;
+    // Sluice's rights in a namespace go with it, as does all that was made there.
+    const isAllGone = home !== undefined && !(await site.source.get(namespaces, home));
+    for (const kind of entry.removes && !isAllGone ? entry.made : [])
       for await (const page of site.source.pages(kind, { namespace: kind.namespace, labels: { [MADE_BY]: id } }))
         for (const { metadata } of page.filter((it) => originOf(it)?.policy === entry.name)) {
           await turnTo("write", { site, paces });

@@ -65,9 +65,15 @@ export class ServedKinds {
       let trouble: string | undefined;
       const fail = (error: unknown) => void (trouble = `cannot discover the cluster's kinds: ${messageOf(error)}`);
       // An extension server that is down is no trouble unless a rule names it.
-      const all = this.#groups.has("*") ? await discoverAll(client, () => undefined, "watch").catch(fail) : [];
-      for (const group of new Set(all?.map(({ apiVersion }) => groupOf(apiVersion))))
-        this.#kinds.set(group, all?.filter(({ apiVersion }) => groupOf(apiVersion) === group) ?? []);
+      const down = new Set<string>();
+      const all = this.#groups.has("*") && (await discoverAll(client, (it) => down.add(it), "watch").catch(fail));
+      if (all)
+        for (const group of new Set([...this.#kinds.keys(), ...all.map(({ apiVersion }) => groupOf(apiVersion))]))
+          if (!down.has(group))
+            this.#kinds.set(
+              group,
+              all.filter(({ apiVersion }) => groupOf(apiVersion) === group),
+            );
       for (const group of [...this.#groups].filter((it) => it !== "*"))
         await discoverGroup(client, group, "watch").then((kinds) => this.#kinds.set(group, kinds), fail);
       this.trouble = trouble;

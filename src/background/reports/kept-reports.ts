@@ -1,5 +1,6 @@
 // The reports in the cluster that this job wrote. Those of Kyverno and of `sluice audit` have other names and labels.
 import { createHash } from "node:crypto";
+import { isApiError } from "../../kube/api-error.ts";
 import { objectsAt } from "../../kube/defaults/fields.ts";
 import { stringifyJson } from "../../kube/json.ts";
 import type { StoredObject } from "../../kube/objects.ts";
@@ -108,6 +109,7 @@ export class KeptReports {
       await this.site.source.write(followed.kind, { verb: "delete", ...place });
       followed.objects.delete(key);
     } catch (error) {
+      if (isApiError(error, 404)) followed.objects.delete(key);
       if (!isNamespaceGoing(error)) throw error;
     } finally {
       this.#writing.delete(key);
