@@ -3,12 +3,10 @@ import { own, setOwn } from "../kube/json.ts";
 import type { PatchOperation } from "./patch.ts";
 import { summaryOf, type PolicyResult } from "./result.ts";
 import { faultVerdict, type Verdict } from "./verdict.ts";
+import { MAX_FAILURES, type AuditedFailure } from "./audited-failures.ts";
 
 /** The API server drops a warning that holds one of these. */
 const CONTROL_CHARACTERS = /\p{Cc}+/gu;
-
-/** As many as the API server lists. */
-const MAX_FAILURES = 50;
 
 /** An audit key is the name part of a label key, so it has no slash and at most 63 characters. */
 function auditKey(prefix: string, policy: string): string {
@@ -29,7 +27,7 @@ export class Remarks {
   refusal: Verdict["refusal"];
   #warnings: string[] | undefined;
   #warnedBy: string[] | undefined;
-  #failures: string[] | undefined;
+  #failures: AuditedFailure[] | undefined;
   #auditAnnotations: Record<string, string> | undefined;
 
   add(result: PolicyResult): void {
@@ -54,14 +52,13 @@ export class Remarks {
   }
 
   verdict(patch?: readonly PatchOperation[]): Verdict {
-    if (this.#failures)
-      (this.#auditAnnotations ??= {}).validation_failure = `[${this.#failures.slice(0, MAX_FAILURES).join()}]`;
     return {
       allowed: !this.refusal,
       refusal: this.refusal,
       patch: patch?.length ? patch : undefined,
       warnings: this.#warnings,
       warnedBy: this.#warnedBy,
+      auditedFailures: this.#failures?.slice(0, MAX_FAILURES),
       auditAnnotations: this.#auditAnnotations,
     };
   }

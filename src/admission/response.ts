@@ -1,16 +1,11 @@
 import { stringifyJson } from "../kube/json.ts";
+import { asciiJson } from "./ascii-json.ts";
+import { encodeFailures, FAILURES_KEY } from "./audited-failures.ts";
 import type { Verdict } from "./verdict.ts";
 
 export const REVIEW_VERSIONS = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"] as const;
 
 export type ReviewVersion = (typeof REVIEW_VERSIONS)[number];
-
-const NON_ASCII = /[\u0080-\uffff]/g;
-
-const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-
-/** With only ASCII in an answer, its length is its size in bytes and the front has nothing to encode. */
-export const asciiJson = (value: unknown) => JSON.stringify(value).replace(NON_ASCII, escapeUnit);
 
 const REASONS: Readonly<Record<number, string>> = {
   400: "BadRequest",
@@ -36,7 +31,7 @@ export const signed = (policy: string | undefined, text: string) =>
 
 /** The AdmissionReview that answers a request, in the version that it came in. */
 export function encodeResponse(version: ReviewVersion, uid: string, verdict: Verdict): string {
-  const { allowed, refusal, patch, warnings, warnedBy, auditAnnotations } = verdict;
+  const { allowed, refusal, patch, warnings, warnedBy, auditAnnotations, auditedFailures } = verdict;
   let text = `{"apiVersion":"${version}","kind":"AdmissionReview","response":{"uid":${asciiJson(uid)},"allowed":${allowed}`;
   if (refusal) {
     const [code, message] = [refusal.code, signed(refusal.plugin, refusal.message)];
@@ -47,7 +42,10 @@ export function encodeResponse(version: ReviewVersion, uid: string, verdict: Ver
     const lines = warnings.map((warning, at) => signed(warnedBy?.[at], warning).slice(0, MAX_WARNING).toWellFormed());
     text += `,"warnings":${asciiJson(lines)}`;
   }
-  if (auditAnnotations) text += `,"auditAnnotations":${asciiJson(auditAnnotations)}`;
+  if (auditedFailures) {
+    const others = auditAnnotations ? `${asciiJson(auditAnnotations).slice(1, -1)},` : "";
+    text += `,"auditAnnotations":{${others}"${FAILURES_KEY}":${encodeFailures(auditedFailures)}}`;
+  } else if (auditAnnotations) text += `,"auditAnnotations":${asciiJson(auditAnnotations)}`;
   return `${text}}}`;
 }
 

@@ -6,6 +6,7 @@ import type { PatchOperation } from "./patch.ts";
 import type { Policy } from "./policy.ts";
 import type { ReviewContext } from "./review-context.ts";
 import { FAULT_CODES, TOO_LATE, type Fault } from "./verdict.ts";
+import type { AuditedFailure } from "./audited-failures.ts";
 
 export type PolicyOutcome =
   /** Also a mutator's that changed the object, unless changes are tracked. */
@@ -34,8 +35,7 @@ export interface PolicyResult {
   changes: readonly PatchOperation[];
   warnings: readonly string[];
   auditAnnotations: Readonly<Record<string, string>> | undefined;
-  /** Items of the annotation `validation_failure`, as JSON. */
-  auditedFailures: readonly string[];
+  auditedFailures: readonly AuditedFailure[];
   /** In its hook, waiting included. Absent if that was never called. */
   ms: number | undefined;
 }

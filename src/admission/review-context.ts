@@ -3,6 +3,7 @@ import { setOwn } from "../kube/json.ts";
 import type { Access, Context, Denial } from "../sdk/context.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
 import type { PluginScope, Timekeeper } from "./scope.ts";
+import type { AuditedFailure } from "./audited-failures.ts";
 
 /**
  * The context of one hook's call. Its functions are getters, so that a hook can destructure them and pays only for those
@@ -13,7 +14,7 @@ export class ReviewContext implements Context {
   code = 403;
   /** Violations that refuse nothing. */
   flagged: string[] | undefined;
-  auditedFailures: string[] | undefined;
+  auditedFailures: AuditedFailure[] | undefined;
   /** What `once` has built. The calls of a review's validators have one between them. */
   shared: { built?: Map<unknown, unknown> } | undefined;
   warnings: string[] | undefined;
@@ -54,8 +55,8 @@ export class ReviewContext implements Context {
   }
 
   get auditFailure() {
-    return (json: string) => {
-      (this.auditedFailures ??= []).push(json);
+    return (message: string, about: object) => {
+      (this.auditedFailures ??= []).push({ message, about });
     };
   }
 

@@ -1,4 +1,5 @@
 import type { PatchOperation } from "./patch.ts";
+import type { AuditedFailure } from "./audited-failures.ts";
 
 /** No rule refused the request: something failed, time ran out, or too many reviews wait for the policy. */
 export type Fault = "error" | "timeout" | "overloaded";
@@ -21,6 +22,8 @@ export interface Verdict {
   readonly warnings?: readonly string[];
   /** The policy behind each warning. */
   readonly warnedBy?: readonly string[];
+  /** One more audit annotation. */
+  readonly auditedFailures?: readonly AuditedFailure[];
   readonly auditAnnotations?: Readonly<Record<string, string>>;
 }
 

@@ -1,3 +1,4 @@
+import { FAILURES_KEY, failuresText } from "../admission/audited-failures.ts";
 import { runChain } from "../admission/chain.ts";
 import { faultResult, type PolicyResult } from "../admission/result.ts";
 import type { ChainOptions, Link, Supervisor } from "../admission/supervisor.ts";
@@ -48,6 +49,14 @@ export interface LocalEngine extends Engine {
   close(): void;
 }
 
+function withFailures({ auditedFailures, ...verdict }: Verdict): Verdict {
+  if (!auditedFailures) return verdict;
+  return {
+    ...verdict,
+    auditAnnotations: { ...verdict.auditAnnotations, [FAILURES_KEY]: failuresText(auditedFailures) },
+  };
+}
+
 /** One review on this thread, held to its deadline. */
 export async function review(
   engine: Engine,
@@ -83,7 +92,8 @@ export async function review(
   const expiry = () => new Promise<undefined>((resolve) => (timer = setTimeout(resolve, timeoutMs, undefined)));
   const verdict = pending instanceof Promise ? await Promise.race([pending, expiry()]) : pending;
   clearTimeout(timer);
-  if (verdict && (isWanted() || results.some(({ fault }) => fault === "timeout"))) return { ...verdict, results };
+  if (verdict && (isWanted() || results.some(({ fault }) => fault === "timeout")))
+    return { ...withFailures(verdict), results };
   const late = running ? [faultResult(running, route.phase, "timeout", TOO_LATE)] : [];
   return {
     ...(fallback ?? timeoutVerdict(running?.name)),

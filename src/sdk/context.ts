@@ -48,8 +48,8 @@ export interface Context<R extends Reads = Reads, W extends Writes = Writes> ext
   readonly deny: (message: string, denial?: Denial) => void;
   /** Notes a violation and lets the request through. The result is `would-refuse`, as in `audit` mode. */
   readonly flag: (message: string) => void;
-  /** @internal Adds an item, as JSON, to the list in the audit annotation `validation_failure`. */
-  readonly auditFailure: (json: string) => void;
+  /** @internal Adds to the list in the audit annotation `validation_failure`. `about` must outlast the review unchanged. */
+  readonly auditFailure: (message: string, about: object) => void;
   readonly warn: (message: string) => void;
   /** Returns `build(request)`, which runs once for all of a review's validators that pass the same function. */
   readonly once: <T>(build: (request: AdmissionRequest) => T) => T;

@@ -84,8 +84,8 @@ function createView(alias: string, read: Read, reader: SnapshotReader, calls: Cl
     whole || tables.size === 0 ? find(tableOf(undefined)) : [...tables.values()].flatMap((table) => find(table()));
   const get: View["get"] = (name, namespace) => tableOf(namespace).get(name ?? "", namespace ?? "");
   return {
-    ...live,
     get,
+    ...live,
     list: (namespace) => (namespace === undefined ? fromAll((it) => it.list()) : tableOf(namespace).list(namespace)),
     byIndex(index, key) {
       const id = ids.get(index);

@@ -85,8 +85,8 @@ export default function mutating(documents: readonly StoredObject[]): Plugin {
     return operations.length > 0 ? { ...rule, operations } : [];
   });
   return {
-    ...declared,
     rules,
+    authorizes: declared.authorizes,
     reads: { ...declared.reads, ...schemaReads(rules) },
     mutate: binding.guard((request, context) =>
       request.object ? mutate(context) : context.skip("there is no object"),

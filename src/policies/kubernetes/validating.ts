@@ -35,20 +35,15 @@ export default function validating(documents: readonly StoredObject[]): Plugin {
   );
   const { policyName, validationActions } = spec;
   const [denies, warns, audits] = (["Deny", "Warn", "Audit"] as const).map((it) => validationActions.includes(it));
-  const names = JSON.stringify({
-    policy: policyName,
-    binding: documents[BINDING]?.metadata.name,
-    validationActions,
-  }).slice(1);
-  const auditItem = ({ message, index }: Failure) =>
-    `{"message":${JSON.stringify(message)},"expressionIndex":${index},${names}`;
-  const fixedItems = new Map(audits ? validations.map(({ failure }) => [failure, auditItem(failure)]) : []);
+  const names = { policy: policyName, binding: documents[BINDING]?.metadata.name, validationActions };
+  const abouts: object[] = [];
 
   function act(context: Context, failures: readonly Failure[]): void {
     let last: string | undefined;
     for (const failure of failures) {
       if (failure.isError && binding.forgives) continue;
-      if (audits) context.auditFailure(fixedItems.get(failure) ?? auditItem(failure));
+      if (audits)
+        context.auditFailure(failure.message, (abouts[failure.index] ??= { expressionIndex: failure.index, ...names }));
       const message = binding.signed(failure.message);
       if (denies && last === undefined) context.deny(message, { code: failure.code });
       if (!denies && message !== last) context.flag(message);
@@ -87,7 +82,7 @@ export default function validating(documents: readonly StoredObject[]): Plugin {
   // A binding that only warns or audits must not block writes while Sluice is down.
   const isHarmless = binding.forgives || !denies;
   return {
-    ...binding.declare({ failurePolicy: isHarmless ? "Ignore" : "Fail" }),
     validate: binding.guard((_request, context) => settle(() => judge(context)), isHarmless),
+    ...binding.declare({ failurePolicy: isHarmless ? "Ignore" : "Fail" }),
   };
 }
