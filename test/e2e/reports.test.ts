@@ -154,3 +154,23 @@ test("reports follow the policies, and a missing right is told", async () => {
   await cluster.request("DELETE", `${MAPS}/second`);
   await expect.poll(() => reportOn("second")).toBeUndefined();
 });
+
+test("Kyverno's policies tell errors and exceptions, and can keep out of reports", async () => {
+  const object = (kind, name, spec) => ({ apiVersion: "policies.kyverno.io/v1", kind, metadata: { name }, spec });
+  const matchConstraints = { resourceRules: [on("configmaps")] };
+  const vpol = (name, expression, evaluation?) =>
+    object("ValidatingPolicy", name, { matchConstraints, evaluation, validations: [{ expression }] });
+  const items = [
+    vpol("errs", "object.data.missing == 'x'"),
+    vpol("excepted", "false"),
+    vpol("scans-only", "false", { admission: { enabled: false } }),
+    vpol("unscanned", "false", { background: { enabled: false } }),
+    object("PolicyException", "why-not", { policyRefs: [{ kind: "ValidatingPolicy", name: "excepted" }] }),
+  ];
+  rewrite({ apiVersion: "v1", kind: "List", items });
+  await expect
+    .poll(() => resultsOn("first"))
+    .toEqual({ unique: "pass", "vpol/errs": "error", "vpol/excepted": "skip", "vpol/scans-only": "fail" });
+  expect(JSON.stringify(await reportOn("first"))).toContain('"exceptions":"why-not"');
+  await expect.poll(() => metric("background_trouble")).toBe(0);
+});
