@@ -17,7 +17,7 @@ files: {}
 rbac:
   # What your plugins need. `sluice manifests --config FILE --output values` works it out.
   extraRules: []
-  # The same by namespace, for reads that are limited to some. Each namespace must exist.
+  # The same by namespace, for reads and writes that are limited to some. Each namespace must exist.
   namespaceRules: {}
 # With the openshift profile or the SCC plugin: supply OpenShift's CRDs, default SCCs and their RBAC.
 # Set it to false on OpenShift itself.

@@ -200,7 +200,8 @@ class Gateway {
 /** Resolves once a signal has ended the gateway. */
 export async function runGateway(flags: ServeFlags, signalled: Promise<string>): Promise<void> {
   tuneCollector();
-  const loaded = await loadConfig(flags.config, readerFor(namespaceIn(flags)));
+  const namespace = namespaceIn(flags);
+  const loaded = await loadConfig(flags.config, readerFor(namespace), { namespace });
   if (!flags.certDir && !flags.certSecret)
     throw new InputError("a certificate is needed: pass --cert-dir or --cert-secret");
   const gateway = new Gateway(

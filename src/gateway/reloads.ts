@@ -57,7 +57,8 @@ export class Reloads implements Reloader {
   load(file: string, isRetry: boolean): Promise<LoadedConfig | undefined> {
     if (!isRetry) this.#cause = undefined;
     if (this.#cause === undefined) this.options.log.info("reloading the config");
-    return loadConfig(file, readerFor(this.options.ownNamespace, this.options.planner.cel.readPolicies)).catch(
+    const { ownNamespace: namespace, planner } = this.options;
+    return loadConfig(file, readerFor(namespace, planner.cel.readPolicies), { namespace }).catch(
       (error: unknown) => this.#failed(error),
     );
   }

@@ -4,6 +4,7 @@ import { actingPermissions } from "../background/generating/permissions.ts";
 import { POD_EVENT_PERMISSIONS } from "../background/pod-events.ts";
 import { REPORT_PERMISSIONS, scanPermissions } from "../background/reports/permissions.ts";
 import { groupOf, type KindRef } from "../kube/objects.ts";
+import { isBuiltIn } from "../plan/code.ts";
 import { keepsReports, type Config } from "../plan/config/schema.ts";
 import type { DeclaredRead } from "../plan/declaration.ts";
 import { GUARD } from "../plan/objects/settings.ts";
@@ -33,11 +34,13 @@ export function readPermission(read: DeclaredRead): Permission {
 const rbacVerbs = ({ resource, verbs }: Write) =>
   verbs.flatMap((verb) => (verb !== "apply" ? verb : resource.includes("/") ? "patch" : ["patch", "create"]));
 
-/** All but reads in single namespaces, and access reviews, which depend on the config's `authorization`. */
+const writePermission = (write: Write) => onKind(write, rbacVerbs(write));
+
+/** All but reads and writes in single namespaces, and access reviews, which depend on the config's `authorization`. */
 export function policyPermissions(policy: PlannedPolicy): Permission[] {
   return mergePermissions([
     ...policy.reads.filter(({ namespace }) => !namespace).map(readPermission),
-    ...policy.writes.map((write) => onKind(write, rbacVerbs(write))),
+    ...policy.writes.filter(({ namespaces }) => !namespaces).map(writePermission),
     ...policy.permissions,
     ...(policy.name === GUARD ? [...OBJECT_PERMISSIONS, ...ACCESS_REVIEW_PERMISSIONS] : []),
     ...actingPermissions(policy),
@@ -93,11 +96,20 @@ export function clusterPermissions({ policies, authorization }: Plan, config: Co
   ]);
 }
 
-/** By namespace, for the reads that are limited to some. */
+const limitedPermissions = ({ reads, writes }: PlannedPolicy) => [
+  ...reads.flatMap((read) => (read.namespace ? { namespace: read.namespace, rule: readPermission(read) } : [])),
+  ...writes.flatMap((write) => write.namespaces?.map((namespace) => ({ namespace, rule: writePermission(write) })) ?? []),
+];
+
+/** Built-in plugins limit themselves to no namespace but Sluice's own. */
+export const ownPermissions = (policies: readonly PlannedPolicy[]) =>
+  mergePermissions(policies.filter(isBuiltIn).flatMap(limitedPermissions).map(({ rule }) => rule));
+
+/** By namespace, for the other policies' reads and writes that are limited to some. */
 export function namespacePermissions({ policies }: Plan, granted: readonly Permission[]): Record<string, Permission[]> {
-  const reads = policies.flatMap((policy) => policy.reads);
+  const limited = policies.filter((policy) => !isBuiltIn(policy)).flatMap(limitedPermissions);
   const rulesIn = (name: string) =>
-    mergePermissions(reads.filter((it) => it.namespace === name).map(readPermission), granted);
-  const entries = reads.flatMap(({ namespace }) => (namespace ? [[namespace, rulesIn(namespace)] as const] : []));
+    mergePermissions(limited.filter((it) => it.namespace === name).map(({ rule }) => rule), granted);
+  const entries = limited.map(({ namespace }) => [namespace, rulesIn(namespace)] as const);
   return Object.fromEntries(entries.filter(([, rules]) => rules.length > 0));
 }

@@ -16,7 +16,7 @@ import type { Manifest } from "./common.ts";
 import { checkConfigMapSize, moduleFiles } from "./config-files.ts";
 import { evaluate } from "./evaluate.ts";
 import { OBJECTS } from "./objects/all.ts";
-import { clusterPermissions, mergePermissions, namespacePermissions } from "./permissions.ts";
+import { clusterPermissions, mergePermissions, namespacePermissions, ownPermissions } from "./permissions.ts";
 import { rehearse } from "./rehearse.ts";
 import type { ManifestFlags } from "./settings.ts";
 import { toYaml } from "./to-yaml.ts";
@@ -40,7 +40,8 @@ async function withGivenObjects(spec: PlanSpec, flags: ManifestFlags): Promise<P
 }
 
 export async function printManifests(flags: ManifestFlags): Promise<string> {
-  const loaded = await loadConfig(flags.config, readerFor(flags.namespace));
+  const site = { namespace: flags.namespace };
+  const loaded = await loadConfig(flags.config, readerFor(flags.namespace), site);
   const { config } = loaded;
   const spec = await withGivenObjects(loaded.spec, flags);
   const { plan } = await planLocally(spec);
@@ -50,7 +51,7 @@ export async function printManifests(flags: ManifestFlags): Promise<string> {
   // The config without its defaults, so that a later version's apply.
   const mounted = { config: document?.value, files: Object.fromEntries(await moduleFiles(flags.config, loaded)) };
   checkConfigMapSize([toYaml(mounted.config), ...Object.values(mounted.files)]);
-  await rehearse(flags.config, loaded, mounted.files);
+  await rehearse(flags.config, loaded, mounted.files, site);
   const chosen = {
     image: flags.image,
     replicas: flags.replicas,
@@ -68,7 +69,8 @@ export async function printManifests(flags: ManifestFlags): Promise<string> {
   const values = { ...valuesSchema.parse(chosen), ...mounted };
   const suppliesOpenshift = flags.openshiftDefaults && needsOpenshiftDefaults(config.profiles, spec.policies);
   const { crds = [], rbac = [] } = suppliesOpenshift ? await openshiftObjects() : {};
-  const own = evaluate(OBJECTS, { values, config, namespace: flags.namespace, clusterRules, suppliesOpenshift });
+  const ownRules = ownPermissions(plan.policies);
+  const own = evaluate(OBJECTS, { values, config, namespace: flags.namespace, clusterRules, ownRules, suppliesOpenshift });
   // Deleting the objects must not delete a CRD, and with it all of its kind.
   return (
     flags.output === "crds"

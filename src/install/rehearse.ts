@@ -5,9 +5,10 @@ import { InputError, messageOf } from "../base/errors.ts";
 import { resolveConfig, type LoadedConfig } from "../plan/config/load.ts";
 import { planLocally } from "../plan/local.ts";
 import { bundledFiles } from "./config-files.ts";
+import type { Site } from "../sdk/plugin.ts";
 
 /** Loads the plugins from the ConfigMap's files alone, as a pod will. */
-export async function rehearse(configFile: string, loaded: LoadedConfig, files: Record<string, string>): Promise<void> {
+export async function rehearse(configFile: string, loaded: LoadedConfig, files: Record<string, string>, site: Site): Promise<void> {
   if (bundledFiles(loaded).length === 0) return;
   const folder = await realpath(await mkdtemp(join(tmpdir(), "sluice-manifests-")));
   try {
@@ -16,7 +17,7 @@ export async function rehearse(configFile: string, loaded: LoadedConfig, files: 
       await writeFile(join(folder, path), text);
     }
     const config = { ...loaded.config, policies: loaded.policyPaths };
-    const mounted = await resolveConfig(config, { folder, placeOf: () => configFile });
+    const mounted = await resolveConfig(config, { folder, placeOf: () => configFile, site });
     const outside = bundledFiles(mounted).find((file) => !file.startsWith(folder + sep));
     if (outside) throw new Error(`${outside} is imported by its full path`);
     await planLocally(mounted.spec);

@@ -8,6 +8,8 @@ export interface Inputs {
   readonly config: Config;
   readonly namespace: string;
   readonly clusterRules: readonly Permission[];
+  /** What built-in plugins need in Sluice's namespace. */
+  readonly ownRules: readonly Permission[];
   readonly suppliesOpenshift: boolean;
 }
 

@@ -66,7 +66,7 @@ export const valuesSchema = z.strictObject({
     namespaceRules: z
       .record(z.string(), z.array(rule))
       .default({})
-      .describe("The same by namespace, for reads that are limited to some. Each namespace must exist."),
+      .describe("The same by namespace, for reads and writes that are limited to some. Each namespace must exist."),
   }),
   openshiftDefaults: z
     .boolean()

@@ -40,11 +40,11 @@ async function importDefault({ source }: PolicyCode): Promise<unknown> {
 }
 
 async function make(code: PolicyCode, check?: PluginCheck): Promise<Plugin> {
-  const { source, config } = code;
+  const { source, config, site = {} } = code;
   const exported = await importDefault(code);
   const isFactory = typeof exported === "function";
   if (!isFactory && config !== undefined && isBuiltIn(code)) throw new Error("it takes no config");
-  const made = isFactory ? await (exported as PluginFactory)(config) : (exported as Plugin);
+  const made = isFactory ? await (exported as PluginFactory)(config, site) : (exported as Plugin);
   check?.(made);
   // Binding its hooks lets a plugin be an instance of a class.
   const plugin = wrapHooks(made, (hook) => hook);

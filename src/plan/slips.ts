@@ -39,7 +39,7 @@ function targetsOf({ rules, reads, writes }: Declaration): Declared[] {
   return [
     ...rules.flatMap(ofRule),
     ...reads.map((it) => ofKind("read", it)),
-    ...writes.map((it) => ofKind("write", it)),
+    ...writes.map((it) => ofKind("write", { ...it, namespace: it.namespaces?.[0] })),
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { Policy } from "../admission/policy.ts";
-import type { Plugin, PluginFactory } from "../sdk/plugin.ts";
+import type { Plugin, PluginFactory, Site } from "../sdk/plugin.ts";
 import type { Bundle } from "./bundle.ts";
 import type { PolicySettings } from "../policies/family.ts";
 import type { ObjectSettings } from "./objects/settings.ts";
@@ -30,6 +30,8 @@ export interface PolicyCode {
   readonly place: string;
   readonly source: PolicySource;
   readonly config: unknown;
+  /** The same for the life of the process. */
+  readonly site?: Site;
   /** Changes when the name, the source or the config does, and so the plugin must be made again. */
   readonly key: string;
 }

@@ -3,10 +3,8 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isApiError, Refusal } from "../sdk/index.ts";
-import type { Cluster, ClusterContext, Controller, KubeObject, Read, StoredObject } from "../sdk/index.ts";
+import type { Cluster, ClusterContext, Controller, KubeObject, Read, Site, StoredObject, Write } from "../sdk/index.ts";
 
-/** The one namespace that every cluster has and tenants cannot write to. */
-const NAMESPACE = "kube-system";
 const RESERVED_FOR = "sluice.internal/reserved-for";
 
 /** kube-apiserver gives up on a write after 34 seconds. */
@@ -21,15 +19,14 @@ interface Lease extends StoredObject {
 }
 
 const LEASES = { apiVersion: "coordination.k8s.io/v1", kind: "Lease", resource: "leases" };
-const leases: Read<Lease> = { ...LEASES, watch: false };
 
-export const reservationReads = { leases };
-export const reservationWrites = { leases: { ...LEASES, verbs: ["create", "update", "delete"] } } as const;
+export type ReservationReads = { leases: Read<Lease> };
+export type ReservationWrites = { leases: Write };
 
-type Reserver = ClusterContext<typeof reservationReads, typeof reservationWrites>;
+type Reserver = ClusterContext<ReservationReads, ReservationWrites>;
 
 /** The objects among which values are unique, as the alias `holders` of a plugin's `reads`. */
-type HolderReads<T extends StoredObject> = typeof reservationReads & { holders: Read<T> };
+type HolderReads<T extends StoredObject> = ReservationReads & { holders: Read<T> };
 
 const heldBy = (holderIdentity: string) => ({
   holderIdentity,
@@ -55,16 +52,27 @@ const won = (write: Promise<unknown>) =>
 /** A deletion takes no precondition, so an update first makes sure that nobody has taken the Lease over. */
 async function release({ write }: Reserver, lease: Lease): Promise<void> {
   if (await won(write.leases.update({ ...lease, spec: heldBy("") }))) {
-    await write.leases.delete(lease.metadata.name, NAMESPACE);
+    await write.leases.delete(lease.metadata.name, lease.metadata.namespace);
   }
 }
 
 export class Reservations<T extends StoredObject> {
+  readonly reads: ReservationReads;
+  readonly writes: ReservationWrites;
+  readonly #namespace: string;
+
   /** `subject` is a DNS label that names the values. `valueOf` gives the one that a stored object holds. */
   constructor(
+    // Failing Sluice's own, the one namespace that every cluster has and tenants cannot write to.
+    { namespace = "kube-system" }: Site,
     private readonly subject: string,
     private readonly valueOf: (object: T) => string,
-  ) {}
+  ) {
+    this.#namespace = namespace;
+    const leases = { ...LEASES, namespaces: [namespace] };
+    this.reads = { leases: { ...leases, watch: false } };
+    this.writes = { leases: { ...leases, verbs: ["create", "update", "delete"] } };
+  }
 
   #leaseName(value: string): string {
     return `sluice-${this.subject}-${createHash("sha256").update(value).digest("hex").slice(0, 32)}`;
@@ -76,17 +84,17 @@ export class Reservations<T extends StoredObject> {
    */
   async take({ cluster, write }: Reserver, value: string, object: KubeObject | null): Promise<boolean> {
     const { namespace = "", name = "", uid = "" } = object?.metadata ?? {};
-    const metadata = { name: this.#leaseName(value), namespace: NAMESPACE, labels: { [RESERVED_FOR]: this.subject } };
+    const metadata = { name: this.#leaseName(value), namespace: this.#namespace, labels: { [RESERVED_FOR]: this.subject } };
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const spec = heldBy(`${namespace}/${name}/${uid}`);
-      const held = await cluster.leases.fetch(metadata.name, NAMESPACE);
+      const held = await cluster.leases.fetch(metadata.name, this.#namespace);
       if (!held || hasLapsed(held) || holderOf(held).name === name) {
         if (await won(held ? write.leases.update({ ...held, spec }) : write.leases.create({ metadata, spec })))
           return true;
       } else if (held.spec?.holderIdentity) return false;
       else await sleep(PAUSE_MS);
     }
-    throw new Refusal(`the Lease ${NAMESPACE}/${metadata.name} could not be taken: try again`, 429);
+    throw new Refusal(`the Lease ${this.#namespace}/${metadata.name} could not be taken: try again`, 429);
   }
 
   #isFulfilled({ holders }: Cluster<HolderReads<T>>, lease: Lease): boolean {
@@ -96,7 +104,7 @@ export class Reservations<T extends StoredObject> {
   }
 
   /** Ends the reservations whose object is stored, and those of requests that were refused. */
-  controller(): Controller<HolderReads<T>, typeof reservationWrites> {
+  controller(): Controller<HolderReads<T>, ReservationWrites> {
     const versionOfHolders = ({ holders }: Cluster<HolderReads<T>>) => ({ count: holders.list().length });
     let last: { version: object; atMs: number } | undefined;
     return {
@@ -106,7 +114,7 @@ export class Reservations<T extends StoredObject> {
         const run = { version: context.derive(versionOfHolders), atMs: performance.now() };
         if (last?.version === run.version && run.atMs - last.atMs < SWEEP_SECONDS * 500) return;
         const labels = { [RESERVED_FOR]: this.subject };
-        for (const lease of await context.cluster.leases.fetchList({ namespace: NAMESPACE, labels })) {
+        for (const lease of await context.cluster.leases.fetchList({ namespace: this.#namespace, labels })) {
           if (hasLapsed(lease) || this.#isFulfilled(context.cluster, lease)) await release(context, lease);
         }
         last = run;

@@ -6,7 +6,7 @@ export type { Controller, ObjectKey, Requeue } from "./controller.ts";
 export { wrapHooks, type Hook } from "./decorator.ts";
 export { parsePluginConfig } from "./issues.ts";
 export { definePlugin } from "./plugin.ts";
-export type { HookSettings, Permission, Plugin, PluginFactory, RequestFor, Rule } from "./plugin.ts";
+export type { HookSettings, Permission, Plugin, PluginFactory, RequestFor, Rule, Site } from "./plugin.ts";
 export type { Cluster, LiveView, Read, Reads, View, Write, Writer, Writes, WriteVerb } from "./reads.ts";
 export { expectShape, Refusal } from "./refusal.ts";
 export type { AdmissionRequest, Operation, Phase } from "./request.ts";

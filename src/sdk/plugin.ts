@@ -80,8 +80,14 @@ export interface Permission {
   readonly resourceNames?: readonly string[];
 }
 
+/** Where Sluice is installed. */
+export interface Site {
+  /** Sluice's own, if a flag names it. Tenants cannot write there. */
+  readonly namespace?: string;
+}
+
 /** A module's default export is a plugin or one of these. Throwing here stops the start. */
-export type PluginFactory = (config: unknown) => Plugin | Promise<Plugin>;
+export type PluginFactory = (config: unknown, site: Site) => Plugin | Promise<Plugin>;
 
 /** Adds types, and nothing else. */
 export function definePlugin<

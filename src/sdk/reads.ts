@@ -63,6 +63,8 @@ export type WriteVerb = "create" | "update" | "patch" | "apply" | "delete";
 /** A kind that a plugin changes. A `resource` such as `clusterresourcequotas/status` names a subresource. */
 export interface Write extends KindRef {
   readonly verbs: readonly WriteVerb[];
+  /** Writes only in these namespaces, with rights in no other. */
+  readonly namespaces?: readonly string[];
 }
 
 export type Writes = Readonly<Record<string, Write>>;

@@ -80,12 +80,14 @@ const rule = hookSettingsSchema.extend({
     .optional(),
 });
 
+const namespaceNames = z.array(checkedText(dnsLabelFault)).min(1).max(64);
+
 const read = z
   .strictObject({
     ...kindRef,
     fields: z.array(z.string().min(1)).optional(),
     indexes: z.record(z.string(), callable).optional(),
-    namespaces: z.array(checkedText(dnsLabelFault)).min(1).max(64).optional(),
+    namespaces: namespaceNames.optional(),
     selector: labelSelectorSchema.optional(),
     watch: z.boolean().optional(),
     verbs: z.array(z.enum(["get", "list"])).optional(),
@@ -114,6 +116,7 @@ const plugin = z
           z.strictObject({
             ...kindRef,
             verbs: z.array(z.enum(["create", "update", "patch", "apply", "delete"])).min(1),
+            namespaces: namespaceNames.optional(),
           }),
         )
         .optional(),

@@ -17,6 +17,9 @@ function createWriter(
   const { apiVersion, kind } = declared;
   const send = async (change: Change) => {
     if (!declared.verbs.includes(change.verb)) throw new Error(`writes.${alias} does not list the verb ${change.verb}`);
+    const { namespace = "" } = "object" in change ? (change.object.metadata ?? {}) : change;
+    if (declared.namespaces && !declared.namespaces.includes(namespace))
+      throw new Error(`writes.${alias} does not cover the namespace ${JSON.stringify(namespace)}`);
     const stored = mayWrite() ? await calls.write(bareKind(declared), change) : undefined;
     return stored ?? ("object" in change ? change.object : undefined);
   };

@@ -81,8 +81,9 @@ async function configOf(options: EngineOptions): Promise<LoadedConfig> {
   const { config, folder = ".", placeOf = () => "config" } = options;
   const held = options.clusterPolicies ? await heldPolicies(options) : [];
   const read = readerFor(options.ownNamespace, (paths, _, settings) => readPolicies(paths, held, settings));
-  if (typeof config === "string") return loadConfig(config, read);
-  return resolveConfig(config, { folder: resolve(folder), placeOf }, read);
+  const site = { namespace: options.ownNamespace };
+  if (typeof config === "string") return loadConfig(config, read, site);
+  return resolveConfig(config, { folder: resolve(folder), placeOf, site }, read);
 }
 
 async function stateOf({ state, kubeconfig, live }: EngineOptions): Promise<StoredObject[] | undefined> {

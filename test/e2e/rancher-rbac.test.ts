@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { clusterPermissions } from "../../src/install/permissions.ts";
+import { clusterPermissions, ownPermissions } from "../../src/install/permissions.ts";
 import { resolveConfig } from "../../src/plan/config/load.ts";
 import { planLocally } from "../../src/plan/local.ts";
 import { rancher } from "../../src/plugins/rancher/profile.ts";
@@ -91,12 +91,17 @@ const workspaceObjects = (name) => Promise.all(workspacePaths(name).map((path) =
 const furnished = (name) => expect.poll(async () => (await workspaceObjects(name))[3].status).toBe(200);
 
 /** What an install grants for these plugins, and the replicas' own Lease. */
-async function gatewayRules(plugins) {
+async function gatewayGrants(plugins) {
   const given = { version: 1, plugins: plugins.map(({ name }) => ({ name })) };
   const { spec, config } = await resolveConfig(given, { folder: ".", placeOf: () => "config" });
   const { plan } = await planLocally(spec);
   const ownLease = { apiGroups: ["coordination.k8s.io"], resources: ["leases"], verbs: ["get", "create", "update"] };
-  return [...clusterPermissions(plan, config), ownLease];
+  const own = { apiVersion: `${RBAC}/v1`, metadata: { name: "own", namespace: "sluice" } };
+  return [
+    clusterRole("sluice", clusterPermissions(plan, config)),
+    { ...own, kind: "Role", rules: [ownLease, ...ownPermissions(plan.policies)] },
+    { ...own, kind: "RoleBinding", roleRef: { kind: "Role", name: "own" }, subjects: [{ kind: "User", name: ACCOUNT }] },
+  ];
 }
 
 beforeAll(async () => {
@@ -107,7 +112,7 @@ beforeAll(async () => {
     ...[...CLUSTER_KINDS, ...NAMESPACED_KINDS].map(crd),
     ...["sluice", "prod"].map((name) => namespace(name)),
     make("Cluster", "prod"),
-    clusterRole("sluice", await gatewayRules(plugins)),
+    ...(await gatewayGrants(plugins)),
     bound(ACCOUNT, "sluice"),
     clusterRole("fleetworkspace-admin", [on("secrets", "*")]),
     ...holding("admin", EVERYTHING),

@@ -151,3 +151,12 @@ test.each([
 ])("the image %s", (text, image) => {
   expect(parseImage(text)).toEqual(image);
 });
+
+test.each(["rancher", "gardener"])("%s has rights to Leases in Sluice's namespace alone", async (profile) => {
+  const objects = objectsIn(await manifests({ profiles: [profile] }));
+  const onLeases = objects.flatMap(({ kind, metadata, rules = [] }) =>
+    rules.filter((it) => it.resources.includes("leases")).map(({ verbs }) => ({ kind, in: metadata.namespace, verbs })),
+  );
+  expect(onLeases.filter((it) => it.in !== "sluice")).toEqual([]);
+  expect(onLeases).toContainEqual({ kind: "Role", in: "sluice", verbs: ["create", "delete", "get", "list", "update"] });
+});

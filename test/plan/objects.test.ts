@@ -111,5 +111,5 @@ test("commands take the policies from the state, and name those that cannot run"
   expect(review.stderr).toContain("ValidatingPolicy odd: spec.validations[0].expression");
   const { stdout } = await run("manifests");
   expect(stdout).toContain("endpoints");
-  expect(stdout).not.toContain("sluice-reads");
+  expect(stdout).not.toContain("sluice-plugins");
 });

@@ -31,3 +31,13 @@ test.each([
   const tester = await createTester({ plugin, state: [lease(ageSeconds), ...stored] });
   expect((await tester.reconcile()).some(({ verb }) => verb === "delete")).toBe(isRemoved);
 });
+
+test("a reservation lies in Sluice's namespace, and no write leaves the declared ones", async () => {
+  const inPlatform = plugin(undefined, { namespace: "platform" });
+  const { writes: made } = await (await createTester({ plugin: inPlatform })).review(user("first"));
+  expect(made.map(({ object }) => object.metadata.namespace)).toEqual(["platform"]);
+
+  const validate = (_, { write }) => write.leases.delete("kube-scheduler", "kube-system");
+  const strays = await createTester({ plugin: { ...inPlatform, validate } });
+  expect((await strays.review(user("first"))).message).toContain('does not cover the namespace "kube-system"');
+});

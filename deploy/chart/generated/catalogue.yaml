@@ -42,6 +42,7 @@ profiles:
           - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
           - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
           - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+        own: []
         reports:
           - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
   kubermatic-osm:
@@ -60,6 +61,7 @@ profiles:
           - { apiGroups: [ authorization.openshift.io ], resources: [ rolebindingrestrictions ], verbs: [ list ] }
           - { apiGroups: [ user.openshift.io ], resources: [ groups ], verbs: [ get, list, watch ] }
           - { apiGroups: [ user.openshift.io ], resources: [ users ], verbs: [ get ] }
+        own: []
         reports:
           - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
   kyverno:
@@ -77,6 +79,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
   rancher/provisioning-clusters:
@@ -91,25 +94,30 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ provisioning.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
   rancher/machine-configs:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ rke-machine-config.cattle.io ], resources: [ "*" ], verbs: [ get, list, watch ] }
   rancher/features:
     authorizes: false
     rules: []
+    own: []
     reports: []
   rancher/clusterrepos:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ catalog.cattle.io ], resources: [ clusterrepos ], verbs: [ get, list, watch ] }
   rancher/auditpolicies:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ auditlog.cattle.io ], resources: [ auditpolicies ], verbs: [ get, list, watch ] }
   rancher/secrets:
@@ -120,6 +128,7 @@ plugins:
       - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ escalate, get, list, update, watch ] }
+    own: []
     reports:
       - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ get, list, watch ] }
   rancher/podsecurityadmissionconfigurationtemplates:
@@ -127,6 +136,7 @@ plugins:
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
       - { apiGroups: [ provisioning.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ podsecurityadmissionconfigurationtemplates ], verbs: [ get, list, watch ] }
   rancher/settings:
@@ -134,6 +144,7 @@ plugins:
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ clusters ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ settings ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ settings ], verbs: [ get, list, watch ] }
   rancher/nodedrivers:
@@ -141,27 +152,32 @@ plugins:
     rules:
       - { apiGroups: [ management.cattle.io ], resources: [ nodes ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rke-machine.cattle.io ], resources: [ "*" ], verbs: [ list ] }
+    own: []
     reports: []
   rancher/clusterproxyconfigs:
     authorizes: false
     rules:
-      - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
       - { apiGroups: [ management.cattle.io ], resources: [ clusterproxyconfigs ], verbs: [ get, list, watch ] }
+    own:
+      - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ clusterproxyconfigs ], verbs: [ get, list, watch ] }
   rancher/tokens:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ tokens ], verbs: [ get, list, watch ] }
   rancher/userattributes:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ userattributes ], verbs: [ get, list, watch ] }
   rancher/authconfigs:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ authconfigs ], verbs: [ get, list, watch ] }
   rancher/namespaces:
@@ -172,6 +188,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
   rancher/fleetworkspaces:
@@ -184,6 +201,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], resourceNames: [ fleetworkspace-admin ], verbs: [ bind ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ create, delete, get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ fleetworkspaces ], verbs: [ get, list, watch ] }
   rancher/globalroles:
@@ -196,6 +214,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ globalroles ], verbs: [ get, list, watch ] }
   rancher/globalrolebindings:
@@ -208,6 +227,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ globalrolebindings ], verbs: [ get, list, watch ] }
   rancher/projectroletemplatebindings:
@@ -222,6 +242,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ projectroletemplatebindings ], verbs: [ get, list, watch ] }
   rancher/clusterroletemplatebindings:
@@ -236,6 +257,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ clusterroletemplatebindings ], verbs: [ get, list, watch ] }
   rancher/roletemplates:
@@ -247,6 +269,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ roletemplates ], verbs: [ get, list, watch ] }
   rancher/projects:
@@ -257,66 +280,78 @@ plugins:
       - { apiGroups: [ management.cattle.io ], resources: [ projects ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ roletemplates ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ projects ], verbs: [ get, list, watch ] }
   rancher/roles:
     authorizes: false
     rules: []
+    own: []
     reports: []
   rancher/rolebindings:
     authorizes: false
     rules: []
+    own: []
     reports: []
   rancher/clusterroles:
     authorizes: false
     rules: []
+    own: []
     reports: []
   rancher/clusterrolebindings:
     authorizes: false
     rules: []
+    own: []
     reports: []
   rancher/users:
     authorizes: true
     rules:
-      - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
       - { apiGroups: [ management.cattle.io ], resources: [ userattributes ], verbs: [ get, list, watch ] }
       - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own:
+      - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
     reports:
       - { apiGroups: [ management.cattle.io ], resources: [ users ], verbs: [ get, list, watch ] }
   rancher/clusterauthtokens:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ cluster.cattle.io ], resources: [ clusterauthtokens ], verbs: [ get, list, watch ] }
   operatingsystemmanager.k8c.io/DefaultMachineDeployment:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ cluster.k8s.io ], resources: [ machinedeployments ], verbs: [ get, list, watch ] }
   operatingsystemmanager.k8c.io/ValidateOperatingSystemProfile:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ operatingsystemmanager.k8c.io ], resources: [ operatingsystemprofiles ], verbs: [ get, list, watch ] }
   operatingsystemmanager.k8c.io/ValidateOperatingSystemConfig:
     authorizes: false
     rules: []
+    own: []
     reports: []
   PlantValidator:
     authorizes: false
     rules:
-      - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
       - { apiGroups: [ core.gardener.cloud ], resources: [ plants ], verbs: [ get, list, watch ] }
       - { apiGroups: [ core.gardener.cloud ], resources: [ projects ], verbs: [ get, list, watch ] }
+    own:
+      - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], verbs: [ create, delete, get, list, update ] }
     reports:
       - { apiGroups: [ core.gardener.cloud ], resources: [ plants ], verbs: [ get, list, watch ] }
   autoscaling.openshift.io/ClusterResourceOverride:
     authorizes: false
     rules: []
+    own: []
     reports: []
   authorization.openshift.io/RestrictSubjectBindings:
     authorizes: false
@@ -324,15 +359,18 @@ plugins:
       - { apiGroups: [ authorization.openshift.io ], resources: [ rolebindingrestrictions ], verbs: [ list ] }
       - { apiGroups: [ user.openshift.io ], resources: [ groups ], verbs: [ get, list, watch ] }
       - { apiGroups: [ user.openshift.io ], resources: [ users ], verbs: [ get ] }
+    own: []
     reports:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
   autoscaling.openshift.io/RunOnceDuration:
     authorizes: false
     rules: []
+    own: []
     reports: []
   scheduling.openshift.io/PodNodeConstraints:
     authorizes: false
     rules: []
+    own: []
     reports: []
   scheduling.openshift.io/OriginPodNodeEnvironment:
     authorizes: false
@@ -342,15 +380,18 @@ plugins:
       - { apiGroups: [ "" ], resources: [ nodes ], verbs: [ get ] }
       - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get ] }
       - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get ] }
+    own: []
     reports:
       - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }
   network.openshift.io/ExternalIPRanger:
     authorizes: false
     rules: []
+    own: []
     reports: []
   network.openshift.io/RestrictedEndpointsAdmission:
     authorizes: false
     rules: []
+    own: []
     reports: []
   image.openshift.io/ImagePolicy:
     authorizes: false
@@ -362,6 +403,7 @@ plugins:
       - { apiGroups: [ config.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
       - { apiGroups: [ image.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
       - { apiGroups: [ image.openshift.io ], resources: [ imagestreams ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }
       - { apiGroups: [ "" ], resources: [ replicationcontrollers ], verbs: [ get, list, watch ] }
@@ -376,6 +418,7 @@ plugins:
     authorizes: false
     rules:
       - { apiGroups: [ "" ], resources: [ limitranges ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ image.openshift.io ], resources: [ imagestreammappings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ image.openshift.io ], resources: [ imagestreams ], verbs: [ get, list, watch ] }
@@ -391,6 +434,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }
   security.openshift.io/SCCExecRestrictions:
@@ -403,6 +447,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
+    own: []
     reports: []
   route.openshift.io/IngressAdmission:
     authorizes: true
@@ -411,6 +456,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ networking.k8s.io ], resources: [ ingresses ], verbs: [ get, list, watch ] }
   quota.openshift.io/ClusterResourceQuota:
@@ -433,64 +479,77 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterroles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
+    own: []
     reports: []
   security.openshift.io/DefaultSecurityContextConstraints:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateAuthentication:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ config.openshift.io ], resources: [ authentications ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateFeatureGate:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ config.openshift.io ], resources: [ featuregates ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateConsole:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ config.openshift.io ], resources: [ consoles ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateImage:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ config.openshift.io ], resources: [ images ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateOAuth:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ config.openshift.io ], resources: [ oauths ], verbs: [ get, list, watch ] }
   config.openshift.io/ValidateProject:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ config.openshift.io ], resources: [ projects ], verbs: [ get, list, watch ] }
   config.openshift.io/DenyDeleteClusterConfiguration:
     authorizes: false
     rules: []
+    own: []
     reports: []
   config.openshift.io/ValidateScheduler:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ config.openshift.io ], resources: [ schedulers ], verbs: [ get, list, watch ] }
   quota.openshift.io/ValidateClusterResourceQuota:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ quota.openshift.io ], resources: [ clusterresourcequotas ], verbs: [ get, list, watch ] }
   security.openshift.io/ValidateSecurityContextConstraints:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
   authorization.openshift.io/ValidateRoleBindingRestriction:
     authorizes: false
     rules: []
+    own: []
     reports:
       - { apiGroups: [ authorization.openshift.io ], resources: [ rolebindingrestrictions ], verbs: [ get, list, watch ] }
   security.openshift.io/NamespaceExemptions:
@@ -501,6 +560,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ security.openshift.io ], resources: [ securitycontextconstraints ], verbs: [ get, list, watch ] }
+    own: []
     reports:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, watch ] }
   security.openshift.io/NamespaceSecurityAllocation:
@@ -508,6 +568,7 @@ plugins:
     rules:
       - { apiGroups: [ "" ], resources: [ namespaces ], verbs: [ get, list, patch, watch ] }
       - { apiGroups: [ security.internal.openshift.io ], resources: [ rangeallocations ], verbs: [ update ] }
+    own: []
     reports: []
   policies.kyverno.io/guard:
     authorizes: false
@@ -569,6 +630,7 @@ plugins:
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ rolebindings ], verbs: [ get, list, watch ] }
       - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ roles ], verbs: [ get, list, watch ] }
       - { apiGroups: [ storage.k8s.io ], resources: [ storageclasses ], verbs: [ get, list, watch ] }
+    own: []
     reports: []
   pod-security:
     authorizes: false
@@ -576,5 +638,6 @@ plugins:
       - { apiGroups: [ "" ], resources: [ events ], verbs: [ create ] }
       - { apiGroups: [ apps ], resources: [ replicasets ], verbs: [ get ] }
       - { apiGroups: [ batch ], resources: [ jobs ], verbs: [ get ] }
+    own: []
     reports:
       - { apiGroups: [ "" ], resources: [ pods ], verbs: [ get, list, watch ] }

@@ -66,6 +66,13 @@
 {{- uniq $rules | toJson }}
 {{- end }}
 
+{{/* The rules that built-in plugins need in Sluice's own namespace, as a JSON list. */}}
+{{- define "sluice.ownRules" -}}
+{{- $rules := list }}
+{{- range include "sluice.builtIns" . | fromJson }}{{ $rules = concat $rules .own }}{{ end }}
+{{- uniq $rules | toJson }}
+{{- end }}
+
 {{/*
 The last revision's rules that this one lacks, as a JSON list. Pods run the old config until the kubelet updates their
 mount, so these stay until the next upgrade, for which the ClusterRole's annotation records those that are needed.

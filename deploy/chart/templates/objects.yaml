@@ -207,6 +207,9 @@ rules:
     verbs:
       - create
   {{- end }}
+  {{- range $key2, $item2 := (include "sluice.ownRules" $ | fromJsonArray) }}
+  - {{ toJson $item2 }}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -228,7 +231,7 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: sluice-reads
+  name: sluice-plugins
   namespace: {{ toJson $key0 }}
   labels:
     app.kubernetes.io/name: sluice
@@ -239,14 +242,14 @@ rules: {{ toJson $item0 }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: sluice-reads
+  name: sluice-plugins
   namespace: {{ toJson $key0 }}
   labels:
     app.kubernetes.io/name: sluice
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: sluice-reads
+  name: sluice-plugins
 subjects:
   - kind: ServiceAccount
     name: sluice

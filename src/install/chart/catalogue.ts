@@ -15,29 +15,31 @@ import {
   ACCESS_REVIEW_PERMISSIONS,
   GATEWAY_PERMISSIONS,
   mergePermissions,
+  ownPermissions,
   policyPermissions,
   readPermission,
 } from "../permissions.ts";
 import { PROFILES } from "../../plan/profiles.ts";
 
 const place = "the catalogue";
+const origin = { folder: ".", placeOf: () => place };
 
 /** The plan's built-in plugins as the chart knows them: with no config of their own. */
 export async function knownToChart({ policies, authorization }: Plan): Promise<Plan> {
   const builtIns = policies.filter(({ source }) => "profile" in source);
-  const bare = builtIns.map(({ name, source }) => policySpec({ name, source, place, config: undefined }));
+  const bare = builtIns.map(({ name, source, site }) => policySpec({ name, source, site, place, config: undefined }));
   return (await planLocally({ policies: bare, authorization })).plan;
 }
 
 /** What each policy needs, by name, in the plan of a config. */
 async function needsUnder(profiles: string[], builtIns: readonly BuiltIn[] = []) {
   const plugins = [...new Set(builtIns.map(({ name }) => name))].map((name) => ({ name }));
-  const { spec } = await resolveConfig({ version: 1, profiles, plugins }, { folder: ".", placeOf: () => place });
+  const { spec } = await resolveConfig({ version: 1, profiles, plugins }, origin);
   const { policies } = (await planLocally(spec)).plan;
   return Object.fromEntries(
     policies.map((it) => [
       it.name,
-      { authorizes: it.authorizes, rules: policyPermissions(it), reports: mergePermissions(scanPermissions(it)) },
+      { authorizes: it.authorizes, rules: policyPermissions(it), own: ownPermissions([it]), reports: mergePermissions(scanPermissions(it)) },
     ]),
   );
 }

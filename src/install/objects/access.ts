@@ -17,6 +17,7 @@ import {
   mountedSecret,
   namespace,
   neededRules,
+  ownRules,
   setting,
   suppliesOpenshift,
   values,
@@ -37,7 +38,7 @@ const binding = (kind: string, own: { name: unknown }) => ({
   subjects: [{ kind: "ServiceAccount", name: NAME, namespace }],
 });
 
-const readsIn = (place: Term) => ({ ...metadata(`${NAME}-reads`), namespace: place });
+const pluginsIn = (place: Term) => ({ ...metadata(`${NAME}-plugins`), namespace: place });
 
 /** The account, its grants, and what the replicas share. */
 export const ACCESS = [
@@ -71,11 +72,12 @@ export const ACCESS = [
         when(hasPolicies, { ...rule, resourceNames: rule.resourceNames && [text`${leaseName}-generating`] }),
       ),
       ...certificateSecretPermissions(OWN_SECRET).map((rule) => when(not(mountedSecret), rule)),
+      each(ownRules),
     ],
   },
   binding("Role", metadata()),
-  each(values.rbac.namespaceRules, (rules, place) => ({ apiVersion, kind: "Role", metadata: readsIn(place), rules })),
-  each(values.rbac.namespaceRules, (_rules, place) => binding("Role", readsIn(place))),
+  each(values.rbac.namespaceRules, (rules, place) => ({ apiVersion, kind: "Role", metadata: pluginsIn(place), rules })),
+  each(values.rbac.namespaceRules, (_rules, place) => binding("Role", pluginsIn(place))),
   // Installed so that an uninstall removes them, and empty so that an upgrade leaves their content alone.
   { apiVersion: "coordination.k8s.io/v1", kind: "Lease", metadata: metadata(leaseName) },
   when(not(mountedSecret), { apiVersion: "v1", kind: "Secret", metadata: metadata(OWN_SECRET) }),

@@ -47,6 +47,8 @@ export const neededRules = new Term(
   ({ clusterRules }) => clusterRules,
 );
 
+export const ownRules = new Term('(include "sluice.ownRules" $ | fromJsonArray)', (inputs) => inputs.ownRules);
+
 /** Those that only the last revision needs, which `sluice manifests` cannot know. */
 export const lingeringRules = new Term('(include "sluice.lingeringRules" $ | fromJsonArray)', () => []);
 

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { readDocuments } from "../../documents/read.ts";
 import { firstIssue } from "../../sdk/issues.ts";
+import type { Site } from "../../sdk/plugin.ts";
 import { readerFor, type PolicyReader } from "../documents/read.ts";
 import type { PlanSpec } from "../spec.ts";
 import { resolvePolicies, type ConfigOrigin } from "./resolve-policies.ts";
@@ -35,7 +36,7 @@ export async function resolveConfig(
   return { config, policyPaths, spec: await resolvePolicies(config, origin, await read(policyPaths, config.kyverno)) };
 }
 
-export async function loadConfig(file: string, read?: PolicyReader): Promise<LoadedConfig> {
+export async function loadConfig(file: string, read?: PolicyReader, site?: Site): Promise<LoadedConfig> {
   const [document, extra] = await readDocuments(file, { strict: true });
   if (!document) throw new InputError(`${file}: the config is empty; it needs at least "version: 1"`);
   if (extra) throw new InputError(`${file}:${extra.lineOf()}: a config is one document, and a second starts here`);
@@ -44,6 +45,7 @@ export async function loadConfig(file: string, read?: PolicyReader): Promise<Loa
     {
       folder: dirname(resolve(file)),
       placeOf: (path) => `${file}:${document.lineOf(path)}`,
+      site,
     },
     read,
   );

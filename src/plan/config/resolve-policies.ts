@@ -4,6 +4,7 @@ import { InputError } from "../../base/errors.ts";
 import { STANDALONE } from "../../plugins/catalogue.ts";
 import { familyOfName } from "../../policies/catalogue.ts";
 import type { BuiltIn } from "../../sdk/decorator.ts";
+import type { Site } from "../../sdk/plugin.ts";
 import { policySpec } from "../code.ts";
 import type { CelPolicies } from "../documents/gather.ts";
 import type { PlanSpec, PolicySource, PolicySpec } from "../spec.ts";
@@ -19,6 +20,7 @@ export interface ConfigOrigin {
   readonly folder: string;
   /** The file and line of a key. */
   placeOf(path: readonly PropertyKey[]): string;
+  readonly site?: Site;
 }
 
 interface Catalogued extends BuiltIn {
@@ -113,7 +115,8 @@ export async function resolvePolicies(config: Config, origin: ConfigOrigin, cel:
     const exemptions = config.exemptions.filter(
       ({ plugins }) => plugins?.some((it) => namesPolicy(it, name) || it === entry?.name) ?? true,
     );
-    const spec = { name, place, source, config: own ?? undefined, mode, modes, workloads, exemptions, webhook };
+    const { site } = origin;
+    const spec = { name, place, source, config: own ?? undefined, site, mode, modes, workloads, exemptions, webhook };
     // Exceptions are kept in Sluice's own namespace.
     return policySpec(name === GUARD ? { ...spec, config: objects?.trust, seesOwnNamespace: true } : spec);
   };

@@ -5,11 +5,12 @@ import {
   Refusal,
   shape,
   type Read,
+  type Site,
   type StoredObject,
   type View,
 } from "../../../sdk/index.ts";
 import { qualifiedName } from "../../../sdk/kube.ts";
-import { reservationReads, Reservations, reservationWrites } from "../../reservations.ts";
+import { Reservations, type ReservationReads, type ReservationWrites } from "../../reservations.ts";
 
 const GROUP = "core.gardener.cloud";
 const CREATOR_ANNOTATION = "gardener.cloud/created-by";
@@ -27,8 +28,6 @@ const secretOf = ({ spec }: PlantSpec) => spec?.secretRef?.name ?? "";
 
 const secretKeyOf = (plant: Plant) => qualifiedName(secretOf(plant), plant.metadata.namespace);
 
-const secrets = new Reservations("plant-secret", secretKeyOf);
-
 const projects: Read<Project> = {
   apiVersion: `${GROUP}/v1beta1`,
   kind: "Project",
@@ -45,7 +44,7 @@ const plants: Read<Plant> = {
   indexes: { secret: (plant) => [secretKeyOf(plant)] },
 };
 
-const reads = { ...reservationReads, projects, holders: plants };
+type Reads = ReservationReads & { projects: Read<Project>; holders: Read<Plant> };
 
 /** A Project may be newer than its watch event. */
 async function ownersOf(view: View<Project>, namespace: string): Promise<Project[]> {
@@ -55,13 +54,16 @@ async function ownersOf(view: View<Project>, namespace: string): Promise<Project
 
 const plantApi = { apiGroups: [GROUP], apiVersions: ["*"] };
 
-export default definePlugin<typeof reads, typeof reservationWrites>({
+export default (config: unknown, site: Site) => {
+if (config !== undefined) throw new Error("it takes no config");
+const secrets = new Reservations(site, "plant-secret", secretKeyOf);
+return definePlugin<Reads, ReservationWrites>({
   rules: [
     { ...plantApi, resources: ["plants"], operations: ["CREATE"], phase: "mutate" },
     { ...plantApi, resources: ["plants", "plants/status"], operations: ["CREATE", "UPDATE"], phase: "validate" },
   ],
-  reads,
-  writes: reservationWrites,
+  reads: { ...secrets.reads, projects, holders: plants },
+  writes: secrets.writes,
   controller: secrets.controller(),
 
   mutate({ object, userInfo }) {
@@ -100,3 +102,4 @@ export default definePlugin<typeof reads, typeof reservationWrites>({
     checkAmong(await cluster.holders.fetchList({ namespace }));
   },
 });
+};

@@ -1,17 +1,19 @@
-import { definePlugin, Refusal, type Read } from "../../../sdk/index.ts";
-import { reservationReads, Reservations, reservationWrites } from "../../reservations.ts";
+import { definePlugin, Refusal, type Read, type Site } from "../../../sdk/index.ts";
+import { Reservations, type ReservationReads, type ReservationWrites } from "../../reservations.ts";
 import { managementKind } from "../rbac/kinds.ts";
 import { management, rancherRule } from "../rules.ts";
 
 const holders: Read = { ...managementKind("ClusterProxyConfig"), fields: [] };
-const reads = { ...reservationReads, holders };
 
-const places = new Reservations("proxy-config", ({ metadata }) => metadata.namespace ?? "");
+type Reads = ReservationReads & { holders: Read };
 
-export default definePlugin<typeof reads, typeof reservationWrites>({
+export default (config: unknown, site: Site) => {
+if (config !== undefined) throw new Error("it takes no config");
+const places = new Reservations(site, "proxy-config", ({ metadata }) => metadata.namespace ?? "");
+return definePlugin<Reads, ReservationWrites>({
   rules: [rancherRule(management(holders.resource), "validate", ["CREATE"], { scope: "Namespaced" })],
-  reads,
-  writes: reservationWrites,
+  reads: { ...places.reads, holders },
+  writes: places.writes,
   controller: places.controller(),
 
   async validate({ namespace = "", object }, context) {
@@ -27,3 +29,4 @@ export default definePlugin<typeof reads, typeof reservationWrites>({
     await checkNone();
   },
 });
+};

@@ -1,6 +1,6 @@
 import { definePlugin, rbacReads, Refusal, rulesHeldBy, shape } from "../../../sdk/index.ts";
-import type { AdmissionRequest, Cluster, Context, Read, UserInfo } from "../../../sdk/index.ts";
-import { reservationReads, Reservations, reservationWrites } from "../../reservations.ts";
+import type { AdmissionRequest, Cluster, Context, Read, Site, UserInfo } from "../../../sdk/index.ts";
+import { Reservations, type ReservationReads, type ReservationWrites } from "../../reservations.ts";
 import { users, type User } from "../creator.ts";
 import { managementAction } from "../rbac/access.ts";
 import { checkFixed, decode, invalid } from "../rbac/checks.ts";
@@ -23,7 +23,6 @@ const attributeShape = shape.object({ GroupPrincipals: shape.map(shape.nullable(
 const userAttributes: Read = { ...managementKind("UserAttribute"), fields: ["GroupPrincipals"] };
 const reads = {
   ...rbacReads,
-  ...reservationReads,
   holders: { ...users, verbs: ["get", "list"] } as Read<User>,
   userAttributes,
 };
@@ -31,13 +30,13 @@ const MANAGE_USERS = Object.freeze(managementAction("manage-users", "users"));
 
 const LOCAL_PRINCIPAL = "local://";
 
-type UserContext = Context<typeof reads, typeof reservationWrites>;
+type Reads = typeof reads & ReservationReads;
+type UserContext = Context<Reads, ReservationWrites>;
 type UserFields = shape.Infer<typeof userShape>;
 
-const usernames = new Reservations<User>("username", ({ username }) => username ?? "");
 const taken = () => invalid("username", "is already taken");
 
-async function claimUsername({ object }: AdmissionRequest, context: UserContext, username: string): Promise<void> {
+async function claimUsername(usernames: Reservations<User>, { object }: AdmissionRequest, context: UserContext, username: string): Promise<void> {
   const isFree =
     (await usernames.take(context, username, object)) &&
     (await context.cluster.holders.fetchList()).every((other) => other.username !== username);
@@ -79,7 +78,7 @@ async function checkMayManage(context: Context<typeof reads>, caller: UserInfo, 
   if (lack) throw new Refusal(`the user ${caller.username} may not change or delete ${name}, who has ${lack}`, 400);
 }
 
-async function checkWrite(request: AdmissionRequest, context: UserContext, old?: UserFields): Promise<void> {
+async function checkWrite(usernames: Reservations<User>, request: AdmissionRequest, context: UserContext, old?: UserFields): Promise<void> {
   const user = decode(userShape, request.object);
   const newUsername = old?.username ? undefined : user.username;
   if (old?.username) checkFixed("username", user.username, old.username);
@@ -96,22 +95,26 @@ async function checkWrite(request: AdmissionRequest, context: UserContext, old?:
     await checkMayManage(context, request.userInfo, name);
   }
   // Last, so that a request refused above holds up no other.
-  if (newUsername) await claimUsername(request, context, newUsername);
+  if (newUsername) await claimUsername(usernames, request, context, newUsername);
 }
 
-export default definePlugin<typeof reads, typeof reservationWrites>({
+export default (config: unknown, site: Site) => {
+if (config !== undefined) throw new Error("it takes no config");
+const usernames = new Reservations<User>(site, "username", ({ username }) => username ?? "");
+return definePlugin<Reads, ReservationWrites>({
   rules: [rancherRule(management("users"), "validate", ["CREATE", "UPDATE", "DELETE"], { scope: "Cluster" })],
-  reads,
-  writes: reservationWrites,
+  reads: { ...reads, ...usernames.reads },
+  writes: usernames.writes,
   authorizes: true,
   controller: usernames.controller(),
   validate(request, context) {
     const { operation, oldObject, userInfo } = request;
-    if (operation === "CREATE") return checkWrite(request, context);
+    if (operation === "CREATE") return checkWrite(usernames, request, context);
     const old = decode(userShape, oldObject, "oldObject");
-    if (operation === "UPDATE") return checkWrite(request, context, old);
+    if (operation === "UPDATE") return checkWrite(usernames, request, context, old);
     const name = old.metadata?.name ?? "";
     if (name === userInfo.username) throw new Refusal(`the user ${name} may not delete themselves`, 400);
     return checkMayManage(context, userInfo, name);
   },
 });
+};
