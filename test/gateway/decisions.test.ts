@@ -110,3 +110,11 @@ test("OpenTelemetry's variables turn tracing on and name the service", async () 
     value: { stringValue: "gate" },
   });
 });
+
+test("a secret that is longer than a message stays out of the line", async () => {
+  const gateway = await started();
+  const data = { password: btoa("hunter2-".repeat(1000)) };
+  const object = { apiVersion: "v1", kind: "Secret", metadata: { name: "bad", namespace: "shop" }, data };
+  await gateway.review("/validate", { object });
+  await expect.poll(gateway.decisions).toMatchObject([{ message: "no\nsluice-removed-1" }]);
+});

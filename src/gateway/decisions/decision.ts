@@ -1,7 +1,7 @@
 // One line of the decision log. It names who and what, and holds nothing of an object.
 import { summaryOf, type PolicyResult } from "../../admission/result.ts";
 import { isObject } from "../../kube/json.ts";
-import { redactReview } from "../../recording/redact/review.ts";
+import { scrubberFor } from "../../recording/redact/review.ts";
 import type { AdmissionRequest } from "../../sdk/request.ts";
 
 /** As the API server limits an Event's message, and a name. */
@@ -67,15 +67,14 @@ export function subjectOf(request: AdmissionRequest): Omit<Decision, "decision">
 
 export function decisionsOf(request: AdmissionRequest, results: readonly PolicyResult[]): Decision[] {
   const subject = subjectOf(request);
-  // What a hook threw may quote anything that it read, so only the requester gets it.
-  const warnings = results.map((it) => (it.fault === "error" ? "it failed" : summaryOf(it).slice(0, 4 * MAX_MESSAGE)));
-  const messages = redactReview(request, { allowed: true, warnings }).verdict.warnings;
-  return results.map(({ outcome, policy, code }, at) => ({
-    decision: outcome,
-    policy: policy.name,
-    mode: policy.mode,
-    code,
-    message: cut(messages?.[at], MAX_MESSAGE),
+  const scrub = scrubberFor(request, 4 * MAX_MESSAGE);
+  return results.map((result) => ({
+    decision: result.outcome,
+    policy: result.policy.name,
+    mode: result.policy.mode,
+    code: result.code,
+    // What a hook threw may quote anything that it read, so only the requester gets it.
+    message: result.fault === "error" ? "it failed" : cut(scrub(summaryOf(result)), MAX_MESSAGE),
     ...subject,
   }));
 }

@@ -24,13 +24,23 @@ function removedPlaces(redacted: unknown, original: unknown, keys: readonly stri
   );
 }
 
+const kindOf = ({ resource, kind }: AdmissionRequest) =>
+  resource.resource === "secrets" ? "Secret" : String(kind?.kind);
+
+/** Gives the first `kept` characters of a message, less the request's secrets. */
+export function scrubberFor(request: AdmissionRequest, kept: number): (text: string) => string {
+  const standIns = new StandIns();
+  redactValue(request, standIns, kindOf(request));
+  return standIns.scrubber(kept);
+}
+
 /** The request and its verdict with stand-ins for their secrets. The arguments are left as they are. */
 export function redactReview(
   original: AdmissionRequest,
   judged: Verdict,
 ): Pick<RecordedReview, "request" | "verdict" | "removed"> {
   const standIns = new StandIns();
-  const kind = original.resource.resource === "secrets" ? "Secret" : String(original.kind?.kind);
+  const kind = kindOf(original);
   const request = redactValue(original, standIns, kind);
 
   // Only the patched object shows what a value of the patch is: that of which variable, say, or after which flag.

@@ -46,8 +46,11 @@ export class StandIns {
     return encoded(this.for(isText ? plain : value));
   }
 
-  /** The function returned takes out of a text each secret seen so far, in the spellings that a plugin may give it. */
-  scrubber(): (text: string) => string {
+  /**
+   * The function returned takes out of a text each secret seen so far, in the spellings that a plugin may give it. It
+   * also cuts the text after `kept` characters: a secret that was cut beforehand would not be found.
+   */
+  scrubber(kept = Infinity): (text: string) => string {
     let spellings: Map<string, string> | undefined;
     return (text) => {
       spellings ??= this.#spellings();
@@ -57,10 +60,13 @@ export class StandIns {
       const isEdge = (at: number) => !WORD_CHARACTER.test(text[at] ?? "");
       for (const spelling of spellings.keys()) {
         const { length } = spelling;
-        for (let at = text.indexOf(spelling); at !== -1; at = text.indexOf(spelling, at + length))
+        const start = text.slice(0, kept + length);
+        for (let at = start.indexOf(spelling); at !== -1; at = start.indexOf(spelling, at + length))
           if (length >= DISTINCT_LENGTH || (isEdge(at - 1) && isEdge(at + length))) spans.push([at, at + length]);
       }
-      return replaceSpans(text, spans, (part) => spellings?.get(part) ?? this.for(part));
+      const begun = spans.filter(([from]) => from < kept);
+      const end = begun.reduce((last, [, to]) => Math.max(last, to), kept);
+      return replaceSpans(text.slice(0, end), begun, (part) => spellings?.get(part) ?? this.for(part));
     };
   }
 
