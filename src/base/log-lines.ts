@@ -16,6 +16,14 @@ export const LOG_ROOM = 4 * 2 ** 20;
 const COUNTS = "sluice.log.counts";
 const [HELD, DROPPED] = [0, 1];
 
+/** JSON allows these, but half a surrogate pair stops jq, and the others break or reorder the line in some readers. */
+const TROUBLESOME = /\\\\|\\ud[89a-f]..|[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
+
+function harmless(found: string): string {
+  if (found.length === 1) return `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return found === "\\\\" ? found : "\ufffd";
+}
+
 const weightOf = (line: string) => BigInt(line.length + 64);
 const channelOf = (thread: number) => new BroadcastChannel(`sluice.log.${thread}`).unref();
 
@@ -73,7 +81,8 @@ class LogLines {
   }
 
   /** Drops the line if more than `room` would then be waiting. */
-  write(line: string, room = LOG_ROOM): void {
+  write(json: string, room = LOG_ROOM): void {
+    const line = json.replace(TROUBLESOME, harmless);
     const weight = weightOf(line);
     if (Atomics.load(this.#counts, HELD) + weight > room) return void Atomics.add(this.#counts, DROPPED, 1n);
     // In this order, a thread that is ended in between takes no room with it.

@@ -84,3 +84,11 @@ test("a child process that inherits the pipe does not make it block", async () =
   const child = run(`process.getBuiltinModule("child_process").execSync("true", { stdio: "inherit" }); ${FLOOD}`);
   expect(await once(child, "exit")).toEqual([0, null]);
 });
+
+test("users' text cannot break a line for another reader", async () => {
+  const said = "\\ud83d a\u2028b\u0085c\u202e 😀";
+  const child = run(`log.info({ said: ${JSON.stringify(said)}, cut: "😀".repeat(200).slice(0, 301) }, "said")`);
+  const line = await text(child.stderr);
+  expect(line).not.toMatch(/[\u0085\u2028\u202e]/);
+  expect(JSON.parse(line)).toMatchObject({ said, cut: `${"😀".repeat(150)}\ufffd` });
+});
