@@ -8,6 +8,7 @@ import type { PolicyResult } from "../admission/result.ts";
 import type { Fault } from "../admission/verdict.ts";
 import type { ReviewOptions } from "../engine/local.ts";
 import { cloneJson } from "../kube/json.ts";
+import { isKubernetesGroup } from "../kube/known-kinds.ts";
 import type { KubeObject } from "../kube/objects.ts";
 import { namespaces } from "../sdk/common-reads.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
@@ -55,6 +56,8 @@ export interface Admission {
   /** Those that would refuse it too, if the first did not. */
   readonly alsoRefused?: readonly { readonly plugin: string; readonly code?: number; readonly message: string }[];
   readonly warnings: string[];
+  /** Why the cluster's verdict could differ. */
+  readonly note?: string;
   readonly auditAnnotations: Record<string, string>;
   /** From `request.object` to `object`. */
   readonly patch: PatchOperation[];
@@ -93,6 +96,13 @@ async function missingNamespace({ source }: OfflineEngine, { object }: Admission
   const name = object?.metadata.namespace;
   if (!source.live || !name || (await source.get(bareKind(namespaces), name))) return undefined;
   return { code: 404, message: `the namespace ${name} does not exist` };
+}
+
+const hasRun = ({ ms }: PolicyResult) => ms !== undefined;
+
+function noteOnMissingCrd({ resource: { group, resource }, object }: AdmissionRequest): string | undefined {
+  if (!object || isKubernetesGroup(group)) return undefined;
+  return `judged as written, without defaults or pruning: add the CRD ${resource}.${group} to the state or the manifests`;
 }
 
 async function judge(
@@ -162,6 +172,10 @@ async function judge(
     ...(gap ? { isUnjudged: true, plugin: gap.policy.name, message: gap.reason } : refusal),
     gaps,
     warnings: [...new Set([...warnings, ...untried])].filter(Boolean),
+    note:
+      needsDefaults && !engine.source.live && !definition.versions && results.some(hasRun)
+        ? noteOnMissingCrd(request)
+        : undefined,
     auditAnnotations,
     patch: request.object && object ? diff(request.object, object) : [],
     object,

@@ -188,3 +188,22 @@ test("a diff shows old values, also where an insertion has moved them", () => {
     '- map["a/b"]: "c"',
   ]);
 });
+
+test("a custom resource that is judged without its CRD says so", async () => {
+  const widget = { apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "w", namespace: "shop" } };
+  const crd = {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: "widgets.example.com" },
+    spec: {
+      group: "example.com",
+      scope: "Namespaced",
+      names: { kind: "Widget", plural: "widgets" },
+      versions: [{ name: "v1" }],
+    },
+  };
+  const reviewed = async (...objects) =>
+    (await sluice(["review", "-"], { plugins, input: documents(...objects) })).stdout;
+  expect(await reviewed(widget)).toMatch(/note: judged as written.*widgets\.example\.com/);
+  expect(await reviewed(crd, widget, configMap("c"))).not.toContain("note:");
+});

@@ -19,6 +19,7 @@ function resultOf({ file, line, admission, podOf }: Judged) {
     alsoRefused: admission.alsoRefused,
     exceptions: admission.exceptions?.length ? admission.exceptions : undefined,
     warnings,
+    note: admission.note,
     auditAnnotations,
     ...(allowed && { patch, object }),
     trace,

@@ -21,12 +21,13 @@ function result(ruleId: string, level: string, { file, line, column, message }: 
 }
 
 function resultsOf(judged: Judged) {
-  const { allowed, plugin = "api-server", message, warnings, isUnjudged, alsoRefused = [] } = judged.admission;
+  const { allowed, plugin = "api-server", message, warnings, note, isUnjudged, alsoRefused = [] } = judged.admission;
   const about = (text?: string) => ({ file: judged.file, line: judged.line, message: `${titleOf(judged)}: ${text}` });
   return [
     ...(allowed ? [] : [result(plugin, "error", about(isUnjudged ? `not judged: ${message}` : message))]),
     ...alsoRefused.map((it) => result(it.plugin, "error", about(it.message))),
     ...warnings.map((warning) => result("warning", "warning", about(warning))),
+    ...(note ? [result("as-written", "note", about(note))] : []),
   ];
 }
 

@@ -49,6 +49,7 @@ export function detailLines(admission: Admission): string[] {
     ...(admission.alsoRefused ?? []).map((it) => `${it.plugin} (${it.code}): ${it.message}`),
     ...(admission.exceptions ?? []).map(describeException),
     ...warnings.map((warning) => `warning: ${warning}`),
+    ...(admission.note ? [`note: ${admission.note}`] : []),
     ...audited.map(([key, value]) => `audit: ${key}: ${value}`),
     ...(allowed ? readableDiff(patch, request.object) : []),
     ...(trace ? [`as ${username} (${groups?.join(", ")}):`, ...indented(trace.flatMap(stepLines))] : []),
