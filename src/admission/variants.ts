@@ -75,7 +75,13 @@ function forTemplates<P extends Policy>(policy: P): P[] {
     )
     .filter(({ resources }) => resources.length > 0);
   const mode = workloads === "enforce" ? policy.mode : "warn";
-  return rules.length > 0 ? [{ ...policy, mode, rules, phases: ["validate"], writes: [], variant: "templates" }] : [];
+  // One for the workload's user or labels does not reach its pods, so the warning is due. The pod meets them all anew.
+  const exemptions = policy.exemptions.filter(
+    (it) => mode === "enforce" || !(it.users ?? it.groups ?? it.objectSelector),
+  );
+  return rules.length > 0
+    ? [{ ...policy, mode, rules, exemptions, phases: ["validate"], writes: [], variant: "templates" }]
+    : [];
 }
 
 const known = new WeakMap<Policy, readonly Policy[]>();

@@ -14,6 +14,8 @@ const REPEAT_AFTER_MS = 5 * 60_000;
 /** Past this many in that time, the decision log alone has them. */
 const MAX_EVENTS = 500;
 const MAX_MESSAGE_BYTES = 1024;
+/** `kubectl describe` prints the message on the terminals of others than its author. */
+const CONTROL_CHARACTERS = /\p{Cc}+/gu;
 const CALL = { timeoutMs: 10_000 };
 
 /** Owners that another workload made. */
@@ -68,7 +70,7 @@ export class PodEvents {
       involvedObject: { apiVersion, kind, name, uid, namespace },
       type: "Warning",
       reason: "PodRefused",
-      message: within(`${policy} refused a pod: ${message}`, MAX_MESSAGE_BYTES),
+      message: within(`${policy} refused a pod: ${message}`.replace(CONTROL_CHARACTERS, " "), MAX_MESSAGE_BYTES),
       source: { component: "sluice" },
       count: 1,
       firstTimestamp: now,

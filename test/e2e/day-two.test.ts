@@ -96,7 +96,7 @@ const deployment = (name, more = {}, replicas = 1) => ({
 const DEPLOYMENTS = "/apis/apps/v1/namespaces/shop/deployments";
 const noHostPid = pluginSource(`validate({ object }, { deny }) {
   if (object.spec.hostPID) deny("no hostPID");
-  if (!object.metadata.labels?.stamped) deny("not stamped");
+  if (!object.metadata.labels?.stamped) deny("not\\u001b\\nstamped");
 }`);
 const stamp = pluginSource(`mutate({ object }) { object.metadata.labels.stamped = "true"; }`);
 
@@ -121,6 +121,21 @@ test("a template's findings are warnings, or refusals where asked, and never sto
   expect(await scaleTo(1)).toBe(200);
   await refusing.stop("SIGINT");
   expect([await scaleTo(0), (await cluster.request("DELETE", `${DEPLOYMENTS}/old`)).status]).toEqual([200, 200]);
+});
+
+test("a workload gets its warning unless an exemption holds for its pods", async () => {
+  const objectSelector = { matchLabels: { app: "debug" } };
+  const exemptions = [
+    { reason: "admins", groups: ["system:masters"] },
+    { reason: "tools", objectSelector },
+  ];
+  await start({ plugins: { stamp, hosts: noHostPid }, config: { exemptions } });
+  const warningOn = async (name, labels) => {
+    const body = { ...deployment(name, { hostPID: true }), metadata: { name, labels } };
+    return (await cluster.request("POST", `${DEPLOYMENTS}?dryRun=All`, body)).headers.warning;
+  };
+  await expect.poll(() => warningOn("web", objectSelector.matchLabels)).toContain("hosts would refuse");
+  expect(await warningOn("debug")).toBeUndefined();
 });
 
 test("a controller's refused pod shows once as an Event on its Deployment, and a stranger's review makes none", async () => {
