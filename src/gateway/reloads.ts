@@ -58,8 +58,8 @@ export class Reloads implements Reloader {
     if (!isRetry) this.#cause = undefined;
     if (this.#cause === undefined) this.options.log.info("reloading the config");
     const { ownNamespace: namespace, planner } = this.options;
-    return loadConfig(file, readerFor(namespace, planner.cel.readPolicies), { namespace }).catch(
-      (error: unknown) => this.#failed(error),
+    return loadConfig(file, readerFor(namespace, planner.cel.readPolicies), { namespace }).catch((error: unknown) =>
+      this.#failed(error),
     );
   }
 

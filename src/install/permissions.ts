@@ -98,18 +98,28 @@ export function clusterPermissions({ policies, authorization }: Plan, config: Co
 
 const limitedPermissions = ({ reads, writes }: PlannedPolicy) => [
   ...reads.flatMap((read) => (read.namespace ? { namespace: read.namespace, rule: readPermission(read) } : [])),
-  ...writes.flatMap((write) => write.namespaces?.map((namespace) => ({ namespace, rule: writePermission(write) })) ?? []),
+  ...writes.flatMap(
+    (write) => write.namespaces?.map((namespace) => ({ namespace, rule: writePermission(write) })) ?? [],
+  ),
 ];
 
 /** Built-in plugins limit themselves to no namespace but Sluice's own. */
 export const ownPermissions = (policies: readonly PlannedPolicy[]) =>
-  mergePermissions(policies.filter(isBuiltIn).flatMap(limitedPermissions).map(({ rule }) => rule));
+  mergePermissions(
+    policies
+      .filter(isBuiltIn)
+      .flatMap(limitedPermissions)
+      .map(({ rule }) => rule),
+  );
 
 /** By namespace, for the other policies' reads and writes that are limited to some. */
 export function namespacePermissions({ policies }: Plan, granted: readonly Permission[]): Record<string, Permission[]> {
   const limited = policies.filter((policy) => !isBuiltIn(policy)).flatMap(limitedPermissions);
   const rulesIn = (name: string) =>
-    mergePermissions(limited.filter((it) => it.namespace === name).map(({ rule }) => rule), granted);
+    mergePermissions(
+      limited.filter((it) => it.namespace === name).map(({ rule }) => rule),
+      granted,
+    );
   const entries = limited.map(({ namespace }) => [namespace, rulesIn(namespace)] as const);
   return Object.fromEntries(entries.filter(([, rules]) => rules.length > 0));
 }

@@ -70,7 +70,14 @@ export async function printManifests(flags: ManifestFlags): Promise<string> {
   const suppliesOpenshift = flags.openshiftDefaults && needsOpenshiftDefaults(config.profiles, spec.policies);
   const { crds = [], rbac = [] } = suppliesOpenshift ? await openshiftObjects() : {};
   const ownRules = ownPermissions(plan.policies);
-  const own = evaluate(OBJECTS, { values, config, namespace: flags.namespace, clusterRules, ownRules, suppliesOpenshift });
+  const own = evaluate(OBJECTS, {
+    values,
+    config,
+    namespace: flags.namespace,
+    clusterRules,
+    ownRules,
+    suppliesOpenshift,
+  });
   // Deleting the objects must not delete a CRD, and with it all of its kind.
   return (
     flags.output === "crds"

@@ -8,7 +8,12 @@ import { bundledFiles } from "./config-files.ts";
 import type { Site } from "../sdk/plugin.ts";
 
 /** Loads the plugins from the ConfigMap's files alone, as a pod will. */
-export async function rehearse(configFile: string, loaded: LoadedConfig, files: Record<string, string>, site: Site): Promise<void> {
+export async function rehearse(
+  configFile: string,
+  loaded: LoadedConfig,
+  files: Record<string, string>,
+  site: Site,
+): Promise<void> {
   if (bundledFiles(loaded).length === 0) return;
   const folder = await realpath(await mkdtemp(join(tmpdir(), "sluice-manifests-")));
   try {

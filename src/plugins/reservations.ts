@@ -84,7 +84,11 @@ export class Reservations<T extends StoredObject> {
    */
   async take({ cluster, write }: Reserver, value: string, object: KubeObject | null): Promise<boolean> {
     const { namespace = "", name = "", uid = "" } = object?.metadata ?? {};
-    const metadata = { name: this.#leaseName(value), namespace: this.#namespace, labels: { [RESERVED_FOR]: this.subject } };
+    const metadata = {
+      name: this.#leaseName(value),
+      namespace: this.#namespace,
+      labels: { [RESERVED_FOR]: this.subject },
+    };
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const spec = heldBy(`${namespace}/${name}/${uid}`);
       const held = await cluster.leases.fetch(metadata.name, this.#namespace);

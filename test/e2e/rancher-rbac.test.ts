@@ -100,7 +100,12 @@ async function gatewayGrants(plugins) {
   return [
     clusterRole("sluice", clusterPermissions(plan, config)),
     { ...own, kind: "Role", rules: [ownLease, ...ownPermissions(plan.policies)] },
-    { ...own, kind: "RoleBinding", roleRef: { kind: "Role", name: "own" }, subjects: [{ kind: "User", name: ACCOUNT }] },
+    {
+      ...own,
+      kind: "RoleBinding",
+      roleRef: { kind: "Role", name: "own" },
+      subjects: [{ kind: "User", name: ACCOUNT }],
+    },
   ];
 }
 

@@ -48,7 +48,9 @@ async function described(given) {
   const { config, spec } = await resolveConfig(values.config, { folder: ".", placeOf: () => "config" });
   const clusterRules = clusterPermissions((await planLocally(spec)).plan, config);
   return JSON.parse(
-    JSON.stringify(evaluate(OBJECTS, { values, config, namespace: "sluice", clusterRules, ownRules: [], suppliesOpenshift: false })),
+    JSON.stringify(
+      evaluate(OBJECTS, { values, config, namespace: "sluice", clusterRules, ownRules: [], suppliesOpenshift: false }),
+    ),
   );
 }
 

@@ -39,7 +39,12 @@ async function needsUnder(profiles: string[], builtIns: readonly BuiltIn[] = [])
   return Object.fromEntries(
     policies.map((it) => [
       it.name,
-      { authorizes: it.authorizes, rules: policyPermissions(it), own: ownPermissions([it]), reports: mergePermissions(scanPermissions(it)) },
+      {
+        authorizes: it.authorizes,
+        rules: policyPermissions(it),
+        own: ownPermissions([it]),
+        reports: mergePermissions(scanPermissions(it)),
+      },
     ]),
   );
 }

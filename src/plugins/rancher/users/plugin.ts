@@ -36,7 +36,12 @@ type UserFields = shape.Infer<typeof userShape>;
 
 const taken = () => invalid("username", "is already taken");
 
-async function claimUsername(usernames: Reservations<User>, { object }: AdmissionRequest, context: UserContext, username: string): Promise<void> {
+async function claimUsername(
+  usernames: Reservations<User>,
+  { object }: AdmissionRequest,
+  context: UserContext,
+  username: string,
+): Promise<void> {
   const isFree =
     (await usernames.take(context, username, object)) &&
     (await context.cluster.holders.fetchList()).every((other) => other.username !== username);
@@ -78,7 +83,12 @@ async function checkMayManage(context: Context<typeof reads>, caller: UserInfo, 
   if (lack) throw new Refusal(`the user ${caller.username} may not change or delete ${name}, who has ${lack}`, 400);
 }
 
-async function checkWrite(usernames: Reservations<User>, request: AdmissionRequest, context: UserContext, old?: UserFields): Promise<void> {
+async function checkWrite(
+  usernames: Reservations<User>,
+  request: AdmissionRequest,
+  context: UserContext,
+  old?: UserFields,
+): Promise<void> {
   const user = decode(userShape, request.object);
   const newUsername = old?.username ? undefined : user.username;
   if (old?.username) checkFixed("username", user.username, old.username);
@@ -99,22 +109,22 @@ async function checkWrite(usernames: Reservations<User>, request: AdmissionReque
 }
 
 export default (config: unknown, site: Site) => {
-if (config !== undefined) throw new Error("it takes no config");
-const usernames = new Reservations<User>(site, "username", ({ username }) => username ?? "");
-return definePlugin<Reads, ReservationWrites>({
-  rules: [rancherRule(management("users"), "validate", ["CREATE", "UPDATE", "DELETE"], { scope: "Cluster" })],
-  reads: { ...reads, ...usernames.reads },
-  writes: usernames.writes,
-  authorizes: true,
-  controller: usernames.controller(),
-  validate(request, context) {
-    const { operation, oldObject, userInfo } = request;
-    if (operation === "CREATE") return checkWrite(usernames, request, context);
-    const old = decode(userShape, oldObject, "oldObject");
-    if (operation === "UPDATE") return checkWrite(usernames, request, context, old);
-    const name = old.metadata?.name ?? "";
-    if (name === userInfo.username) throw new Refusal(`the user ${name} may not delete themselves`, 400);
-    return checkMayManage(context, userInfo, name);
-  },
-});
+  if (config !== undefined) throw new Error("it takes no config");
+  const usernames = new Reservations<User>(site, "username", ({ username }) => username ?? "");
+  return definePlugin<Reads, ReservationWrites>({
+    rules: [rancherRule(management("users"), "validate", ["CREATE", "UPDATE", "DELETE"], { scope: "Cluster" })],
+    reads: { ...reads, ...usernames.reads },
+    writes: usernames.writes,
+    authorizes: true,
+    controller: usernames.controller(),
+    validate(request, context) {
+      const { operation, oldObject, userInfo } = request;
+      if (operation === "CREATE") return checkWrite(usernames, request, context);
+      const old = decode(userShape, oldObject, "oldObject");
+      if (operation === "UPDATE") return checkWrite(usernames, request, context, old);
+      const name = old.metadata?.name ?? "";
+      if (name === userInfo.username) throw new Refusal(`the user ${name} may not delete themselves`, 400);
+      return checkMayManage(context, userInfo, name);
+    },
+  });
 };
