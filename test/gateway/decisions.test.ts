@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../support/gateway.ts";
-import { pluginSource, pod } from "../support/plugins.ts";
+import { namespace, pluginSource, pod } from "../support/plugins.ts";
 import { admissionRequest, admissionReview } from "../support/requests.ts";
 
 const moody = pluginSource(
@@ -117,4 +117,12 @@ test("a secret that is longer than a message stays out of the line", async () =>
   const object = { apiVersion: "v1", kind: "Secret", metadata: { name: "bad", namespace: "shop" }, data };
   await gateway.review("/validate", { object });
   await expect.poll(gateway.decisions).toMatchObject([{ message: "no\nsluice-removed-1" }]);
+});
+
+test.each(["warn", "audit"])("what pod-security's label %s finds has a line", async (label) => {
+  const plugins = [{ name: "pod-security", config: { level: "privileged", namespaceLabels: true } }];
+  const state = [namespace("shop", { labels: { [`pod-security.kubernetes.io/${label}`]: "restricted" } })];
+  const gateway = await started({ plugins }, { state });
+  expect((await gateway.review("/validate", { object: pod() })).allowed).toBe(true);
+  await expect.poll(gateway.decisions).toMatchObject([{ decision: "would-refuse", policy: "pod-security" }]);
 });

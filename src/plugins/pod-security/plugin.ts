@@ -50,6 +50,9 @@ function judge(request: AdmissionRequest, context: Context, { enforce, warn, aud
   if (note) context.audit("audit-violations", note);
   if (refusal) context.deny(refusal);
   if (warning) context.warn(warning);
+  // Those who tighten a namespace by its labels look for these in the decision log and the metrics.
+  const admitted = !refusal && (warning || note);
+  if (admitted) context.flag(admitted);
 }
 
 /** What cannot be repaired is left for the validator, as a later webhook may yet put it right. */
