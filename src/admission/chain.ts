@@ -106,7 +106,7 @@ class Run implements Occasion {
   #record(step: Step<Link>, result: PolicyResult | undefined): void {
     if (!result) return;
     if (result.ms !== undefined && result.code === undefined && this.#round !== "trials") this.#edits?.takeBack(step);
-    this.#remarks.add(result);
+    this.#remarks.add(result, this.request);
     if (this.#round !== "again" || result.outcome === "changed" || result.code !== undefined)
       this.supervisor.record(result);
   }

@@ -1,5 +1,6 @@
 // From policies' results to what the API server is told.
 import { own, setOwn } from "../kube/json.ts";
+import type { AdmissionRequest } from "../sdk/request.ts";
 import type { PatchOperation } from "./patch.ts";
 import { summaryOf, type PolicyResult } from "./result.ts";
 import { faultVerdict, type Verdict } from "./verdict.ts";
@@ -30,7 +31,7 @@ export class Remarks {
   #failures: AuditedFailure[] | undefined;
   #auditAnnotations: Record<string, string> | undefined;
 
-  add(result: PolicyResult): void {
+  add(result: PolicyResult, { resource }: AdmissionRequest): void {
     const { policy, outcome, auditAnnotations } = result;
     for (const warning of result.warnings) this.#warn(policy.name, warning);
     for (const failure of result.auditedFailures) (this.#failures ??= []).push(failure);
@@ -41,7 +42,9 @@ export class Remarks {
     const text = summaryOf(result);
     if (outcome === "exempted") return this.#audit(auditKey("exempt", name), text);
     if (mode !== "enforce") {
-      this.#audit(auditKey(outcome === "failed" ? "would-fail" : outcome, name), text);
+      // An exception may quote what the hook read, and annotations go to the audit log at every level.
+      const mayQuoteSecret = result.fault === "error" && resource.resource === "secrets";
+      this.#audit(auditKey(outcome === "failed" ? "would-fail" : outcome, name), mayQuoteSecret ? "failed" : text);
       if (mode === "warn")
         this.#warn(name, outcome === "failed" ? `${name} ${text}` : `${name} ${outcome.replace("-", " ")}: ${text}`);
     } else if (result.fault) {

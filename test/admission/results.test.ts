@@ -72,3 +72,16 @@ test("each policy has one result, and the chain goes on past a refusal where its
 test("otherwise the first refusal ends it", async () => {
   expect((await review({})).results.at(-1)).toMatchObject({ policy: { name: "refuses" }, outcome: "refused" });
 });
+
+test("what a trial throws on a Secret stays out of the audit log", async () => {
+  const parses = pluginSource(`validate({ object }) { JSON.parse(atob(object.data.token)); }`, {
+    resources: ["secrets"],
+  });
+  const engine = await openEngine({
+    folder: folderWith({ "parses.mjs": parses }),
+    config: { version: 1, plugins: [{ name: "parses", module: "parses.mjs", mode: "audit" }] },
+  });
+  const object = { apiVersion: "v1", kind: "Secret", metadata: pod().metadata, data: { token: btoa("hunter2") } };
+  const { auditAnnotations } = await engine.review("/validate", admissionRequest({ object }));
+  expect(auditAnnotations).toEqual({ "would-fail.parses": "failed" });
+});
