@@ -61,7 +61,7 @@ test("the Role names its Lease and Secret, which are supplied empty and can be p
   ).toEqual([
     ["leader", "get", "update"],
     ["leases", "create"],
-    ["sluice-tls", "get", "update"],
+    ["sluice-tls", "get", "update", "watch"],
     ["secrets", "create"],
   ]);
   for (const object of [find(objects, "Lease", "leader"), find(objects, "Secret", "sluice-tls")])
