@@ -11,12 +11,12 @@ import { PROFILES } from "../../src/plugins/catalogue.ts";
 import { folderWith } from "../support/gateway.ts";
 import { pluginSource, POD_RULE } from "../support/plugins.ts";
 
-const reading = (resource) => `reads: { it: { apiVersion: "v1", kind: "X", resource: "${resource}" } }, validate() {}`;
+const reading = (resource) => `reads: { it: { apiVersion: "example.com/v1", kind: "X", resource: "${resource}" } }, validate() {}`;
 const folder = folderWith({
   "maps.mjs": pluginSource(reading("configmaps")),
   "services.mjs": pluginSource(reading("services")),
   "chosen.mjs": `export default ({ resource }) => ({ rules: [${JSON.stringify(POD_RULE)}], validate() {},
-    reads: { it: { apiVersion: "v1", kind: "X", resource } } });`,
+    reads: { it: { apiVersion: "example.com/v1", kind: "X", resource } } });`,
 });
 const entry = (name, more = {}) => ({ name, module: `${name}.mjs`, ...more });
 const specOf = async (config) => (await resolveConfig({ version: 1, ...config }, { folder, placeOf: () => "" })).spec;
