@@ -73,7 +73,8 @@ export class PolicyChurn {
   }
 
   async #writeSteadily(): Promise<void> {
-    for (; this.#isWriting; await sleep(WRITER_PAUSE_MS)) {
+    while (this.#isWriting) {
+      await sleep(WRITER_PAUSE_MS);
       const turn = this.#turn++;
       const all = [...this.#states];
       const recent = all.filter(([, { storedMs = 0 }]) => performance.now() - storedMs < RECENT_MS);

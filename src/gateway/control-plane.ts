@@ -133,8 +133,8 @@ export class ControlPlane {
   /** Call it with each config. It goes on in the background, as the API server may be down. */
   supplyDefaults({ profiles }: Config, { policies, objects }: Plan): void {
     const supply = () => this.#connect().then(supplyPolicyDefinitions);
-    if (objects && this.#flags.state === undefined)
-      this.#defining ??= keepSupplying("the CRDs of policies", supply, this.#log, this.#running.signal).finally(
+    if (objects && !this.#defining && this.#flags.state === undefined)
+      this.#defining = keepSupplying("the CRDs of policies", supply, this.#log, this.#running.signal).finally(
         () => (this.#defining = undefined),
       );
     if (this.#supplying || this.#flags.state !== undefined || !needsOpenshiftDefaults(profiles, policies)) return;
