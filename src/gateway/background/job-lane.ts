@@ -2,6 +2,9 @@ import type { Assignment, Progress } from "./protocol.ts";
 import { Succession, type SuccessionOptions } from "./succession.ts";
 import type { Thread } from "./thread.ts";
 
+/** Between two plans that a job is sent. Each goes whole, and they may come many a second. */
+const REST_MS = 1000;
+
 /** One of Sluice's own jobs, on one thread for all of its policies. */
 export class JobLane {
   /** By the name of a policy or of the job, why some of its work is not done. */
@@ -9,6 +12,7 @@ export class JobLane {
   readonly #threads: Succession;
   readonly #names = new Set<string>();
   #assignment: Assignment | undefined;
+  #rest: NodeJS.Timeout | undefined;
   #isClosed = false;
 
   constructor(private readonly options: SuccessionOptions) {
@@ -27,7 +31,7 @@ export class JobLane {
   follow(assignment: Assignment): void {
     if (assignment.plan === this.#assignment?.plan) return;
     this.#assignment = assignment;
-    this.#threads.brief();
+    if (!this.#rest) this.#brief();
   }
 
   look(changeMiB: number): void {
@@ -37,7 +41,14 @@ export class JobLane {
   async close(): Promise<void> {
     for (const plugin of this.#names) this.options.metrics.stands(plugin, 0, false);
     this.#isClosed = true;
+    clearTimeout(this.#rest);
     await this.thread?.retire();
+  }
+
+  #brief(): void {
+    const told = this.#assignment;
+    this.#threads.brief();
+    this.#rest = setTimeout(() => (told === this.#assignment ? (this.#rest = undefined) : this.#brief()), REST_MS);
   }
 
   #count(progress: Progress): void {
