@@ -6,7 +6,7 @@ import { chartFiles } from "../../src/install/chart/files.ts";
 import { packagePath, VERSION } from "../../src/install/common.ts";
 import { evaluate } from "../../src/install/evaluate.ts";
 import { OBJECTS } from "../../src/install/objects/all.ts";
-import { clusterPermissions, mergePermissions } from "../../src/install/permissions.ts";
+import { clusterPermissions, mergePermissions, ownPermissions } from "../../src/install/permissions.ts";
 import { valuesSchema } from "../../src/install/values.ts";
 import { resolveConfig } from "../../src/plan/config/load.ts";
 import { planLocally } from "../../src/plan/local.ts";
@@ -46,10 +46,11 @@ function comparable(objects) {
 async function described(given) {
   const values = valuesSchema.parse(given);
   const { config, spec } = await resolveConfig(values.config, { folder: ".", placeOf: () => "config" });
-  const clusterRules = clusterPermissions((await planLocally(spec)).plan, config);
+  const { plan } = await planLocally(spec);
+  const [clusterRules, ownRules] = [clusterPermissions(plan, config), ownPermissions(plan.policies)];
   return JSON.parse(
     JSON.stringify(
-      evaluate(OBJECTS, { values, config, namespace: "sluice", clusterRules, ownRules: [], suppliesOpenshift: false }),
+      evaluate(OBJECTS, { values, config, namespace: "sluice", clusterRules, ownRules, suppliesOpenshift: false }),
     ),
   );
 }
