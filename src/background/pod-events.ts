@@ -13,6 +13,8 @@ import type { Permission } from "../sdk/plugin.ts";
 const REPEAT_AFTER_MS = 5 * 60_000;
 /** Past this many in that time, the decision log alone has them. */
 const MAX_EVENTS = 500;
+/** Anyone can make up owners, and must not use up the others' share. */
+const MAX_IN_NAMESPACE = 100;
 const MAX_MESSAGE_BYTES = 1024;
 /** `kubectl describe` prints the message on the terminals of others than its author. */
 const CONTROL_CHARACTERS = /\p{Cc}+/gu;
@@ -44,7 +46,8 @@ function within(text: string, bytes: number): string {
 }
 
 export class PodEvents {
-  readonly #recent = new LRUCache<string, true>({ max: MAX_EVENTS, ttl: REPEAT_AFTER_MS });
+  /** The namespace of each. */
+  readonly #recent = new LRUCache<string, string>({ max: MAX_EVENTS, ttl: REPEAT_AFTER_MS });
   readonly #report: (error: unknown) => void;
 
   constructor(
@@ -58,7 +61,8 @@ export class PodEvents {
     const key = `${refusal.owner.uid} ${refusal.policy}`;
     if (this.#recent.has(key)) return;
     if (this.#recent.size === MAX_EVENTS && !this.#recent.purgeStale()) return;
-    this.#recent.set(key, true);
+    if ([...this.#recent.values()].filter((it) => it === refusal.namespace).length >= MAX_IN_NAMESPACE) return;
+    this.#recent.set(key, refusal.namespace);
     this.#create(refusal).catch(this.#report);
   }
 
