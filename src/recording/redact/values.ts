@@ -3,6 +3,7 @@ import { isObject, parseJson, setOwn, stringifyJson, type JsonObject } from "../
 import { sayingOf, secretKeysOf } from "./names.ts";
 import type { StandIns } from "./stand-ins.ts";
 import { evidentSecrets, namedSecrets, replaceSpans } from "./text.ts";
+import { untouchedList } from "../../admission/managed-fields.ts";
 
 /** `named`: below a key that says so, where references are spared. `all` and `encoded`, for base64, spare nothing. */
 type Secrecy = "open" | "named" | "all" | "encoded";
@@ -75,6 +76,7 @@ export function redactValue<T>(root: T, standIns: StandIns, rootKind = ""): T {
     const kind = typeof object.kind === "string" && secretKeysOf(object.kind) ? object.kind : outerKind;
     let result = object;
     for (const key in object) {
+      if (key === "managedFields" && untouchedList(object)) continue;
       if (key === "fieldsV1" && "manager" in object) continue;
       const redacted = walk(object[key], secrecyOf(object, key, secrecy, kind), kind);
       if (redacted === object[key]) continue;
