@@ -68,6 +68,14 @@ test.each(["first-plugin.md", "plugins.md", "testing.md"])("the examples of %s w
     expect(await shell(`"${resolve("node_modules/.bin/tsc")}"`, place)).toBe("");
 });
 
+test("the README's policy gives the verdict that it shows", async () => {
+  const [policy, commands] = blocksOf("../README.md").filter(({ language }) => language !== "sh");
+  const place = workspace();
+  writeFileSync(join(place.cwd, "policy.yaml"), policy.text);
+  expect(commands.text).toContain("$ sluice review");
+  await followConsole(commands.text, place);
+});
+
 test("the example of config.md loads", async () => {
   const [{ text }] = blocksOf("config.md");
   const { spec } = await loadConfig(join(scratch({ "sluice.yaml": text }), "sluice.yaml"));
