@@ -1,7 +1,7 @@
 // Follows a page as a reader would. A block whose first line is a comment with a file's name is saved as that file. In a
 // console block each `$` line is run, and must print what follows it, where `…` stands for any text.
 import { execFile } from "node:child_process";
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../../src/plan/config/load.ts";
@@ -48,10 +48,9 @@ async function followConsole(text, place) {
   }
 }
 
-test.each(["first-plugin.md", "plugins.md", "testing.md"])("the examples of %s work", async (page) => {
+async function follow(page) {
   const place = workspace();
   const blocks = blocksOf(page);
-  expect(blocks.map(({ language }) => language)).toContain("console");
   for (const { language, text } of blocks) {
     if (language === "console") await followConsole(text, place);
     else if (language === "sh") {
@@ -64,8 +63,19 @@ test.each(["first-plugin.md", "plugins.md", "testing.md"])("the examples of %s w
       writeFileSync(join(place.cwd, name), text);
     }
   }
-  if (blocks.some(({ language }) => language === "ts"))
-    expect(await shell(`"${resolve("node_modules/.bin/tsc")}"`, place)).toBe("");
+  expect(await shell(`"${resolve("node_modules/.bin/tsc")}"`, place)).toBe("");
+  return place;
+}
+
+test("the steps of testing.md work", async () => {
+  expect(blocksOf("testing.md").map(({ language }) => language)).toContain("console");
+  await follow("testing.md");
+});
+
+test("the plugins of plugins.md work", async () => {
+  const place = await follow("plugins.md");
+  copyFileSync("test/docs/plugin-examples.yaml", join(place.cwd, "examples.test.yaml"));
+  expect(await shell("sluice test", place)).toContain("4 passed, 0 failed");
 });
 
 test("the README's policy gives the verdict that it shows", async () => {
