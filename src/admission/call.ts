@@ -59,7 +59,9 @@ export class Call {
         (needsCopy ? undefined : occasion.unedited) ?? new Baseline(this.#request as unknown as JsonObject);
       this.#unedited = needsCopy ? original : (occasion.unedited = original);
     }
-    this.#context = new (isModule ? ModuleContext : ReviewContext)(link.scope, this.#request, supervisor, enforces);
+    this.#context = isModule
+      ? new ModuleContext(link.scope, this.#request, supervisor, enforces)
+      : new ReviewContext(link.scope, this.#request, supervisor, enforces);
     if (phase === "validate" && !needsCopy) this.#context.shared = occasion;
     this.#startedMs = nowMs();
   }
@@ -67,14 +69,19 @@ export class Call {
   /** Never throws or rejects. */
   run(): PolicyResult | Promise<PolicyResult> {
     const context = this.#context;
-    const promises = context instanceof ModuleContext ? promiseCount() : 0;
+    const isModule = this.link.origin === "module";
+    const promises = isModule ? promiseCount() : 0;
     let returned: unknown;
     try {
-      returned = this.link.plugin[this.occasion.phase]?.(this.#request, context);
+      const { plugin } = this.link;
+      returned =
+        this.occasion.phase === "mutate"
+          ? plugin.mutate?.(this.#request, context)
+          : plugin.validate?.(this.#request, context);
     } catch (error) {
       return this.#end({ error });
     }
-    const isAsync = isThenable(returned) || (context instanceof ModuleContext && promiseCount() !== promises);
+    const isAsync = (returned !== undefined && isThenable(returned)) || (isModule && promiseCount() !== promises);
     return isAsync ? this.#finish(returned) : this.#end(this.#slipIn(returned));
   }
 

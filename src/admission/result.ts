@@ -40,7 +40,8 @@ export interface PolicyResult {
   ms: number | undefined;
 }
 
-const NONE: readonly never[] = Object.freeze([]);
+/** Not frozen, as V8 loops slowly over a frozen list. */
+const NONE: readonly never[] = [];
 
 export function resultOf(policy: Policy, phase: Phase, outcome: PolicyOutcome, message?: string): PolicyResult {
   return {

@@ -21,7 +21,7 @@ export interface Verdict {
   readonly patch?: readonly PatchOperation[];
   readonly warnings?: readonly string[];
   /** The policy behind each warning. */
-  readonly warnedBy?: readonly string[];
+  readonly warnedBy?: readonly (string | undefined)[];
   /** One more audit annotation. */
   readonly auditedFailures?: readonly AuditedFailure[];
   readonly auditAnnotations?: Readonly<Record<string, string>>;

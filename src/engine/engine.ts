@@ -71,11 +71,12 @@ export async function assemble(plan: Plan, { previous, plugins, isLive, ...surro
     const testConditions: Link["testConditions"] =
       conditions && ((rule, request) => conditions.get(rule.matchConditions)?.(request, can));
     const link: PlannedLink = {
-      ...policy,
       plugin,
       scope,
       testConditions,
       origin: isBuiltIn(policy) ? "built-in" : isCel(policy) ? "cel" : "module",
+      // Last, as V8 gives each object that begins with a spread a shape of its own, which is slow to read.
+      ...policy,
     };
     plannedAs.set(link, policy);
     links.push(link);

@@ -42,7 +42,7 @@ test("each refusal, exemption and fault has a line that names who and what, and 
     metadata: { name: "bad", namespace: "shop" },
     data: { password: btoa("hunter2-and-more") },
   };
-  expect(await gateway.review("/validate", { object: pod("warned") })).toMatchObject({ warnings: ["moody: mind"] });
+  expect(await gateway.review("/validate", { object: pod("warned") })).toMatchObject({ warnings: ["mind"] });
   const { body } = await traced(gateway, { object: secret, user: "ann" });
   expect(body.response.status.message).toBe("moody: no\nhunter2-and-more");
   await gateway.review("/validate", { object: pod("bad"), user: "robot" });

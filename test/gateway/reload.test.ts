@@ -7,15 +7,13 @@ import { pluginSource, pod, POD_RULE } from "../support/plugins.ts";
 const SAYING = `import word from "./word.mjs"; import { setTimeout } from "node:timers/promises";
   ${pluginSource(`async validate({ name }, { warn }) { if (name === "exit") process.exit(); await setTimeout(20); warn(word); }`)}`;
 
-const unnamed = (warning) => warning.replace(/^\w+: /, "");
-
 async function saying(word) {
   const gateway = await startGateway({ plugins: { say: SAYING }, files: { "word.mjs": `export default "${word}";` } });
   onTestFinished(() => gateway.stop("SIGKILL"));
   return {
     ...gateway,
     write: (name, text) => writeFileSync(join(gateway.folder, name), text),
-    said: async () => (await gateway.review("/validate", { object: pod() })).warnings?.map(unnamed)[0],
+    said: async () => (await gateway.review("/validate", { object: pod() })).warnings?.[0],
   };
 }
 
@@ -102,7 +100,7 @@ async function counting(...entries) {
   onTestFinished(() => gateway.stop("SIGKILL"));
   const write = (name, text) => writeFileSync(join(gateway.folder, name), text);
   const said = async (name?) =>
-    (await gateway.review("/validate?timeout=60s", { object: pod(name) })).warnings.map((it) => unnamed(it).split(","));
+    (await gateway.review("/validate?timeout=60s", { object: pod(name) })).warnings.map((it) => it.split(","));
   return {
     ...gateway,
     write,

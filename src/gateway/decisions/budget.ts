@@ -20,7 +20,8 @@ export class DecisionBudget {
 
   /** Refusals and faults are urgent, and a flood of other lines leaves their share alone. */
   take(isUrgent: boolean): boolean {
-    if (Atomics.sub(this.#words, isUrgent ? URGENT_LEFT : ROUTINE_LEFT, 1) > 0) return true;
+    const left = isUrgent ? URGENT_LEFT : ROUTINE_LEFT;
+    if ((this.#words[left] as number) > 0 && Atomics.sub(this.#words, left, 1) > 0) return true;
     Atomics.add(this.#words, DROPPED, 1);
     return false;
   }

@@ -50,8 +50,8 @@ export class Pool {
 
   constructor(options: PoolOptions) {
     const { workers, maxBytes, log, onTimeout } = options;
-    const seats = new Seats(workerIdsFor(workers), log);
     const ledger = new Ledger(maxBytes, (policy) => onTimeout(seats.get(policy)?.policy.name));
+    const seats: Seats = new Seats(workerIdsFor(workers), log, ledger.queue);
     const workplace = { ...options.workplace, queue: ledger.memory, decisions: options.decisions.budget.buffer };
     ledger.onFault = (...fault) => options.decisions.addFault(...fault);
     this.#options = options;

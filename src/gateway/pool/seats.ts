@@ -40,6 +40,7 @@ export class Seats {
   constructor(
     private readonly workerIds: number,
     private readonly log: Logger,
+    private readonly shared: { isAnyApart: boolean },
   ) {}
 
   get(id: number): Seat | undefined {
@@ -64,6 +65,7 @@ export class Seats {
       seat.policy = policy;
       if (!this.#joinTenant(seat) && isChanged) this.#readmit(seat);
     }
+    this.shared.isAnyApart = [...this.all()].some(({ apartFor }) => apartFor);
   }
 
   /** Gives up every other seat, and returns the names that had one. */
@@ -89,6 +91,7 @@ export class Seats {
     if (seat.apartFor) return void (seat.isOnlySuspected &&= isGuess && !isApart(where));
     const [lane = MAIN_LANE] = APART_LANES.toSorted((left, right) => this.countIn(left) - this.countIn(right));
     Atomics.store(seat.standing, Standing.lane, lane);
+    this.shared.isAnyApart = true;
     Object.assign(seat, { apartFor: cause, isOnlySuspected: isGuess });
     this.log.error({ plugin: seat.policy.name, cause }, "a plugin now runs apart from the others");
     if (seat.policy.tenant === undefined) return;

@@ -43,7 +43,7 @@ export const nextState = (state: number, stage: number) =>
   (((generationOf(state) + 1) % GENERATIONS) << GENERATION_SHIFT) | stage;
 
 export interface QueueMemory {
-  /** One word: the version of the plan in force. Every worker so changes to a new one at the same moment. */
+  /** The version of the plan in force, so that every worker changes at the same moment. Then whether any policy runs apart. */
   readonly plan: SharedArrayBuffer;
   readonly rings: readonly SharedArrayBuffer[];
   readonly slots: SharedArrayBuffer;
@@ -53,7 +53,7 @@ export interface QueueMemory {
 
 export function createQueueMemory(maxBytes: number): QueueMemory {
   return {
-    plan: new SharedArrayBuffer(4),
+    plan: new SharedArrayBuffer(8),
     rings: LANES.map(createRingMemory),
     slots: new SharedArrayBuffer(MAX_SLOTS * SLOT_BYTES),
     bodies: new SharedArrayBuffer(maxBytes),
@@ -81,6 +81,14 @@ export class SharedQueue {
     this.words = new Int32Array(slots);
     this.doubles = new Float64Array(slots);
     this.bytes = Buffer.from(slots);
+  }
+
+  get isAnyApart(): boolean {
+    return this.plan[1] === 1;
+  }
+
+  set isAnyApart(isApart: boolean) {
+    Atomics.store(this.plan, 1, Number(isApart));
   }
 
   ring(lane: number): Ring {

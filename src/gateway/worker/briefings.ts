@@ -35,7 +35,6 @@ export class Prepared {
     this.#seats = new Map(
       engine.links.map((link, at) => {
         const seat = seats[at] as SharedSeat;
-        // V8 gives each object that begins with a spread a shape of its own, which is slow to read.
         return [link.name, { link, counts: rowOf(seat.tally, POLICY_CELLS, worker), ...seat }];
       }),
     );

@@ -61,7 +61,7 @@ export class Job implements Supervisor {
   }
 
   record(result: PolicyResult): void {
-    const { counts, link } = this.prepared.seatOf(result.policy.name);
+    const { counts, link } = this.seat?.link === result.policy ? this.seat : this.prepared.seatOf(result.policy.name);
     countResult(counts, result);
     if (result.fault === "error") this.desk.onError(link, result.error);
     if (isNotable(result)) this.note(result);

@@ -54,7 +54,7 @@ export class Judge {
     try {
       this.reader.catchUp();
       const route = prepared.route(claim.route);
-      const apart = isApart(queue.lane) ? undefined : this.#neededApart(job, request);
+      const apart = queue.isAnyApart && !isApart(queue.lane) ? this.#neededApart(job, request) : undefined;
       if (apart?.mode === "enforce") return this.#handBack(job, apart);
       if (claim.route & RouteBit.isUnverified) this.#keepFromWriting(job, route, request);
       const conclude = (verdict: Verdict): Ruling => {
@@ -112,6 +112,13 @@ export class Judge {
     if (decisions.length > 0) outbox.addDecisions(job, JSON.stringify(decisions));
   }
 
+  /** Programs call `/mutate` and `/validate` themselves, and get the warnings of users' plugins word for word. */
+  #signedForRoute({ claim, prepared }: Job, verdict: Verdict): Verdict {
+    if (prepared.route(claim.route) !== prepared.wholePhase(claim.route)) return verdict;
+    const signer = (name?: string) => (name && prepared.seatOf(name).link.origin === "module" ? undefined : name);
+    return { ...verdict, warnedBy: verdict.warnedBy?.map(signer) };
+  }
+
   #failure(error: unknown, review: Review, job: Job, seat: WorkerSeat | undefined): Answer {
     this.desk.onError(seat?.link, error);
     if (seat) job.note(thrownResult(seat.link, job.prepared.route(job.claim.route).phase, error));
@@ -124,7 +131,7 @@ export class Judge {
     const { fault = "error", code = 500, message = "" } = verdict.refusal ?? {};
     // A trial's webhook ignores a failed call, but not a refusal.
     if (!verdict.allowed && job.claim.route & RouteBit.isTrial) return failureAnswer(fault, code, message);
-    const answer = verdictAnswer(version, uid, verdict);
+    const answer = verdictAnswer(version, uid, verdict.warnings ? this.#signedForRoute(job, verdict) : verdict);
     // Before the deadline, another worker has an unwanted request or its caller has gone. After it, the front has answered.
     if (!this.tap?.draw() || (!job.isWanted() && nowMs() < job.deadlineMs)) return answer;
     const { claim, prepared } = job;
