@@ -171,7 +171,7 @@ const keys = z.strictObject({
     endpoint: z
       .url({ protocol: /^https?$/ })
       .optional()
-      .describe("An OTLP/HTTP URL; without it, tracing is off"),
+      .describe("An OTLP/HTTP URL; without it, the OTEL_* variables decide"),
     sampleRatio: z
       .number()
       .min(0)
