@@ -30,7 +30,14 @@ const briefly = (writes) => writes.map(({ verb, resource, name }) => `${verb} ${
 /** Runs `act` once, on a state of one ConfigMap, and gives what it returns. */
 async function once(act, held = map("a", { kept: "1" })) {
   let outcome;
-  await reconciled({ reconcile: async (context) => void (await (outcome ??= act(context))) }, [held]);
+  await reconciled(
+    {
+      reconcile: async (context) => {
+        await (outcome ??= act(context));
+      },
+    },
+    [held],
+  );
   return outcome;
 }
 
