@@ -2,6 +2,7 @@
 // This tree learns them. It holds keys only, never values.
 import { setOwn, type JsonObject } from "../kube/json.ts";
 import { MANAGED_FIELDS } from "./managed-fields.ts";
+import type { Demand } from "./unread.ts";
 
 /** Past these, an object is a map with keys of the user's choosing, and there is nothing to learn. */
 const MAX_KEYS = 40;
@@ -34,6 +35,7 @@ export class KeyNode {
   /** The size of the last key as it is written, with its quotes and colon. */
   readonly length: number;
   readonly isManagedFields: boolean;
+  readonly demand: Demand;
   /** Those bytes, four at a time. The last word overlaps the one before. */
   readonly head: number;
   readonly #middle: number[] = [];
@@ -45,10 +47,14 @@ export class KeyNode {
 
   constructor(
     readonly keys: readonly string[],
+    /** By key, for all nodes of this root. */
+    readonly demands = new Map<string, Demand>(),
     written: Buffer = Buffer.alloc(4),
   ) {
     this.key = keys.at(-1) ?? "";
     this.length = written.length;
+    this.demand = demands.get(this.key) ?? { readers: 0 };
+    demands.set(this.key, this.demand);
     this.isManagedFields = this.key === MANAGED_FIELDS;
     this.head = written.readInt32LE(0);
     for (let at = 4; at < written.length - 4; at += 4) this.#middle.push(written.readInt32LE(at));
@@ -101,7 +107,7 @@ export class KeyTree {
     }
     // Decoded afresh, since a slice of the review's text would keep all of it alive.
     const key = JSON.parse(written.toString("utf8", 0, written.length - 1)) as string;
-    const child = new KeyNode([...parent.keys, key], written);
+    const child = new KeyNode([...parent.keys, key], parent.demands, written);
     child.sibling = parent.firstChild;
     parent.firstChild = child;
     parent.children++;

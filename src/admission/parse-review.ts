@@ -4,6 +4,7 @@ import { quickParse } from "./quick-parse.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
 import { REVIEW_VERSIONS, type ReviewVersion } from "./response.ts";
 import type { Trail } from "./trail.ts";
+import type { Touches } from "./unread.ts";
 
 /** kube-apiserver takes objects nested 10,000 deep, and a review wraps them. */
 export const MAX_DEPTH = 10_010;
@@ -89,8 +90,8 @@ export function checkReview(review: unknown): Review {
 export const textOf = (raw: string) => Buffer.from(raw, "latin1").toString();
 
 /** `raw` has one character for each byte of the body, which spares decoding all that is ASCII. */
-export function parseRawReview(raw: string, onTrail?: (trail: Trail) => void): Review {
-  return checkReview(quickParse(raw, onTrail) ?? parseBody(textOf(raw)));
+export function parseRawReview(raw: string, onTrail?: (trail: Trail) => void, lazily?: Touches): Review {
+  return checkReview(quickParse(raw, onTrail, lazily) ?? parseBody(textOf(raw)));
 }
 
 export const parseReview = (body: string | Buffer) => parseRawReview(Buffer.from(body).toString("latin1"));

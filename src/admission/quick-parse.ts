@@ -2,13 +2,14 @@
 // seen instead of reading them. It knows compact text and short integers only. At anything else, valid or not, it gives
 // up, so that `JSON.parse` alone decides what the rest means and what is wrong.
 import { setOwn, type JsonObject } from "../kube/json.ts";
+import { GIVE_UP, JSON_BYTES, MAX_BYTES, MAX_DIGITS } from "./json-bytes.ts";
 import { KeyTree, type KeyNode } from "./key-tree.ts";
 import { defer, endOfManagedFields, MANAGED_FIELDS } from "./managed-fields.ts";
+import { skipValue } from "./skip-value.ts";
 import { DEFERRING, type Trail } from "./trail.ts";
+import { unread, type Touches } from "./unread.ts";
 
-const MAX_BYTES = 4 << 20;
 const MAX_DEPTH = 100;
-const MAX_DIGITS = 15;
 /** Bounds what one review with keys that never repeat can cost. */
 const NEW_KEYS_PER_TEXT = 48;
 /** A slice keeps its whole text alive, so the strings of a larger one are copied. */
@@ -16,40 +17,20 @@ const MAX_SLICED_BYTES = 64 << 10;
 /** V8 copies shorter slices anyway. */
 const MIN_SLICE = 13;
 
-const NEWLINE = 0x0a;
-const SPACE = 0x20;
-const QUOTE = 0x22;
-const COMMA = 0x2c;
-const MINUS = 0x2d;
-const ZERO = 0x30;
-const NINE = 0x39;
-const COLON = 0x3a;
-const OPEN_LIST = 0x5b;
-const BACKSLASH = 0x5c;
-const CLOSE_LIST = 0x5d;
-const OPEN_OBJECT = 0x7b;
-const CLOSE_OBJECT = 0x7d;
-
-const word = (letters: string) => Buffer.from(letters).readInt32LE();
-const TRUE = word("true");
-const NULL = word("null");
-const FALS = word("fals");
-const ALSE = word("alse");
-
-const GIVE_UP = new Error("not the JSON that kube-apiserver writes");
+const { bytes, view, NEWLINE, SPACE, QUOTE, COMMA, MINUS, ZERO, NINE, COLON, BACKSLASH } = JSON_BYTES;
+const { OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT, TRUE, NULL, FALS, ALSE } = JSON_BYTES;
 
 const NO_KEYS: readonly string[] = [];
 
 const tree = new KeyTree();
-/** The text's bytes, then zeros, which end any token. Comparing a key may read a little past those. */
-const bytes = Buffer.alloc(MAX_BYTES + 256);
-const view = new DataView(bytes.buffer);
 
 /** The values of the objects that are open. A new list for each text stays young, which spares each store a write barrier. */
 let values: unknown[] = [];
 /** The entries of a `Trail`, if one is wanted. */
 let trail: unknown[] | undefined;
 let trailLength = 0;
+/** Set if parts may be left unread. */
+let touches: Touches | undefined;
 /** One character for each byte. */
 let text = "";
 let at = 0;
@@ -179,6 +160,20 @@ function deferManagedFields(node: KeyNode, first: number): JsonObject | undefine
   return metadata;
 }
 
+const isUnread = (key: KeyNode) => touches !== undefined && (key.demand.readers & touches.reader) === 0;
+
+function readMember(key: KeyNode, depth: number): unknown {
+  const start = at;
+  const byte = bytes[start];
+  if (byte === QUOTE) return readString();
+  if (byte !== OPEN_OBJECT && byte !== OPEN_LIST) return readScalar();
+  const isEmpty = bytes[start + 1] === (byte === OPEN_OBJECT ? CLOSE_OBJECT : CLOSE_LIST);
+  if (isEmpty || !isUnread(key)) return readValue(key, depth);
+  at = skipValue(start);
+  const raw = text.length <= MAX_SLICED_BYTES ? text.slice(start, at) : bytes.toString("latin1", start, at);
+  return unread(raw, byte === OPEN_LIST, key.demand, touches as Touches);
+}
+
 function readObject(under: KeyNode, depth: number): JsonObject {
   const first = top;
   let object: JsonObject | undefined;
@@ -192,8 +187,8 @@ function readObject(under: KeyNode, depth: number): JsonObject {
     const next = followKey(node);
     if (next === undefined) {
       object = readRestOfMap(node, first, depth);
-    } else if (!next.isManagedFields || !(object = deferManagedFields(node, first))) {
-      const value = bytes[at] === QUOTE ? readString() : readValue(next, depth);
+    } else if (!next.isManagedFields || isUnread(next) || !(object = deferManagedFields(node, first))) {
+      const value = readMember(next, depth);
       values[top++] = value;
       node = next;
       if (closes(CLOSE_OBJECT)) {
@@ -232,17 +227,18 @@ function readValue(under: KeyNode, depth: number): unknown {
 
 /**
  * What `JSON.parse` gives for the UTF-8 whose bytes these characters are, or `undefined` where this gives up.
- * `onTrail` hears of all that was built.
+ * `onTrail` hears of all that was built. With `lazily`, what no policy has read yet is only checked.
  */
-export function quickParse(raw: string, onTrail?: (trail: Trail) => void): unknown {
+export function quickParse(raw: string, onTrail?: (trail: Trail) => void, lazily?: Touches): unknown {
   const { length } = raw;
   if (length > MAX_BYTES) return undefined;
   bytes.write(raw, "latin1");
   view.setInt32(length, 0);
   text = raw;
+  touches = lazily;
   /* oxlint-disable unicorn/no-new-array -- room for a typical review */
   values = new Array<unknown>(64);
-  trail = onTrail && new Array<unknown>(Math.min(length >> 3, 4096));
+  trail = onTrail && new Array<unknown>(Math.min(length >> (lazily ? 5 : 3), 4096));
   /* oxlint-enable unicorn/no-new-array */
   at = top = newKeys = trailLength = 0;
   try {
@@ -256,6 +252,6 @@ export function quickParse(raw: string, onTrail?: (trail: Trail) => void): unkno
     // What outlives its review is copied by the next scavenge, and a large text is promoted.
     text = "";
     values = [];
-    trail = undefined;
+    trail = touches = undefined;
   }
 }

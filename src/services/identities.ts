@@ -1,6 +1,6 @@
 // Spelling out a user as a cache key costs more than the lookup that it is for, so each user's keys are kept.
 import { LRUCache } from "lru-cache";
-import { equalJson } from "../kube/json.ts";
+import { cloneJson, equalJson } from "../kube/json.ts";
 import type { UserInfo } from "../kube/objects.ts";
 
 const MAX_USERS = 1024;
@@ -39,7 +39,7 @@ export class Identities {
     if (known && known.user.uid === uid && equalJson(known.user.groups, groups) && equalJson(known.user.extra, extra))
       return known;
     // A whole copy, since a string from a review keeps that review's text alive.
-    const identity = new Identity(structuredClone({ username, groups, uid, extra }));
+    const identity = new Identity(structuredClone(cloneJson({ username, groups, uid, extra })));
     this.#latest.set(identity.user.username ?? "", identity);
     return identity;
   }

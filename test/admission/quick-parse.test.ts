@@ -23,7 +23,14 @@ function expectParsed(value, text) {
   deepStrictEqual(JSON.stringify(value), JSON.stringify(expected));
 }
 
-describe("the quick parser", { timeout: 3_600_000 }, () => {
+/** Nothing is learnt, so every object and list under a key stays unread. */
+const parseLazily = (text) =>
+  parseRaw(Buffer.from(text).toString("latin1"), undefined, { reader: 4, areLearnt: false });
+
+describe.each([
+  ["the quick parser", quickParse],
+  ["the quick parser that leaves parts unread", parseLazily],
+])("%s", { timeout: 3_600_000 }, (_, quickParse) => {
   test("gives what JSON.parse gives for any compact text, on keys that are new, learnt or compiled", () => {
     const agrees = (text, ending) => expectParsed(quickParse(text + ending), text);
     fc.assert(fc.property(compactText, fc.constantFrom("", "\n"), agrees), run);
@@ -51,7 +58,9 @@ describe("the quick parser", { timeout: 3_600_000 }, () => {
     };
     fc.assert(fc.property(bytes, bytes, agrees), run);
   });
+});
 
+describe("the quick parser", { timeout: 3_600_000 }, () => {
   test("leaves a trail that vouches for no edited value", () => {
     const containersIn = (it) =>
       typeof it === "object" && it

@@ -8,6 +8,7 @@ import { POLICY_CELLS, rowOf } from "../../telemetry/worker-tally.ts";
 import type { Briefing } from "../pool/protocol.ts";
 import { idOfRoute, phaseOfRoute } from "../pool/route-ids.ts";
 import type { SharedSeat } from "../pool/seats.ts";
+import { toleratesUnread } from "../../admission/unread.ts";
 
 export interface WorkerSeat extends SharedSeat {
   readonly link: PlannedLink;
@@ -18,6 +19,7 @@ export interface WorkerSeat extends SharedSeat {
 export class Prepared {
   readonly heapMiB: number;
   readonly hasUsersValidators: boolean;
+  readonly leavesUnread: boolean;
   readonly #seats: ReadonlyMap<string, WorkerSeat>;
   readonly #names: Briefing["routes"];
   readonly #routes = new Map<number, Route<PlannedLink>>();
@@ -30,6 +32,9 @@ export class Prepared {
     this.heapMiB = heapMiB;
     this.hasUsersValidators = engine.links.some(
       ({ origin, plugin }) => origin === "module" && plugin.validate !== undefined,
+    );
+    this.leavesUnread = engine.links.every(
+      ({ source }) => !("bundle" in source) || toleratesUnread(source.bundle.code),
     );
     this.#names = routes;
     this.#seats = new Map(

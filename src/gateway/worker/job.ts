@@ -15,6 +15,8 @@ import type { Blame } from "./blame.ts";
 import type { Prepared, WorkerSeat } from "./briefings.ts";
 import type { Outbox } from "./outbox.ts";
 import type { Original } from "../../admission/baseline.ts";
+import type { Touches } from "../../admission/unread.ts";
+import { RouteBit } from "../pool/route-ids.ts";
 
 /** A review in the hands of one policy, or of none. What that starts, such as a timer, stays its own. */
 export interface Turn extends Task {
@@ -40,6 +42,7 @@ export class Job implements Supervisor {
   envelope: { readonly version: ReviewVersion; readonly uid: string } | undefined;
   fallback: Verdict | undefined;
   original: Original | undefined;
+  readonly touches: Touches;
   /** For the decision log. */
   notable: PolicyResult[] | undefined;
 
@@ -49,6 +52,7 @@ export class Job implements Supervisor {
     private readonly desk: Desk,
   ) {
     this.deadlineMs = claim.deadlineMs;
+    this.touches = { reader: claim.route & RouteBit.validates ? 2 : 1, areLearnt: true, areMade: false };
     this.#turnTo(undefined);
   }
 

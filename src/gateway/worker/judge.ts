@@ -21,9 +21,17 @@ import type { WorkerSeat } from "./briefings.ts";
 import type { Desk, Job, Turn } from "./job.ts";
 import type { Ruling } from "./outbox.ts";
 import { ParsedOriginal } from "./original.ts";
+import type { Trail } from "../../admission/trail.ts";
 
 const WITHOUT_TRIALS: ChainOptions = { substitute: (link) => (link.mode === "enforce" ? link : undefined) };
 const UNVERIFIED = "a caller that is not known to be the API server got a dry run: see --client-ca";
+
+function parseFor(job: Job): Review {
+  const { claim, prepared, touches } = job;
+  const onTrail = (trail: Trail) => (job.original = new ParsedOriginal(claim.body, trail, touches));
+  const isChecked = prepared.hasUsersValidators && phaseOfRoute(claim.route) === "validate";
+  return parseRawReview(claim.body, isChecked ? onTrail : undefined, prepared.leavesUnread ? touches : undefined);
+}
 
 export class Judge {
   tap: Tap | undefined;
@@ -39,11 +47,7 @@ export class Judge {
     const { queue } = this.desk;
     let review: Review;
     try {
-      const isChecked = prepared.hasUsersValidators && phaseOfRoute(claim.route) === "validate";
-      review = parseRawReview(
-        claim.body,
-        isChecked ? (trail) => (job.original = new ParsedOriginal(claim.body, trail)) : undefined,
-      );
+      review = parseFor(job);
     } catch (error) {
       return failureAnswer("invalid", 400, error instanceof InvalidReview ? error.message : "the body cannot be read");
     }
@@ -89,6 +93,7 @@ export class Judge {
     if (!writer || request.dryRun) return;
     request.dryRun = true;
     job.original = undefined;
+    job.touches.areLearnt = false;
     writer.owner.scope.report(UNVERIFIED);
   }
 
@@ -127,6 +132,7 @@ export class Judge {
   }
 
   #answer(job: Job, { version, request }: Review, uid: string, verdict: Verdict): Answer {
+    job.touches.areLearnt = false;
     this.#decide(job, request, verdict);
     const { fault = "error", code = 500, message = "" } = verdict.refusal ?? {};
     // A trial's webhook ignores a failed call, but not a refusal.

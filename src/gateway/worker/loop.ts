@@ -20,6 +20,7 @@ import { Judge } from "./judge.ts";
 import { MemoryGuard } from "./memory-guard.ts";
 import { Outbox, type Ruling } from "./outbox.ts";
 import { TenantMeter } from "./tenant-meter.ts";
+import { cloneJson } from "../../kube/json.ts";
 
 /** Finished answers leave once the queue is empty, or after this much work. */
 const FLUSH_MS = 0.6;
@@ -27,6 +28,17 @@ const FLUSH_MS = 0.6;
 const TURN_MS = 3;
 /** For what a plugin gathers outside the loop. */
 const MEMORY_CHECK_MS = 1000;
+
+/** A part of a request may be a proxy, which cannot go to another thread. */
+const copying = (calls: ClusterCalls): ClusterCalls => ({
+  get: (...args) => calls.get(...args),
+  list: (...args) => calls.list(...cloneJson(args)),
+  write: (...args) => calls.write(...cloneJson(args)),
+  reviewAccess: (...args) => calls.reviewAccess(...cloneJson(args)),
+  discover: (group) => calls.discover(group),
+  recall: calls.recall,
+  remember: calls.remember,
+});
 
 /** Serves the queue until the front ends the thread. */
 export async function serveQueue(task: WorkerTask): Promise<never> {
@@ -43,7 +55,7 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   const outbox = new Outbox(task.answers, queue.hatch);
   const desk = { queue, blame, outbox, decisions: new DecisionBudget(task.decisions), onError: errorLogger(log) };
   const reader = new SnapshotReader(task.snapshot, id);
-  const calls = connectCalls<ClusterCalls>(task.cluster, {});
+  const calls = copying(connectCalls<ClusterCalls>(task.cluster, {}));
   const onReport = (plugin: string, message: string) => log.warn({ plugin }, message);
   const briefings = new Briefings(id, { reader, calls, isLive, onReport }, () => queue.planVersion);
   const judge = new Judge(desk, reader);
