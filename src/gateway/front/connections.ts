@@ -63,6 +63,11 @@ export class Connections<U extends Upload> {
     return [...this.#established.values()].flatMap(({ receiving }) => receiving ?? []);
   }
 
+  /** Those with no request under way. */
+  closeUnused(): void {
+    for (const { socket, judging, receiving } of this.#all()) if (judging === 0 && !receiving) socket.destroySoon();
+  }
+
   #closeIdle(idleMs: number): void {
     const before = nowMs() - idleMs;
     for (const { socket, judging, activeMs } of this.#all()) if (judging === 0 && activeMs <= before) socket.destroy();

@@ -82,6 +82,8 @@ export class Front implements ExchangeHost {
       socket.destroy();
     });
     this.connections = new Connections(this.server, options.maxConnections, () => metrics.evictedConnections.inc());
+    // `close` calls this. Node sees no requests here, so its own would also cut those that wait for an answer.
+    this.server.closeIdleConnections = () => this.connections.closeUnused();
     this.uploads = new Uploads(this.connections, options.maxUploadBytes);
   }
 

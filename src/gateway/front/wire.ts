@@ -1,5 +1,5 @@
 // Takes requests straight from the callbacks of Node's own HTTP parser. Building an IncomingMessage and a ServerResponse
-// for each, and passing the body through their streams, costs the front a quarter of its time.
+// for each, and passing the body through their streams, would add about a tenth to the time of the front.
 import type { Socket } from "node:net";
 
 export interface RequestHead {
