@@ -53,7 +53,7 @@ function toKeep({ apiVersion, resource }: KindRef, name: string, ...moreVerbs: s
 
 /** For a ClusterRole. Holding the rules that it grants spares Sluice `escalate` and `bind`. */
 export const KUBERMATIC_PERMISSIONS: readonly Permission[] = [
-  ...Object.values(CONFIGURATION_KINDS).flatMap((kind) => toKeep(kind, KUBERMATIC_CONFIGURATION_NAME)),
+  ...Object.values(CONFIGURATION_KINDS).flatMap((kind) => toKeep(kind, KUBERMATIC_CONFIGURATION_NAME, "watch")),
   ...toKeep(ROLE, ROLE_NAME),
   ...toKeep(BINDING, ROLE_NAME, "delete"),
   ...ROLE_RULES,

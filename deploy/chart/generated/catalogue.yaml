@@ -15,9 +15,9 @@ rules:
     - { apiGroups: [ wgpolicyk8s.io ], resources: [ policyreports ], verbs: [ create, delete, list, update, watch ] }
   kubermatic:
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], verbs: [ create ] }
-    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], resourceNames: [ operating-system-manager.kubermatic.io ], verbs: [ get, update ] }
+    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ mutatingwebhookconfigurations ], resourceNames: [ operating-system-manager.kubermatic.io ], verbs: [ get, update, watch ] }
     - { apiGroups: [ admissionregistration.k8s.io ], resources: [ validatingwebhookconfigurations ], verbs: [ create ] }
-    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ validatingwebhookconfigurations ], resourceNames: [ operating-system-manager.kubermatic.io ], verbs: [ get, update ] }
+    - { apiGroups: [ admissionregistration.k8s.io ], resources: [ validatingwebhookconfigurations ], resourceNames: [ operating-system-manager.kubermatic.io ], verbs: [ get, update, watch ] }
     - { apiGroups: [ coordination.k8s.io ], resources: [ leases ], resourceNames: [ operating-system-manager-leader-lock ], verbs: [ create, get, list, update, watch ] }
     - { apiGroups: [ operatingsystemmanager.k8c.io ], resources: [ operatingsystemprofiles ], verbs: [ get, list, watch ] }
     - { apiGroups: [ rbac.authorization.k8s.io ], resources: [ clusterrolebindings ], verbs: [ create ] }
