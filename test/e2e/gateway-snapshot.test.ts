@@ -6,6 +6,7 @@ import { pluginSource, pod } from "../support/plugins.ts";
 const RBAC = "rbac.authorization.k8s.io/v1";
 const MAPS = { apiVersion: "v1", kind: "ConfigMap", resource: "configmaps" };
 const MAPS_PATH = "/api/v1/namespaces/default/configmaps";
+const CONFIGURATION = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/sluice";
 
 let cluster;
 
@@ -151,14 +152,20 @@ test("a write is seen by the next review on any worker, and a failed one refuses
       if (verb === "delete") await write.maps.delete(name, "default");
       warn(cluster.maps.get(name, "default")?.data.by ?? "none");
     }`);
-  const gateway = await started({ workers: 2, plugins: { writer } });
+  const gateway = await started({ workers: 2, plugins: { writer }, register: true });
+  onTestFinished(() => cluster.request("DELETE", CONFIGURATION));
+  // Only a call to the registered path may write.
+  const registered = async () => (await cluster.request("GET", CONFIGURATION)).body.webhooks?.[0].clientConfig.url;
+  await expect.poll(registered).toBeDefined();
+  const { pathname } = new URL(await registered());
+  gateway.judge = (name, more) => gateway.review(`${pathname}?timeout=30s`, { object: pod(name), ...more });
   for (let round = 0; round < 10; round++) {
     // The second patch and the second delete change nothing, so no event follows them.
     for (const user of ["create", "patch", "patch", "delete", "delete"]) {
       const first = await gateway.judge("written", { user });
       const next = await Promise.all(Array.from({ length: 8 }, () => gateway.judge("written")));
       expect([first, ...next].map(({ warnings }) => warnings?.[0])).toEqual(
-        Array(9).fill(user === "delete" ? "none" : user),
+        Array(9).fill(`writer: ${user === "delete" ? "none" : user}`),
       );
     }
   }

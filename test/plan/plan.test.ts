@@ -11,7 +11,8 @@ import { PROFILES } from "../../src/plugins/catalogue.ts";
 import { folderWith } from "../support/gateway.ts";
 import { pluginSource, POD_RULE } from "../support/plugins.ts";
 
-const reading = (resource) => `reads: { it: { apiVersion: "example.com/v1", kind: "X", resource: "${resource}" } }, validate() {}`;
+const reading = (resource) =>
+  `reads: { it: { apiVersion: "example.com/v1", kind: "X", resource: "${resource}" } }, validate() {}`;
 const folder = folderWith({
   "maps.mjs": pluginSource(reading("configmaps")),
   "services.mjs": pluginSource(reading("services")),

@@ -154,8 +154,9 @@ test("the trace says why each plugin did not decide", async () => {
 });
 
 test("the trace shows a profile's skip", async () => {
-  const engine = await engineWith({ config: { profiles: ["openshift"] }, state: [namespace("default")] });
-  expect(outcomes(await admit(engine, pod("web", { metadata: { name: "web" } }), { explain: true }))).toContain(
+  const engine = await engineWith({ config: { profiles: ["openshift"] }, state: [namespace("kube-system")] });
+  const spared = pod("web", { metadata: { name: "web", namespace: "kube-system" } });
+  expect(outcomes(await admit(engine, spared, { explain: true }))).toContain(
     "mutate security.openshift.io/SecurityContextConstraint skipped its profile spares this namespace",
   );
 });

@@ -23,7 +23,7 @@ export class ObjectsThread {
       .on("error", (error: Error) => lose(`the thread for policy objects failed: ${error.message}`))
       .on("exit", () => lose("the thread for policy objects has ended"));
     this.remote = connectCalls<ObjectsCalls, FrontCalls>(port1, {
-      changed: (batch) => (this.end ? undefined : void changed(batch)),
+      changed: (batch) => (this.end ? undefined : changed(batch)),
       report: (faults) => void (this.faults = faults),
     });
   }
