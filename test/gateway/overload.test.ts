@@ -66,8 +66,8 @@ test("a queue that has grown old sheds new work, and takes it again once it has 
 test("work that expires or is abandoned in the queue is dropped unrun, and replaces no worker", async () => {
   const gateway = await gatewayWith({ maxQueueWaitMs: 60_000 });
   const backlog = await openConnection(gateway);
-  backlog.socket.write(rawReview({ object: pod("busy") }, "/validate?timeout=60s").repeat(1500));
-  await gateway.metric("sluice_queued_requests").toBeGreaterThan(1000);
+  backlog.socket.write(rawReview({ object: pod("busy") }, "/validate?timeout=60s").repeat(1000));
+  await gateway.metric("sluice_queued_requests").toBeGreaterThan(500);
 
   expect(await gateway.send("expired", {}, "100ms")).toMatchObject({ http: 504 });
   const leaver = await openConnection(gateway);

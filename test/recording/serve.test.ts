@@ -28,7 +28,7 @@ test("reviews are recorded with their verdicts, in private files, up to the last
   expect(mutated.request.object).toEqual(pod());
   expect(mutated.verdict.patch).toEqual([{ op: "add", path: "/spec/big", value: 9007199254740993n }]);
   expect(good.verdict).toEqual({ allowed: true, warnings: ["seen"] });
-  expect(bad.verdict.refusal).toEqual({ code: 403, message: "no", plugin: "rule" });
+  expect(bad.verdict.refusal).toEqual({ code: 403, message: "rule: no", plugin: "rule" });
   expect(broken.verdict.refusal).toMatchObject({ code: 500, plugin: "rule", fault: "error" });
   expect(more).toEqual([]);
   const modes = [gateway.directory, ...filesIn(gateway.directory)].map((path) => statSync(path).mode & 0o777);

@@ -6,20 +6,23 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Watcher } from "../../../dist/src/gateway/watcher/handle.js";
 import { createLogger } from "../../../src/base/log.ts";
 import { SnapshotReader } from "../../../src/snapshot/reader.ts";
-import { needOf, thing, things } from "../../snapshot/support.ts";
+import { needOf } from "../../snapshot/support.ts";
 import { folderWith } from "../../support/gateway.ts";
 
+const maps = { apiVersion: "v1", kind: "ConfigMap", resource: "configmaps" };
 const config = { snapshot: { maxMiB: 32, maxStaleSeconds: 60 }, limits: { workerHeapMiB: 64 }, logLevel: "silent" };
 
 async function started() {
-  const folder = folderWith({ "state.json": thing("a", "x") });
+  const folder = folderWith({
+    "state.json": { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a", namespace: "x" } },
+  });
   const thread = once(process, "worker");
   const watcher = await Watcher.start({ state: join(folder, "state.json") }, config, createLogger("silent"));
   onTestFinished(() => watcher.close().then(() => rmSync(folder, { recursive: true })));
-  await watcher.hold([{ needs: [needOf(things)] }], config);
-  await watcher.settled([needOf(things)], new AbortController().signal);
+  await watcher.hold([{ needs: [needOf(maps)] }], config);
+  await watcher.settled([needOf(maps)], new AbortController().signal);
   const reader = new SnapshotReader(watcher.memory, 0);
-  const read = () => (reader.catchUp(), reader.table(things).list());
+  const read = () => (reader.catchUp(), reader.table(maps).list());
   expect([watcher.unready(), watcher.dead(), read().length]).toEqual([[], [], 1]);
   return { watcher, read, thread: (await thread)[0] };
 }
