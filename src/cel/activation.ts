@@ -85,6 +85,11 @@ export class Activation {
     return result.value;
   }
 
+  /** A result that has been kept. No budget pays for the look. */
+  known(program: Recallable): Pick<Remembered, "value" | "cost"> | undefined {
+    return this.#keeperOf(program).#kept(program);
+  }
+
   /** A program notes where its newest keeper has it. That is quicker than a map for each request, and holds no value. */
   #kept(program: Recallable): Remembered | undefined {
     if (program.newestKeeper < this.#serial) return undefined;

@@ -61,9 +61,23 @@ export class Environment {
   /** Throws a `CompileError`. As in the API server, the type must be exactly one of `expected`: `dyn` is no `bool`. */
   compile(text: string, expected?: readonly Type[]): Program {
     const program = this.#programOf(text);
+    program.uses++;
     if (!expected || expected.some((type) => sameType(type, program.type))) return program;
     const wanted = expected.map(typeText).join(" or ");
     throw new CompileError(`the result must be of type ${wanted}, not ${typeText(program.type)}`, text, 0);
+  }
+
+  /** The `a` of `a || b`. A library's policies often begin alike, as with `object.kind != 'Pod'`. */
+  openingOf({ tree, text }: Program): Program | undefined {
+    if (tree.kind !== "logic" || tree.operator !== "||") return undefined;
+    try {
+      const opening = this.compile(text.slice(0, tree.at).trim());
+      return opening.volatile || opening.lazies.size > 0 ? undefined : opening;
+    } catch (error) {
+      // The whole may stand in brackets.
+      if (error instanceof CompileError) return undefined;
+      throw error;
+    }
   }
 
   #programOf(text: string): Program {

@@ -24,6 +24,8 @@ export class Program implements Lazy {
   code: Code;
   newestKeeper = 0;
   place = 0;
+  /** How often it has been compiled. Keeping its result pays only if that is more than once. */
+  uses = 0;
 
   constructor(text: string, tree: Node, type: Type, costLimit: number) {
     this.text = text;
@@ -41,6 +43,13 @@ export class Program implements Lazy {
   /** As `evaluate`, but the activation keeps the result for the next caller, whose budget still pays for it. */
   evaluateShared(activation: Activation, budget = new Budget()): Outcome {
     return this.#run(activation, budget, !this.volatile);
+  }
+
+  /** For an `openingOf`: whether it is true, and so the whole expression is. Only then does the budget pay. */
+  settles(activation: Activation, budget: Budget): boolean {
+    let known = activation.known(this);
+    if (!known && this.evaluateShared(activation) === true) known = activation.known(this);
+    return known?.value === true && (budget.left -= known.cost) >= 0;
   }
 
   #run(activation: Activation, budget: Budget, shared: boolean): Outcome {

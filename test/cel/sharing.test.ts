@@ -65,3 +65,35 @@ test("the paths that a program reads include those of its variables", () => {
   const program = setUp().over("object.spec['a']", "has(object.metadata.labels) && object.data[variables.v] == 1");
   expect(pathsRead(program, "object")).toEqual([["metadata", "labels"], ["data"], ["spec", "a"]]);
 });
+
+test("an opening that settles an expression is computed once, and costs each what the whole would", () => {
+  const { work, base } = setUp({ cost: () => 100 });
+  const spent = (run) => {
+    const budget = new Budget(1000);
+    return [run(budget), 1000 - budget.left];
+  };
+  const programs = ["work(object) == 1 || params.a", "work(object) == 1 // why\n|| params.b || params.c"].map((text) =>
+    base.compile(text),
+  );
+  const whole = spent((budget) => programs[0].evaluate(new Activation({ object: 1 }), budget));
+  work.mockClear();
+  for (const [object, expected] of [
+    [1, whole],
+    [2, [false, 0]],
+  ]) {
+    const request = new Activation({ object });
+    for (const program of [...programs, ...programs])
+      expect(spent((budget) => base.openingOf(program).settles(request, budget))).toEqual(expected);
+  }
+  expect(work).toHaveBeenCalledTimes(4);
+  expect(base.openingOf(programs[0]).settles(new Activation({ object: 1 }), new Budget(50))).toBe(false);
+});
+
+test.each(["(object || params)", "object && params", "object ? params : object || params", "variables.v || params"])(
+  "%s has no opening",
+  (text) => {
+    const { base } = setUp();
+    const environment = base.withLazy("v", base.compile("object"));
+    expect(environment.openingOf(environment.compile(text))).toBeUndefined();
+  },
+);

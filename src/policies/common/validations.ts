@@ -22,7 +22,7 @@ const CODES = { Invalid: 422, Forbidden: 403, RequestEntityTooLarge: 413, Unauth
 
 export interface Validation {
   readonly program: Program;
-  readonly usage: Usage;
+  readonly opening: Program | undefined;
   /** With its fixed message. */
   readonly failure: Failure;
   readonly messageProgram: Program | undefined;
@@ -43,20 +43,6 @@ export const errorFailure = (message: string, index = 0): Failure => ({
   isError: true,
 });
 
-/** Keeping a result pays only where another policy has the same expression. */
-interface Usage {
-  count: number;
-}
-
-const usages = new WeakMap<Program, Usage>();
-
-function use(program: Program): Usage {
-  const usage = usages.get(program) ?? { count: 0 };
-  usages.set(program, usage);
-  usage.count++;
-  return usage;
-}
-
 const oneLine = (text: string) => text.trim().replace(/\s+/g, " ");
 
 export function compileValidations(
@@ -70,7 +56,7 @@ export function compileValidations(
     const fixed = message?.trim() || `this does not hold: ${oneLine(expression)}`;
     return {
       program,
-      usage: use(program),
+      opening: environments.validations.openingOf(program),
       failure: { message: fixed, code: CODES[reason], index, isError: false },
       messageProgram: messageExpression?.trim()
         ? expressions.compile(environments.messages, messageExpression, below(at, index, "messageExpression"), [STRING])
@@ -92,8 +78,9 @@ export function failuresOf(validations: readonly Validation[], activation: Activ
   let failures: Failure[] | undefined;
   for (let index = 0; index < validations.length; index++) {
     const validation = validations[index] as Validation;
-    const { program, usage } = validation;
-    const value = usage.count > 1 ? program.evaluateShared(activation, budget) : program.evaluate(activation, budget);
+    const { program, opening } = validation;
+    if (opening && opening.uses > 1 && opening.settles(activation, budget)) continue;
+    const value = program.uses > 1 ? program.evaluateShared(activation, budget) : program.evaluate(activation, budget);
     if (value === true) continue;
     if (value instanceof CelError) {
       const failure = errorFailure(`validations[${index}] failed: ${value.message}`, index);

@@ -3,8 +3,8 @@ import { messageOf } from "../../base/errors.ts";
 import type { Environment } from "../../cel/index.ts";
 import type { StoredObject } from "../../kube/objects.ts";
 import type { Context } from "../../sdk/context.ts";
-import type { Hook } from "../../sdk/decorator.ts";
 import type { HookSettings, Plugin } from "../../sdk/plugin.ts";
+import type { AdmissionRequest } from "../../sdk/request.ts";
 import { compileConditions, firstUnmet, type Condition, type Unmet } from "../common/conditions.ts";
 import type { Spot } from "../common/errors.ts";
 import { Expressions } from "../common/expressions.ts";
@@ -24,8 +24,9 @@ export class Binding {
   readonly expressions = new Expressions();
   /** Its `failurePolicy` is Ignore. */
   readonly forgives: boolean;
-  readonly #matching: Matching;
-  readonly #conditions: readonly Condition[];
+  readonly #rules: Matching["rules"];
+  readonly #selects: Matching["selects"];
+  readonly #conditions: readonly Condition[] | undefined;
   readonly #withVariables: (environment: Environment) => Environment;
   readonly #signature: string;
   #params: Params | undefined;
@@ -37,8 +38,14 @@ export class Binding {
   ) {
     const checks = environmentFor("checks", Boolean(policy.paramKind));
     this.forgives = policy.failurePolicy === "Ignore";
-    this.#matching = matchingOf(policy.matchConstraints, spec.matchResources);
-    this.#conditions = compileConditions(this.expressions, checks, policy.matchConditions, inPolicy("matchConditions"));
+    ({ rules: this.#rules, selects: this.#selects } = matchingOf(policy.matchConstraints, spec.matchResources));
+    if (policy.matchConditions.length > 0)
+      this.#conditions = compileConditions(
+        this.expressions,
+        checks,
+        policy.matchConditions,
+        inPolicy("matchConditions"),
+      );
     this.#withVariables = this.expressions.variables(checks, policy.variables, inPolicy("variables"));
     this.#signature = documents[BINDING]?.metadata.name.includes(spec.policyName) ? "" : ` (policy ${spec.policyName})`;
   }
@@ -54,7 +61,7 @@ export class Binding {
     this.#params =
       paramKind && paramRef && new Params(paramKind, paramRef, expressions.fieldsOf("params"), documents[DEFINITION]);
     return {
-      rules: this.#matching.rules.map((rule) => ({ ...rule, ...settings })),
+      rules: this.#rules.map((rule) => ({ ...rule, ...settings })),
       reads: { ...this.#params?.reads, ...(expressions.reads("namespaceObject") && { namespaces: namespaceObjects }) },
       authorizes: expressions.authorizes,
     };
@@ -71,7 +78,7 @@ export class Binding {
   }
 
   unmet(results: Results): Unmet | undefined {
-    return this.#conditions.length > 0 ? firstUnmet(this.#conditions, results.forConditions) : undefined;
+    return this.#conditions && firstUnmet(this.#conditions, results.forConditions);
   }
 
   /** For an error that only the `failurePolicy` decides on. */
@@ -80,26 +87,19 @@ export class Binding {
     else context.deny(this.signed(message), { code });
   }
 
-  /** Adds the test of what rules cannot say, and the `failurePolicy` for a cluster that cannot be read. */
-  guard(hook: Hook, forgives = this.forgives): Hook {
-    const { selects } = this.#matching;
-    const forgiving: Hook = (request, context) => {
-      try {
-        return hook(request, context)?.catch((error: unknown) => ignoreFault(context, error));
-      } catch (error) {
-        return ignoreFault(context, error);
-      }
-    };
-    const run = forgives ? forgiving : hook;
-    if (!selects) return run;
-    return (request, context) =>
-      selects(request) ? run(request, context) : context.skip("its rules leave this request out");
+  /** Tests what rules cannot say. */
+  takes(request: AdmissionRequest, context: Context): boolean {
+    if (!this.#selects || this.#selects(request)) return true;
+    context.skip("its rules leave this request out");
+    return false;
+  }
+
+  /** The `failurePolicy`, for a cluster that cannot be read. */
+  fault(context: Context, error: unknown, forgives = this.forgives): void {
+    if (!forgives) throw error;
+    context.report("it cannot read the cluster, and so lets requests through");
+    ignore(context, messageOf(error));
   }
 }
 
 export const ignore = (context: Context, message: string) => context.skip(`an error is ignored: ${message}`);
-
-function ignoreFault(context: Context, error: unknown): void {
-  context.report("it cannot read the cluster, and so lets requests through");
-  ignore(context, messageOf(error));
-}

@@ -88,8 +88,14 @@ export default function mutating(documents: readonly StoredObject[]): Plugin {
     rules,
     authorizes: declared.authorizes,
     reads: { ...declared.reads, ...schemaReads(rules) },
-    mutate: binding.guard((request, context) =>
-      request.object ? mutate(context) : context.skip("there is no object"),
-    ),
+    mutate(request, context) {
+      if (!binding.takes(request, context)) return undefined;
+      if (!request.object) return context.skip("there is no object");
+      try {
+        return mutate(context)?.catch((error: unknown) => binding.fault(context, error));
+      } catch (error) {
+        return binding.fault(context, error);
+      }
+    },
   };
 }
