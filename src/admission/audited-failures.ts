@@ -12,21 +12,28 @@ export interface AuditedFailure {
 }
 
 const NEEDS_ESCAPES = /[^ !#-[\]-~]/;
-const endings = new WeakMap<object, string>();
+/** By `about`. Most messages are fixed, so the first item is kept whole. */
+const firsts = new WeakMap<object, { ending: string; message: string; item: string }>();
 
 const escaped = (json: string) => asciiJson(json).slice(1, -1);
 
 export const failuresText = (failures: readonly AuditedFailure[]) =>
   JSON.stringify(failures.map(({ message, about }) => ({ message, ...about })));
 
+function encodeItem({ message, about }: AuditedFailure): string {
+  const first = firsts.get(about);
+  if (first?.message === message) return first.item;
+  const ending = first?.ending ?? escaped(`",${JSON.stringify(about).slice(1)}`);
+  const written = NEEDS_ESCAPES.test(message) ? escaped(JSON.stringify(message).slice(1, -1)) : message;
+  const item = `{\\"message\\":\\"${written}${ending}`;
+  // A copy is flat, and keeps no review's text alive.
+  if (!first) firsts.set(about, structuredClone({ ending, message, item }));
+  return item;
+}
+
 /** The same as `asciiJson(failuresText(failures))`, which under a library of policies would cost more than they do. */
 export function encodeFailures(failures: readonly AuditedFailure[]): string {
   let text = "";
-  for (const { message, about } of failures) {
-    let ending = endings.get(about);
-    if (!ending) endings.set(about, (ending = escaped(`",${JSON.stringify(about).slice(1)}`)));
-    const written = NEEDS_ESCAPES.test(message) ? escaped(JSON.stringify(message).slice(1, -1)) : message;
-    text += `${text && ","}{\\"message\\":\\"${written}${ending}`;
-  }
+  for (const failure of failures) text += `${text && ","}${encodeItem(failure)}`;
   return `"[${text}]"`;
 }

@@ -31,6 +31,8 @@ export interface Occasion {
   unedited: Original | undefined;
   /** What its validators have built with `once`. */
   built?: Map<unknown, unknown>;
+  /** When the last call ended, if nothing worth timing has happened since. */
+  endedMs?: number | undefined;
 }
 
 export class Call {
@@ -59,11 +61,12 @@ export class Call {
         (needsCopy ? undefined : occasion.unedited) ?? new Baseline(this.#request as unknown as JsonObject);
       this.#unedited = needsCopy ? original : (occasion.unedited = original);
     }
-    this.#context = isModule
+    const context = (this.#context = isModule
       ? new ModuleContext(link.scope, this.#request, supervisor, enforces)
-      : new ReviewContext(link.scope, this.#request, supervisor, enforces);
-    if (phase === "validate" && !needsCopy) this.#context.shared = occasion;
-    this.#startedMs = nowMs();
+      : new ReviewContext(link.scope, this.#request, supervisor, enforces));
+    if (phase === "validate" && !needsCopy) context.shared = occasion;
+    this.#startedMs = (context.shared && !isModule ? occasion.endedMs : undefined) ?? nowMs();
+    occasion.endedMs = undefined;
   }
 
   /** Never throws or rejects. */
@@ -112,7 +115,7 @@ export class Call {
   #end(thrown: Thrown): PolicyResult {
     const [context, request, before] = [this.#context, this.#request, this.#before];
     const result = hookResult(this.link, this.occasion.phase, context, thrown);
-    result.ms = nowMs() - this.#startedMs;
+    result.ms = (this.occasion.endedMs = nowMs()) - this.#startedMs;
     if (result.code !== undefined) {
       // Those that follow must not see half of its work.
       if (before) request.object = before;

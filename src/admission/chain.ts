@@ -35,6 +35,7 @@ class Run implements Occasion {
   readonly goesOn: boolean;
   unedited: Original | undefined;
   built: Map<unknown, unknown> | undefined;
+  endedMs: number | undefined;
   readonly #remarks = new Remarks();
   #labelled: Labelled | undefined;
   #conditions: Conditions | undefined;
@@ -67,6 +68,7 @@ class Run implements Occasion {
       const result = this.#judge(step, link);
       if (result instanceof Promise) {
         this.#shieldFrom(link);
+        this.endedMs = undefined;
         return result.then((late) => this.#resume(step, late));
       }
       this.#record(step, result);

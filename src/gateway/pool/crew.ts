@@ -51,8 +51,8 @@ export class Crew {
       // With atomics on, an idle worker blocks its event loop.
       atomics: "disabled",
       recordTiming: false,
-      // A small young generation stays in the processor's cache.
-      resourceLimits: { ...THREAD_LIMITS, maxYoungGenerationSizeMb: 3 },
+      // A smaller young generation is scavenged too often, and a larger one leaves the processor's cache.
+      resourceLimits: { ...THREAD_LIMITS, maxYoungGenerationSizeMb: 12 },
     });
     this.#piscina.on("error", (error) => log.error({ cause: messageOf(error) }, "an idle worker failed"));
     for (let count = 0; count < workers; count++) this.#start(MAIN_LANE);

@@ -38,6 +38,7 @@ export class Crowding {
     for (const seat of [...this.#crowded, ...crowded])
       Atomics.store(seat.standing, Standing.isCrowded, Number(crowded.includes(seat)));
     this.#crowded = crowded;
+    ledger.queue.isAnyCrowded = crowded.length > 0;
     if (crowded.length > 0) this.#report(`too many wait for ${crowded.map(({ policy }) => policy.name).join(", ")}`);
   }
 }

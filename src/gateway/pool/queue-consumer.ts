@@ -14,6 +14,7 @@ import {
   type QueueMemory,
   SLOT_BYTES,
   stageOf,
+  STATE,
   UID_AT,
   UID_LENGTH,
   VERSION,
@@ -108,8 +109,9 @@ export class QueueConsumer extends SharedQueue {
     Atomics.store(this.words, word(claim.slot, UID_LENGTH), this.bytes.write(uid, claim.slot * SLOT_BYTES + UID_AT));
   }
 
-  notePolicy(claim: Claim, policy: number): void {
-    if (this.holds(claim)) this.words[word(claim.slot, POLICY)] = policy;
+  /** A plain read will do, as the note only names a policy in messages, and an atomic one is a call for each policy. */
+  notePolicy({ slot, generation }: Claim, policy: number): void {
+    if (generationOf(this.field(slot, STATE)) === generation) this.words[word(slot, POLICY)] = policy;
   }
 
   #read(slot: number, generation: number): Claim {

@@ -43,7 +43,7 @@ export const nextState = (state: number, stage: number) =>
   (((generationOf(state) + 1) % GENERATIONS) << GENERATION_SHIFT) | stage;
 
 export interface QueueMemory {
-  /** The version of the plan in force, so that every worker changes at the same moment. Then whether any policy runs apart. */
+  /** The version of the plan in force, so that every worker changes at the same moment. Then whether any policy runs apart, or is crowded. */
   readonly plan: SharedArrayBuffer;
   readonly rings: readonly SharedArrayBuffer[];
   readonly slots: SharedArrayBuffer;
@@ -53,7 +53,7 @@ export interface QueueMemory {
 
 export function createQueueMemory(maxBytes: number): QueueMemory {
   return {
-    plan: new SharedArrayBuffer(8),
+    plan: new SharedArrayBuffer(12),
     rings: LANES.map(createRingMemory),
     slots: new SharedArrayBuffer(MAX_SLOTS * SLOT_BYTES),
     bodies: new SharedArrayBuffer(maxBytes),
@@ -89,6 +89,14 @@ export class SharedQueue {
 
   set isAnyApart(isApart: boolean) {
     Atomics.store(this.plan, 1, Number(isApart));
+  }
+
+  get isAnyCrowded(): boolean {
+    return this.plan[2] === 1;
+  }
+
+  set isAnyCrowded(isCrowded: boolean) {
+    Atomics.store(this.plan, 2, Number(isCrowded));
   }
 
   ring(lane: number): Ring {

@@ -14,13 +14,15 @@ export interface WorkerSeat extends SharedSeat {
   readonly link: PlannedLink;
   /** This worker's row of the tally. */
   readonly counts: Float64Array;
+  /** In the plan's order. It is most often the next to run, and a look at it is cheaper than one by name. */
+  readonly next: WorkerSeat | undefined;
 }
 
 export class Prepared {
   readonly heapMiB: number;
   readonly hasUsersValidators: boolean;
   readonly leavesUnread: boolean;
-  readonly #seats: ReadonlyMap<string, WorkerSeat>;
+  readonly #seats = new Map<string, WorkerSeat>();
   readonly #names: Briefing["routes"];
   readonly #routes = new Map<number, Route<PlannedLink>>();
 
@@ -37,12 +39,14 @@ export class Prepared {
       ({ source }) => !("bundle" in source) || toleratesUnread(source.bundle.code),
     );
     this.#names = routes;
-    this.#seats = new Map(
-      engine.links.map((link, at) => {
-        const seat = seats[at] as SharedSeat;
-        return [link.name, { link, counts: rowOf(seat.tally, POLICY_CELLS, worker), ...seat }];
-      }),
-    );
+    let next: WorkerSeat | undefined;
+    for (const [at, link] of [...engine.links.entries()].reverse()) {
+      const { id, standing, tally } = seats[at] as SharedSeat;
+      this.#seats.set(
+        link.name,
+        (next = { link, id, next, counts: rowOf(tally, POLICY_CELLS, worker), standing, tally }),
+      );
+    }
   }
 
   seatOf(policy: string): WorkerSeat {

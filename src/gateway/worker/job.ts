@@ -56,9 +56,10 @@ export class Job implements Supervisor {
     this.#turnTo(undefined);
   }
 
-  enter({ name }: Link): boolean {
-    const seat = this.prepared.seatOf(name);
-    if (seat.standing[Standing.isCrowded]) return false;
+  enter(link: Link): boolean {
+    const next = this.seat?.next;
+    const seat = next?.link === link ? next : this.prepared.seatOf(link.name);
+    if (this.desk.queue.isAnyCrowded && seat.standing[Standing.isCrowded]) return false;
     this.desk.queue.notePolicy(this.claim, seat.id);
     this.#turnTo(seat);
     return true;

@@ -22,7 +22,7 @@ import { Outbox, type Ruling } from "./outbox.ts";
 import { TenantMeter } from "./tenant-meter.ts";
 import { cloneJson } from "../../kube/json.ts";
 
-/** Finished answers leave once the queue is empty, or after this much work. */
+/** Finished answers leave once the queue is empty, or after this much work, or half the time that requests now wait. */
 const FLUSH_MS = 0.6;
 /** After this much, reviews that await something get their turn. */
 const TURN_MS = 3;
@@ -64,6 +64,7 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   let isRetired = false;
   let awaiting = 0;
   let lastTurnMs = 0;
+  let waitedMs = 0;
 
   const front = connectCalls<FrontCalls, WorkerCalls>(task.control, {
     prepare: (told) =>
@@ -95,7 +96,7 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
     lastTurnMs = startedMs;
     guard.check(startedMs);
     for (let now = startedMs, flushedMs = now; now - startedMs < TURN_MS; now = nowMs()) {
-      if (now - flushedMs >= FLUSH_MS) {
+      if (now - flushedMs >= Math.max(FLUSH_MS, waitedMs / 2)) {
         outbox.flush();
         flushedMs = now;
       }
@@ -110,7 +111,8 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
       }
       // The front answers it; running it would only take time from those that can still make it.
       if (claim.deadlineMs <= now) continue;
-      countWait(waits, Math.max(0, now - claim.queuedMs));
+      waitedMs = Math.max(0, now - claim.queuedMs);
+      countWait(waits, waitedMs);
       const job = new Job(claim, prepared, desk);
       const ruling = judge.rule(job);
       if (ruling instanceof Promise) void answerLate(job, ruling);
