@@ -13,7 +13,7 @@ import { discoverGroup } from "./discovery.ts";
 
 const FIRST_BACKOFF_MS = 400;
 const MAX_BACKOFF_MS = 10_000;
-/** For a kind that is absent or forbidden, which costs the server little to say. */
+/** For a kind that is absent or forbidden, which costs the server little to say. All ask together, to wake the thread once. */
 const RECHECK_MS = 4_000;
 /** How long past `timeoutSeconds` a peer may stay silent before it counts as dead. */
 const GRACE_MS = 5_000;
@@ -150,7 +150,7 @@ export class KindWatch {
     }
     if (code === 404 || code === 403) {
       this.sink.trouble(code === 404 ? "absent" : "forbidden", messageOf(error));
-      return jittered(RECHECK_MS);
+      return Math.max(retryAfterSeconds * 1000, Math.ceil(RECHECK_MS - (performance.now() % RECHECK_MS)));
     }
     // History that has expired is routine, unless listing again did not help.
     const isRepeat = this.#failures > 0;

@@ -13,7 +13,7 @@ const OPEN_FILES = "sluice_process_open_fds";
 
 /** prom-client's own metrics, less what would make a scrape stall the front, and the log's. */
 export function registerProcessMetrics(registry: Registry): void {
-  collectDefaultMetrics({ register: registry, prefix: "sluice_", eventLoopMonitoringPrecision: 50 });
+  collectDefaultMetrics({ register: registry, prefix: "sluice_", eventLoopMonitoringPrecision: 100 });
   for (const name of [...WALKS, MISNAMED]) registry.removeSingleMetric(name);
   registerTallied(
     registry,
