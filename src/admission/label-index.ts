@@ -5,9 +5,7 @@ import type { Rule } from "../sdk/plugin.ts";
 import type { AdmissionRequest, Phase } from "../sdk/request.ts";
 import { SELECTORS } from "./policy.ts";
 import { isNamespaced } from "./rules.ts";
-import type { NamespaceLookup } from "./selecting.ts";
-
-const NAME_LABEL = "kubernetes.io/metadata.name";
+import { NAME_LABEL, type NamespaceLookup } from "./selecting.ts";
 
 /** By a label's key and then its value, or `undefined` for any: the positions of the steps that demand it. */
 type Demands = Map<string, Map<string | undefined, number[]>>;

@@ -19,7 +19,7 @@ const NAMESPACES: KindRef = { apiVersion: "v1", kind: "Namespace", resource: "na
 
 const selectsNamespaces = ({ namespaceSelector }: { namespaceSelector?: unknown }) => namespaceSelector !== undefined;
 
-/** For one review. What cannot be fetched stays unknown, which selects every policy and meets no exemption. */
+/** For one review. What cannot be fetched stays unknown, and its labels then select every policy and meet no exemption. */
 export class Labelled {
   parent: StoredObject | undefined;
   #fetched: StoredObject | undefined;

@@ -1,4 +1,5 @@
 import type { StoredObject } from "../kube/objects.ts";
+import { termsOf } from "../kube/selector-cells.ts";
 import { matchesSelector, type LabelSelector } from "../kube/selectors.ts";
 import type { Rule } from "../sdk/plugin.ts";
 import type { AdmissionRequest } from "../sdk/request.ts";
@@ -6,7 +7,17 @@ import { isNamespaceObject } from "./rules.ts";
 
 export type NamespaceLookup = (name: string) => StoredObject | undefined;
 
-/** `undefined` for a cluster-scoped object, and in a namespace that is not known. */
+export const NAME_LABEL = "kubernetes.io/metadata.name";
+
+/** `undefined` if that takes other labels. */
+function selectsByName(selector: LabelSelector, name: string): boolean | undefined {
+  const terms = termsOf(selector);
+  const matchExpressions = terms.filter(({ key }) => key === NAME_LABEL);
+  if (!matchesSelector({ matchExpressions }, { [NAME_LABEL]: name })) return false;
+  return matchExpressions.length === terms.length || undefined;
+}
+
+/** `undefined` for a cluster-scoped object, and where it takes the labels of a namespace that is not known. */
 export function selectsNamespaceOf(
   selector: LabelSelector,
   request: AdmissionRequest,
@@ -15,9 +26,9 @@ export function selectsNamespaceOf(
   const namespace = isNamespaceObject(request)
     ? (request.object ?? request.oldObject)
     : request.namespace && lookup(request.namespace);
-  if (!namespace) return undefined;
+  if (!namespace) return request.namespace ? selectsByName(selector, request.namespace) : undefined;
   const name = namespace.metadata?.name ?? "";
-  return matchesSelector(selector, { ...namespace.metadata?.labels, "kubernetes.io/metadata.name": name });
+  return matchesSelector(selector, { ...namespace.metadata?.labels, [NAME_LABEL]: name });
 }
 
 /** A cluster-scoped object is always selected. So is one in an unknown namespace: a miss must not skip a rule. */

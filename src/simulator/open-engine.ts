@@ -61,6 +61,7 @@ export interface OfflineEngine extends Omit<LocalEngine, "close"> {
   readonly ownNamespace: string | undefined;
   /** Of the Secrets that plugins have been handed. */
   readonly secrets: SecretValues;
+  warnOnce(message: string): void;
   close(): Promise<void>;
 }
 
@@ -115,8 +116,13 @@ export async function openEngine(options: EngineOptions): Promise<OfflineEngine>
     const local = await watched("a plugin's module or index function", START_MS + (state?.length ?? 0), () =>
       startLocalEngine({ spec, source: notingSecrets(source, secrets), snapshot, log, discardsWrites: true }),
     );
+    const warned = new Set<string>();
     return {
       ...local,
+      warnOnce(message) {
+        if (!warned.has(message)) log.warn(message);
+        warned.add(message);
+      },
       review: patiently((...call) => local.review(...call), options.cutsLoops ?? true),
       config,
       source,

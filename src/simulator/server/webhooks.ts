@@ -2,7 +2,7 @@
 import { groupHooks, type HookGroup } from "../../admission/hooks.ts";
 import type { Policy } from "../../admission/policy.ts";
 import { ruleMatches } from "../../admission/rules.ts";
-import { ruleSelects } from "../../admission/selecting.ts";
+import { ruleSelects, selectsNamespaceOf } from "../../admission/selecting.ts";
 import { skipOf } from "../../admission/skipping.ts";
 import type { Verdict } from "../../admission/verdict.ts";
 import type { Judgement, ReviewOptions } from "../../engine/local.ts";
@@ -132,6 +132,11 @@ export class Webhooks {
       ? request.resource
       : selected.map(({ rule }) => convertedFor(rule, request, this.resource.definition)).find(Boolean);
     if (!resource) return undefined;
+    for (const { owner, rule } of selected) {
+      const isUnsure = rule.namespaceSelector && !selectsNamespaceOf(rule.namespaceSelector, request, engine.namespace);
+      if (isUnsure && request.namespace && ruleMatches(rule, { ...request, resource }))
+        engine.warnOnce(`the state has no Namespace ${request.namespace}, so ${owner.name} is taken to select it`);
+    }
     const converted = await this.#convert(request, resource);
     if (typeof converted === "string") {
       const { phase } = hook;
