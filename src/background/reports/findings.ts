@@ -17,7 +17,7 @@ export const gravestOf = (findings: readonly Finding[]): Result =>
   RESULTS.find((it) => findings.some(({ result }) => result === it)) ?? "skip";
 
 /**
- * One finding for each policy that ran, the gravest of its calls and of `others`, and one for each warning. A template is
+ * One finding for each policy that ran, the gravest of its calls and of `others`, and one for each other warning. A template is
  * meant to be mutated as its pods come, so there a change is a pass.
  */
 export function findingsOf(
@@ -27,13 +27,19 @@ export function findingsOf(
 ): Finding[] {
   const all = results.flatMap((found): Finding[] => {
     const outcome = isTemplate && found.outcome === "changed" ? "passed" : found.outcome;
-    const message = outcome === "changed" ? `would change: ${summaryOf(found)}` : reasonOf(found);
+    const isFlagged = outcome === "would-refuse" && found.code === undefined;
+    const message =
+      outcome === "changed" ? `would change: ${summaryOf(found)}` : (isFlagged ? summaryOf : reasonOf)(found);
     const result = RESULT_OF[outcome];
     return result ? [{ plugin: found.policy.name, result, message }] : [];
   });
   all.push(...others);
   all.sort((left, right) => RESULTS.indexOf(left.result) - RESULTS.indexOf(right.result));
   const byPlugin = all.filter(({ plugin }, at) => all.findIndex((it) => it.plugin === plugin) === at);
-  const warnings = new Set(results.flatMap((it) => it.warnings).filter(Boolean));
-  return [...byPlugin, ...[...warnings].map((message): Finding => ({ plugin: "sluice", result: "warn", message }))];
+  const found = [...byPlugin];
+  for (const { policy, warnings } of results)
+    for (const message of warnings.filter(Boolean))
+      if (!found.some((it) => it.plugin === policy.name && it.message?.includes(message)))
+        found.push({ plugin: policy.name, result: "warn", message });
+  return found;
 }

@@ -5,6 +5,7 @@ import type { Engine, PlannedLink } from "../../engine/engine.ts";
 import { review } from "../../engine/local.ts";
 import { cloneJson } from "../../kube/json.ts";
 import type { ServedKind, StoredObject } from "../../kube/objects.ts";
+import { CANNOT_JUDGE } from "../../plan/objects/stand-in.ts";
 import type { Finding as PolicyFinding } from "../../policies/kyverno/finding.ts";
 import type { PolicyPlugin } from "../../policies/kyverno/policy.ts";
 import { keepers, ValidatingPolicy } from "../../policies/kyverno/validating.ts";
@@ -45,7 +46,11 @@ function telling(link: Link, told: Map<string, PolicyFinding>): Link {
 function toldFindings({ result, message, annotations = [], exceptions }: PolicyFinding, plugin: string): Finding[] {
   if (result === "skip" && !exceptions) return [];
   const properties = [...annotations, ...(exceptions ? [["exceptions", exceptions.join()] as const] : [])];
-  const found = { plugin, result, message: message || undefined };
+  const found = {
+    plugin,
+    result: message === CANNOT_JUDGE ? ("error" as const) : result,
+    message: message || undefined,
+  };
   return [properties.length > 0 ? { ...found, properties: Object.fromEntries(properties) } : found];
 }
 

@@ -7,6 +7,8 @@ import { specOf } from "./compile.ts";
 /** Of the status's condition. Kyverno gives another reason, and what only it has run is no loss. */
 export const IN_FORCE = { type: "WebhookConfigured", reason: "Registered" };
 
+export const CANNOT_JUDGE = "the policy cannot judge until it is repaired: see its status";
+
 export function conditionsIn({ status }: StoredObject): Record<string, unknown>[] {
   const holder = isObject(status) && isObject(status.conditionStatus) ? status.conditionStatus : status;
   return isObject(holder) && Array.isArray(holder.conditions) ? holder.conditions.filter(isObject) : [];
@@ -20,11 +22,12 @@ export function standInsFor(object: StoredObject): StoredObject[] {
   const { matchConstraints, matchConditions, autogen, failurePolicy, validationActions, evaluation } = specOf(object);
   const refuses = !Array.isArray(validationActions) || validationActions.includes("Deny");
   if (object.kind?.includes("Generating") || failurePolicy === "Ignore" || !refuses) return [];
+  const { admission, background } = isObject(evaluation) ? evaluation : {};
   const spec = {
     matchConstraints,
     autogen: isObject(autogen) ? { podControllers: autogen.podControllers } : undefined,
-    evaluation: { admission: isObject(evaluation) ? evaluation.admission : undefined, background: { enabled: false } },
-    validations: [{ expression: "false", message: "the policy cannot judge until it is repaired: see its status" }],
+    evaluation: { admission, background },
+    validations: [{ expression: "false", message: CANNOT_JUDGE }],
   };
   const kind = object.kind?.replace("Mutating", "Validating");
   return [{ ...spec, matchConditions }, spec].map((it) => ({ ...object, kind, spec: it }));

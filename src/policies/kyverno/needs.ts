@@ -99,10 +99,10 @@ function lackOf(call: Call, reach: Reach): string | undefined {
     const ref = resourceOf(call, reach);
     return ref && !isAccessReview(ref) ? "Sluice posts nothing but a SubjectAccessReview" : undefined;
   }
-  if (reach.httpHosts.length === 0) return "the config lists no host that policies may call";
+  if (reach.httpHosts.length === 0) return "kyverno.httpHosts lists no host that policies may call";
   const text = call.name.startsWith("http") ? textOf(call.args[0]) : undefined;
   const url = text && URL.canParse(text) ? new URL(text) : undefined;
-  return url && !isListed(url, reach.httpHosts) ? `the config does not list the host ${url.host}` : undefined;
+  return url && !isListed(url, reach.httpHosts) ? `kyverno.httpHosts does not list the host ${url.host}` : undefined;
 }
 
 /** Throws a `PolicyFault` for a call that could never succeed in a cluster. */

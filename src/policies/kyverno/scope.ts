@@ -11,6 +11,8 @@ import { namespaceOf } from "./bindings.ts";
 import { homeOf, KYVERNO_GROUP } from "./names.ts";
 import type { Host } from "./host.ts";
 
+const REPORTS_GROUP = "wgpolicyk8s.io";
+
 function confined(rule: Rule, home: string): Rule[] {
   if (!covers([rule.scope ?? "*"], "Namespaced")) return [];
   const atHome = { key: "kubernetes.io/metadata.name", operator: "In", values: [home] };
@@ -23,6 +25,8 @@ export class Scope {
   /** It looks at a namespace's labels. */
   readonly selectsNamespaces: boolean;
   readonly #home: string | undefined;
+  /** A wildcard must not hold up the reports, nor a tenant hide the findings of other policies. */
+  readonly #mayJudgeReports: boolean;
   readonly #selects: ((request: AdmissionRequest) => boolean) | undefined;
 
   constructor(
@@ -33,6 +37,7 @@ export class Scope {
     this.rules = home === undefined ? rules : rules.flatMap((rule) => confined(rule, home));
     this.selectsNamespaces = rules.some((rule) => rule.namespaceSelector);
     this.#home = home;
+    this.#mayJudgeReports = home === undefined && rules.some(({ apiGroups }) => apiGroups.includes(REPORTS_GROUP));
     this.#selects = selects;
   }
 
@@ -40,6 +45,7 @@ export class Scope {
   admits(request: AdmissionRequest): boolean {
     if (this.#home !== undefined && (request.namespace !== this.#home || !isNamespaced(request))) return false;
     if (request.resource.group === KYVERNO_GROUP && !this.#mayJudgePolicy(request)) return false;
+    if (request.resource.group === REPORTS_GROUP && !this.#mayJudgeReports) return false;
     return this.#selects?.(request) ?? true;
   }
 

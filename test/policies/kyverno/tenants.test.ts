@@ -71,3 +71,16 @@ test("it may wait only so often", async () => {
   expect((await check(reads, { name: "shop/p" })).message).toContain("at most 16 answers");
   expect((await check(reads.replace("{", "'shop', {"))).result).toBe("pass");
 });
+
+test.each([
+  ["shop/p", "*", true],
+  ["shop/p", "wgpolicyk8s.io", true],
+  ["p", "*", true],
+  ["p", "wgpolicyk8s.io", false],
+])("the policy %s on the group %s lets reports be written: %s", async (name, group, allowed) => {
+  const matchConstraints = on("*", { group });
+  matchConstraints.resourceRules[0].apiVersions = ["*"];
+  const tester = await testerWith([validating(name, "", "false", { matchConstraints })]);
+  const report = { apiVersion: "wgpolicyk8s.io/v1alpha2", kind: "PolicyReport", metadata: { name: "a" } };
+  expect((await tester.review(report, { namespace: "shop" })).allowed).toBe(allowed);
+});

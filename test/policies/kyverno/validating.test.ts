@@ -167,7 +167,7 @@ describe("reads", () => {
 test.each([
   ["verifyImageSignatures('a', []) > 0", /there is no function verifyImageSignatures/],
   ["globalContext.Get('a') != null", /globalContext.Get, but Sluice keeps no GlobalContextEntry/],
-  ["http.Get('https://example.com') != null", /http.Get, but the config lists no host/],
+  ["http.Get('https://example.com') != null", /http.Get, but kyverno.httpHosts lists no host/],
   ["resource.Post('v1', 'configmaps', 'shop', {}) != null", /nothing but a SubjectAccessReview/],
 ])("a policy that calls %s does not load", async (expression, message) => {
   await expect(testerWith([validating("p", "pods", expression)])).rejects.toThrow(message);
