@@ -19,7 +19,12 @@ export const MAX_YAML_BYTES = 16 * MIB;
 
 /** Empty documents are left out. A bad document does not keep the others from being read. */
 export function parseDocuments(text: string, fileName: string, { strict = false }: Reading = {}): ParsedDocuments {
-  const source = new SourceText(fileName, text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), strict);
+  // Files that were joined keep their byte order marks.
+  const plain = text
+    .replace(/\r\n?/g, "\n")
+    .replace(/^\uFEFF/, "")
+    .replace(/^(---.*\n)\uFEFF/gm, "$1");
+  const source = new SourceText(fileName, plain, strict);
   const fitsYaml = Buffer.byteLength(source.text) <= MAX_YAML_BYTES;
   if (/^\s*[{[]/.test(source.text)) {
     const parsed = parseJsonDocuments(source);

@@ -105,7 +105,7 @@ export async function review(
 export async function startLocalEngine(options: LocalEngineOptions): Promise<LocalEngine> {
   const { spec, source, snapshot, log, discardsWrites } = options;
   const { plan, plugins } = await planLocally(spec);
-  for (const notice of spec.notices ?? []) log.warn(notice);
+  for (const notice of plan.notices ?? []) log.warn(notice);
   const memory = createSnapshotMemory(snapshot.maxMiB * 2 ** 20);
   const running = new AbortController();
   const { maxStaleSeconds } = snapshot;

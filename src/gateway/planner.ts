@@ -67,7 +67,7 @@ export class Planner {
       const plan = await buildPlan(spec, describe, this.latest);
       signal.throwIfAborted();
       const told = new Set(this.latest?.notices);
-      for (const notice of spec.notices ?? []) if (!told.has(notice)) this.log.warn(notice);
+      for (const notice of plan.notices ?? []) if (!told.has(notice)) this.log.warn(notice);
       return (this.latest = plan);
     } finally {
       describer?.close();

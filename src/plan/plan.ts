@@ -8,7 +8,7 @@ import type { KindNeed } from "../snapshot/needs.ts";
 import { compileConditionsOf } from "./conditions.ts";
 import { declaredReads, type Declaration, type DeclaredRead } from "./declaration.ts";
 import { parentReads } from "./parents.ts";
-import { checkTargets } from "./slips.ts";
+import { checkTargets, misspeltTargets } from "./slips.ts";
 import type { PlanSpec, PolicyCode, PolicySpec } from "./spec.ts";
 
 export interface PlannedPolicy extends Policy, PolicyCode, Declaration {
@@ -64,7 +64,8 @@ export async function buildPlan(spec: PlanSpec, describe: Describe, previous?: P
     policies.push(planPolicy(policy, known.get(policy.key) ?? (await describe(policy))));
   for (const policy of policies) await compileConditionsOf(policy);
   checkPaths(policies);
-  return Object.freeze({ ...spec, version: (previous?.version ?? 0) + 1, policies: Object.freeze(policies) });
+  const notices = [...(spec.notices ?? []), ...policies.flatMap((it) => misspeltTargets(it, it.declaration))];
+  return Object.freeze({ ...spec, notices, version: (previous?.version ?? 0) + 1, policies: Object.freeze(policies) });
 }
 
 export const needsOf = ({ policies }: Plan): KindNeed[] => policies.flatMap(({ needs }) => needs);

@@ -19,7 +19,7 @@ interface Declared extends Target {
 /** Built-in plugins name kinds that most clusters lack. */
 const isUsersPlugin = ({ source }: PolicyCode) => "bundle" in source || "value" in source;
 
-function targetsOf({ rules, reads, writes }: Declaration): Declared[] {
+function targetsOf({ rules, reads, writes }: Pick<Declaration, "rules" | "reads" | "writes">): Declared[] {
   const ofKind = (what: string, { apiVersion, kind, resource, namespace }: KindPart): Declared => ({
     what: `the ${what} of ${kind}`,
     groups: [apiVersion === "*" ? "*" : groupOf(apiVersion)],
@@ -72,6 +72,17 @@ export function checkTargets(code: PolicyCode, declaration: Declaration): void {
     const fault = certainSlipIn(target)?.text ?? mismatchIn(target);
     if (fault) throw new InputError(`${code.place}: plugin ${code.name}: ${target.what}: ${fault}`);
   }
+}
+
+/** The API server takes such a CEL policy, and libraries list resources under groups that lack them, so only a misspelling is named. */
+export function misspeltTargets(code: PolicyCode, { rules }: Declaration): string[] {
+  if (!("family" in code.source)) return [];
+  const slips = targetsOf({ rules, reads: [], writes: [] }).flatMap((target) => {
+    const slip = certainSlipIn(target);
+    const isMisspelt = slip?.wrong === "resource" && isNear(target.resource.toLowerCase(), slip.meant ?? "");
+    return isMisspelt ? `${code.place}: ${code.name}: ${slip.text}` : [];
+  });
+  return [...new Set(slips)];
 }
 
 /** What matches nothing in one cluster, as it is now. It is asked only if a plugin names a kind that is not built in. */

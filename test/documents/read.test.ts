@@ -18,6 +18,7 @@ test("reads scalars and merges as kubectl does", () => {
 });
 
 test("a byte-order mark, CRLF, comments and empty documents change nothing", () => {
+  expect(values("\uFEFFa: 1\r\n--- # next\r\n\uFEFFb: 2\r\n")).toEqual([{ a: 1 }, { b: 2 }]);
   expect(values("\uFEFF# a\r\n---\r\n---\r\na: |\r\n  b\r\n  c\r\n---\r\n")).toEqual([{ a: "b\nc\n" }]);
 });
 

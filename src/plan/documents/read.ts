@@ -1,5 +1,6 @@
 // Where policies' documents come from.
 import type { ClusterSource } from "../../cluster/api.ts";
+import { manifestFiles } from "../../documents/files.ts";
 import { readObjects } from "../../documents/objects.ts";
 import type { StoredObject } from "../../kube/objects.ts";
 import { familyOf } from "../../policies/catalogue.ts";
@@ -21,7 +22,9 @@ export async function readPolicies(
   for (const path of paths) {
     const { objects, faults } = await readObjects(path);
     if (faults[0]) throw faults[0];
-    if (objects.length === 0) empty.push(`${path}: it holds no policy`);
+    const used = new Set(objects.map(({ file }) => file));
+    const unused = used.size === 0 ? [path] : (await manifestFiles(path)).filter((file) => !used.has(file));
+    empty.push(...unused.map((it) => `${it}: it holds no policy`));
     for (const { value, file, lineOf } of objects)
       documents.push({ object: value as StoredObject, file, place: `${file}:${lineOf()}` });
   }

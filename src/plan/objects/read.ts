@@ -1,6 +1,7 @@
 // The cluster's policy objects as they are now, for commands that end.
 import type { ClusterSource } from "../../cluster/api.ts";
 import { isApiError } from "../../kube/api-error.ts";
+import { isCel } from "../code.ts";
 import type { PlanSpec } from "../spec.ts";
 import { FOLLOWED_KINDS, isAmong, LACKING_KINDS } from "./kinds.ts";
 import { specOfObject } from "./policy.ts";
@@ -30,5 +31,7 @@ export async function withObjects(spec: PlanSpec, source: ClusterSource, ownName
   const policies = order
     .flatMap((title) => findings.get(title)?.policy ?? [])
     .flatMap((policy) => (taken.has(policy.name) ? [] : (specOfObject(policy, settings) ?? [])));
+  if (findings.size === 0 && !spec.policies.some(isCel))
+    notices.push("the kyverno profile finds no policy in the cluster or the state, and `policies` names none");
   return { ...spec, notices, policies: [...spec.policies, ...policies] };
 }
