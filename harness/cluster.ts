@@ -161,6 +161,7 @@ export async function startCluster({ args = [], controllers = [], controllerArgs
     kubectl,
     apply,
     restartApiserver,
+    pids: () => Promise.all([etcd.pid, apiserver!.pid]),
     stop,
   };
 }

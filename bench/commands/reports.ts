@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -32,6 +33,7 @@ interface ReportsFlags extends flag.CommonFlags {
   readonly workers: number;
   readonly seconds: number;
   readonly rate: number;
+  readonly clusterYields?: boolean;
 }
 
 async function storePods(cluster: LocalCluster, count: number): Promise<void> {
@@ -63,6 +65,8 @@ async function reports(flags: ReportsFlags): Promise<void> {
   const cluster = await startCluster();
   await cluster.apply([...REPORT_DEFINITIONS, ...POLICY_STATE]);
   await storePods(cluster, pods);
+  for (const pid of flags.clusterYields ? await cluster.pids() : [])
+    execFileSync("chrt", ["--all-tasks", "--idle", "--pid", "0", String(pid)]);
 
   const { scratch, write } = scratchFolder();
   const own = { apiVersion: "v1", kind: "List", items: POD_SECURITY_POLICIES };
@@ -111,4 +115,5 @@ export const reportsCommand = new Command("reports")
   .addOption(flag.workersOption())
   .option("--seconds <s>", "of quiet load", flag.seconds, 30)
   .option("--rate <n>", "reviews per second", flag.rate, 200)
+  .option("--cluster-yields", "give etcd and kube-apiserver only idle cores, as if they ran on another machine")
   .action(reports);

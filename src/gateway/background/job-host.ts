@@ -12,7 +12,7 @@ import type { Assignment, Progress } from "./protocol.ts";
 
 const REPORT_MS = 250;
 /** Any more, and a busy node would starve the thread. */
-const NICENESS = 5;
+const NICENESS = 10;
 
 const JOBS = {
   reports: async () => (await import("../../background/reports/job.ts")).Reports,
