@@ -10,6 +10,7 @@ const SHARE = 3;
 export class Crowding {
   readonly #report: (cause: string) => void;
   #crowded: Seat[] = [];
+  #sizeAtLook = 0;
 
   constructor(
     private readonly ledger: Ledger,
@@ -17,6 +18,11 @@ export class Crowding {
     log: Logger,
   ) {
     this.#report = failureReporter(log, "further reviews that need a plugin are refused");
+  }
+
+  /** Call it before each new review, which must not be refused for a crowd that has left since the last look. */
+  relax(): void {
+    if (this.#crowded.length > 0 && this.ledger.size <= this.#sizeAtLook / 2) this.look();
   }
 
   /** Marks the policies that hold too much. Workers then fail them unrun. */
@@ -38,6 +44,7 @@ export class Crowding {
     for (const seat of [...this.#crowded, ...crowded])
       Atomics.store(seat.standing, Standing.isCrowded, Number(crowded.includes(seat)));
     this.#crowded = crowded;
+    this.#sizeAtLook = ledger.size;
     ledger.queue.isAnyCrowded = crowded.length > 0;
     if (crowded.length > 0) this.#report(`too many wait for ${crowded.map(({ policy }) => policy.name).join(", ")}`);
   }
