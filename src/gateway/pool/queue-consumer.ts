@@ -34,6 +34,8 @@ export interface Claim {
   readonly body: string;
 }
 
+const isRunOf = (state: number, generation: number) => generationOf(state) === generation && stageOf(state) >= RUNNING;
+
 /** A worker's end. */
 export class QueueConsumer extends SharedQueue {
   #emptyAt = 0;
@@ -92,14 +94,13 @@ export class QueueConsumer extends SharedQueue {
   }
 
   holds({ slot, generation }: Claim): boolean {
-    const state = this.stateOf(slot);
-    return generationOf(state) === generation && stageOf(state) >= RUNNING;
+    return isRunOf(this.stateOf(slot), generation);
   }
 
   /** Once this has returned true, the request is never run again. */
   markWritten({ slot, generation }: Claim): boolean {
     const state = this.stateOf(slot);
-    if (generationOf(state) !== generation || stageOf(state) < RUNNING) return false;
+    if (!isRunOf(state, generation)) return false;
     return this.exchange(slot, state, state | WROTE);
   }
 
@@ -109,9 +110,9 @@ export class QueueConsumer extends SharedQueue {
     Atomics.store(this.words, word(claim.slot, UID_LENGTH), this.bytes.write(uid, claim.slot * SLOT_BYTES + UID_AT));
   }
 
-  /** A plain read will do, as the note only names a policy in messages, and an atomic one is a call for each policy. */
+  /** An atomic read would cost a call for each policy, and could not keep the claim from lapsing before the write either. */
   notePolicy({ slot, generation }: Claim, policy: number): void {
-    if (generationOf(this.field(slot, STATE)) === generation) this.words[word(slot, POLICY)] = policy;
+    if (isRunOf(this.field(slot, STATE), generation)) this.words[word(slot, POLICY)] = policy;
   }
 
   #read(slot: number, generation: number): Claim {
