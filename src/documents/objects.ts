@@ -75,9 +75,10 @@ export function parseObjects(text: string, fileName: string): ParsedObjects {
 }
 
 /** Reads a file, or a folder and those below it. Only a path that cannot be listed throws; a bad file is a fault. */
-export async function readObjects(path: string): Promise<ParsedObjects> {
+export async function readObjects(path: string): Promise<ParsedObjects & { files: string[] }> {
   const parsed: ParsedObjects[] = [];
-  for (const file of await manifestFiles(path)) {
+  const files = await manifestFiles(path);
+  for (const file of files) {
     try {
       parsed.push(parseObjects(await readText(file), file));
     } catch (error) {
@@ -85,5 +86,5 @@ export async function readObjects(path: string): Promise<ParsedObjects> {
       parsed.push({ objects: [], faults: [error] });
     }
   }
-  return { objects: parsed.flatMap((it) => it.objects), faults: parsed.flatMap((it) => it.faults) };
+  return { files, objects: parsed.flatMap((it) => it.objects), faults: parsed.flatMap((it) => it.faults) };
 }

@@ -5,6 +5,7 @@ import { builtInKindOf, knownKind } from "../kube/known-kinds.ts";
 import { groupOf, versionOf, type KindPart } from "../kube/objects.ts";
 import { certainSlipIn, isNear, matching, slipIn, type Target } from "../kube/resource-slips.ts";
 import type { Rule } from "../sdk/plugin.ts";
+import { isCel } from "./code.ts";
 import type { Declaration } from "./declaration.ts";
 import type { PolicyCode } from "./spec.ts";
 
@@ -76,7 +77,7 @@ export function checkTargets(code: PolicyCode, declaration: Declaration): void {
 
 /** The API server takes such a CEL policy, and libraries list resources under groups that lack them, so only a misspelling is named. */
 export function misspeltTargets(code: PolicyCode, { rules }: Declaration): string[] {
-  if (!("family" in code.source)) return [];
+  if (!isCel(code)) return [];
   const slips = targetsOf({ rules, reads: [], writes: [] }).flatMap((target) => {
     const slip = certainSlipIn(target);
     const isMisspelt = slip?.wrong === "resource" && isNear(target.resource.toLowerCase(), slip.meant ?? "");

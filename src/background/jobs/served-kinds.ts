@@ -5,8 +5,8 @@ import { groupOf, qualifiedResource, versionOf, type ServedKind } from "../../ku
 import type { Rule } from "../../sdk/plugin.ts";
 import type { Operation } from "../../sdk/request.ts";
 import { covers, ruleCovers } from "../../sdk/rule-matching.ts";
-import { REPORT_GROUP } from "../reports/policy-report.ts";
 import type { Site } from "./job.ts";
+import { REPORT_GROUP } from "../../policies/kyverno/names.ts";
 
 const REFRESH_MS = 15_000;
 const RECORDS = ["events", "events.events.k8s.io", "leases.coordination.k8s.io"];

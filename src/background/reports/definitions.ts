@@ -1,5 +1,6 @@
 // The CRDs of the Policy working group's reports, for a cluster that has none.
-import { REPORT_GROUP, REPORT_KINDS, RESULTS } from "./policy-report.ts";
+import { REPORT_KINDS, RESULTS } from "./policy-report.ts";
+import { REPORT_GROUP } from "../../policies/kyverno/names.ts";
 
 const open = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 const fieldsOf = (type: string, names: readonly string[]) => Object.fromEntries(names.map((name) => [name, { type }]));

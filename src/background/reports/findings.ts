@@ -35,11 +35,10 @@ export function findingsOf(
   });
   all.push(...others);
   all.sort((left, right) => RESULTS.indexOf(left.result) - RESULTS.indexOf(right.result));
-  const byPlugin = all.filter(({ plugin }, at) => all.findIndex((it) => it.plugin === plugin) === at);
-  const found = [...byPlugin];
+  const findings = all.filter(({ plugin }, at) => all.findIndex((it) => it.plugin === plugin) === at);
   for (const { policy, warnings } of results)
     for (const message of warnings.filter(Boolean))
-      if (!found.some((it) => it.plugin === policy.name && it.message?.includes(message)))
-        found.push({ plugin: policy.name, result: "warn", message });
-  return found;
+      if (!findings.some((it) => it.plugin === policy.name && it.message?.includes(message)))
+        findings.push({ plugin: policy.name, result: "warn", message });
+  return findings;
 }

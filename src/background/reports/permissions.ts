@@ -3,8 +3,8 @@ import type { Permission } from "../../sdk/plugin.ts";
 import { readingOf } from "../jobs/permissions.ts";
 import { definitionPermission } from "../supply.ts";
 import { REPORT_DEFINITIONS } from "./definitions.ts";
-import { REPORT_GROUP } from "./policy-report.ts";
 import { scannedRules } from "./scanned.ts";
+import { REPORT_GROUP } from "../../policies/kyverno/names.ts";
 
 export const REPORT_PERMISSIONS: readonly Permission[] = [
   {

@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import type { KindRef } from "../../kube/objects.ts";
 import { groupKind, pluralOf } from "../../kube/state-kinds.ts";
+import { REPORT_GROUP } from "../../policies/kyverno/names.ts";
 
-export const REPORT_GROUP = "wgpolicyk8s.io";
 export const REPORT_VERSION = `${REPORT_GROUP}/v1alpha2`;
 export const REPORT_LABELS = { "app.kubernetes.io/managed-by": "sluice" };
 

@@ -1,6 +1,5 @@
 // Where policies' documents come from.
 import type { ClusterSource } from "../../cluster/api.ts";
-import { manifestFiles } from "../../documents/files.ts";
 import { readObjects } from "../../documents/objects.ts";
 import type { StoredObject } from "../../kube/objects.ts";
 import { familyOf } from "../../policies/catalogue.ts";
@@ -20,10 +19,10 @@ export async function readPolicies(
   const documents: PlacedDocument[] = [];
   const empty: string[] = [];
   for (const path of paths) {
-    const { objects, faults } = await readObjects(path);
+    const { files, objects, faults } = await readObjects(path);
     if (faults[0]) throw faults[0];
     const used = new Set(objects.map(({ file }) => file));
-    const unused = used.size === 0 ? [path] : (await manifestFiles(path)).filter((file) => !used.has(file));
+    const unused = used.size === 0 ? [path] : files.filter((file) => !used.has(file));
     empty.push(...unused.map((it) => `${it}: it holds no policy`));
     for (const { value, file, lineOf } of objects)
       documents.push({ object: value as StoredObject, file, place: `${file}:${lineOf()}` });

@@ -1,6 +1,7 @@
 import type { StoredObject } from "../../kube/objects.ts";
 
 export const KYVERNO_GROUP = "policies.kyverno.io";
+export const REPORT_GROUP = "wgpolicyk8s.io";
 export const EXCEPTION = "PolicyException";
 
 /** The namespace to which a policy is confined. */

@@ -8,10 +8,8 @@ import { covers, isNamespaced, isNamespaceObject, ruleMatches } from "../../sdk/
 import type { MatchResources } from "../common/fields.ts";
 import { matchingOf } from "../common/matching.ts";
 import { namespaceOf } from "./bindings.ts";
-import { homeOf, KYVERNO_GROUP } from "./names.ts";
+import { homeOf, KYVERNO_GROUP, REPORT_GROUP } from "./names.ts";
 import type { Host } from "./host.ts";
-
-const REPORTS_GROUP = "wgpolicyk8s.io";
 
 function confined(rule: Rule, home: string): Rule[] {
   if (!covers([rule.scope ?? "*"], "Namespaced")) return [];
@@ -37,7 +35,7 @@ export class Scope {
     this.rules = home === undefined ? rules : rules.flatMap((rule) => confined(rule, home));
     this.selectsNamespaces = rules.some((rule) => rule.namespaceSelector);
     this.#home = home;
-    this.#mayJudgeReports = home === undefined && rules.some(({ apiGroups }) => apiGroups.includes(REPORTS_GROUP));
+    this.#mayJudgeReports = home === undefined && rules.some(({ apiGroups }) => apiGroups.includes(REPORT_GROUP));
     this.#selects = selects;
   }
 
@@ -45,7 +43,7 @@ export class Scope {
   admits(request: AdmissionRequest): boolean {
     if (this.#home !== undefined && (request.namespace !== this.#home || !isNamespaced(request))) return false;
     if (request.resource.group === KYVERNO_GROUP && !this.#mayJudgePolicy(request)) return false;
-    if (request.resource.group === REPORTS_GROUP && !this.#mayJudgeReports) return false;
+    if (request.resource.group === REPORT_GROUP && !this.#mayJudgeReports) return false;
     return this.#selects?.(request) ?? true;
   }
 

@@ -10,7 +10,7 @@ import type { OfflineEngine } from "../open-engine.ts";
 import { childResourceOf } from "../server/children.ts";
 import { reachesWebhooks } from "../server/ungated.ts";
 import { apiVersionOf, convertedFor } from "../server/versions.ts";
-import { REPORT_GROUP } from "../../background/reports/policy-report.ts";
+import { REPORT_GROUP } from "../../policies/kyverno/names.ts";
 
 const NARROWING_MS = 10_000;
 
