@@ -1,5 +1,5 @@
 // The audit annotation `validation_failure`, which is a list in JSON within the answer's JSON.
-import { asciiJson } from "./ascii-json.ts";
+import { asciiJson, isPlain } from "./ascii-json.ts";
 
 export const FAILURES_KEY = "validation_failure";
 /** As many as the API server lists. */
@@ -11,7 +11,6 @@ export interface AuditedFailure {
   readonly about: object;
 }
 
-const NEEDS_ESCAPES = /[^ !#-[\]-~]/;
 /** By `about`. Most messages are fixed, so the first item is kept whole. */
 const firsts = new WeakMap<object, { ending: string; message: string; item: string }>();
 
@@ -24,7 +23,7 @@ function encodeItem({ message, about }: AuditedFailure): string {
   const first = firsts.get(about);
   if (first?.message === message) return first.item;
   const ending = first?.ending ?? escaped(`",${JSON.stringify(about).slice(1)}`);
-  const written = NEEDS_ESCAPES.test(message) ? escaped(JSON.stringify(message).slice(1, -1)) : message;
+  const written = isPlain(message) ? message : escaped(JSON.stringify(message).slice(1, -1));
   const item = `{\\"message\\":\\"${written}${ending}`;
   // A copy is flat, and keeps no review's text alive.
   if (!first) firsts.set(about, structuredClone({ ending, message, item }));

@@ -34,8 +34,9 @@ export function encodeResponse(version: ReviewVersion, uid: string, verdict: Ver
   const { allowed, refusal, patch, warnings, warnedBy, auditAnnotations, auditedFailures } = verdict;
   let text = `{"apiVersion":"${version}","kind":"AdmissionReview","response":{"uid":${asciiJson(uid)},"allowed":${allowed}`;
   if (refusal) {
-    const [code, message] = [refusal.code, signed(refusal.plugin, refusal.message)];
-    text += `,"status":${asciiJson({ status: "Failure", code, reason: REASONS[code], message })}`;
+    const { code, plugin, message } = refusal;
+    const reason = code in REASONS ? `"reason":"${REASONS[code]}",` : "";
+    text += `,"status":{"status":"Failure","code":${code},${reason}"message":${asciiJson(signed(plugin, message))}}`;
   }
   if (patch) text += `,"patchType":"JSONPatch","patch":"${Buffer.from(stringifyJson(patch)).toString("base64")}"`;
   if (warnings) {

@@ -19,7 +19,6 @@ export interface Touches {
 }
 
 const TRAPS = [
-  "get",
   "set",
   "has",
   "ownKeys",
@@ -29,6 +28,11 @@ const TRAPS = [
   "preventExtensions",
 ] as const;
 
+/** No plugin has this key. */
+const PLAIN = Symbol("plain");
+
+const parse = (raw: string) => JSON.parse(Buffer.from(raw, "latin1").toString()) as JsonObject;
+
 class Unread {
   constructor(
     private raw: string | undefined,
@@ -36,9 +40,15 @@ class Unread {
     private readonly touches: Touches,
   ) {}
 
+  get(target: object, key: PropertyKey, receiver: unknown): unknown {
+    if (key === PLAIN) return this.raw === undefined ? target : parse(this.raw);
+    this.fill(target);
+    return Reflect.get(target, key, receiver);
+  }
+
   fill(target: object): void {
     if (this.raw === undefined) return;
-    const value = JSON.parse(Buffer.from(this.raw, "latin1").toString()) as JsonObject;
+    const value = parse(this.raw);
     for (const key of Object.keys(value)) setOwn(target as JsonObject, key, value[key]);
     this.raw = undefined;
     if (this.touches.areLearnt) this.demand.readers |= this.touches.reader;
@@ -61,6 +71,9 @@ for (const trap of TRAPS) {
 /** `raw` is valid JSON with short integers, one character for each byte. */
 export const unread = (raw: string, isList: boolean, demand: Demand, touches: Touches): unknown =>
   new Proxy(isList ? [] : {}, new Unread(raw, demand, touches) as ProxyHandler<object>);
+
+/** For a walk that changes nothing: through a proxy it would take several times as long. */
+export const plainOf = <T extends object>(value: T): T => (value as { [PLAIN]?: T })[PLAIN] ?? value;
 
 /** Only code that clones or prints a value outside JavaScript can tell a proxy from it, and it needs one of these words. */
 const MAY_TELL = /structuredClone|postMessage|console|process|global|eval|Function|\brequire\b|\bimport\b/;

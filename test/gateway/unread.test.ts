@@ -38,3 +38,10 @@ test("a plugin can clone any part", async () => {
   );
   expect((await gateway.review("/validate", withPart("first"))).warnings).toEqual(['{"list":[{"a":1}]}']);
 });
+
+test("a secret in a part that none has read stays out of the decision log", async () => {
+  const gateway = await serving(`validate({ object }, { deny }) { deny("no " + object.quoted); }`);
+  const object = pod("web", { quoted: "hünter2-x", first: { env: [{ name: "PASSWORD", value: "hünter2-x" }] } });
+  expect((await gateway.review("/validate", { object })).message).toContain("no hünter2-x");
+  await expect.poll(gateway.logs).toContain('"message":"no sluice-removed-1"');
+});

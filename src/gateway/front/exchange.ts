@@ -3,8 +3,9 @@ import { nowMs } from "../../base/clock.ts";
 import type { Phase } from "../../sdk/request.ts";
 import type { Caller } from "../pool/ledger.ts";
 import type { Connection } from "./connections.ts";
+import type { RequestHead } from "./known-head.ts";
 import type { Replies, Reply } from "./replies.ts";
-import { headerOf, type BodySink, type RequestHead } from "./wire.ts";
+import type { BodySink } from "./wire.ts";
 
 /** What an exchange needs of its front. */
 export interface ExchangeHost {
@@ -13,6 +14,7 @@ export interface ExchangeHost {
   readonly uploads: { grow(bytes: number): void; shrink(bytes: number): void };
   /** The answer to a body of this length, if that is too much. */
   refusalOf(length: number): Answer | undefined;
+  /** The chunks are only lent. */
   submit(exchange: Exchange, chunks: Buffer[]): void;
   /** With no answer, the caller left first. */
   ended(exchange: Exchange, answer: Answer | undefined, endedMs: number): void;
@@ -60,25 +62,27 @@ export class Exchange implements Caller, BodySink {
   }
 
   get traceparent(): string | undefined {
-    return headerOf(this.head, "traceparent");
+    return this.head.headers.traceparent;
   }
 
   get tracestate(): string | undefined {
-    return headerOf(this.head, "tracestate");
+    return this.head.headers.tracestate;
   }
 
-  receive(chunk: Buffer | null): void {
+  receive(chunk: Buffer): void {
     if (!this.#chunks) return;
-    if (chunk) {
-      const refusal = this.host.refusalOf(this.length + chunk.length);
-      if (refusal) return this.respond(refusal);
-      keep(this.#chunks, chunk);
-      this.length += chunk.length;
-      this.host.uploads.grow(chunk.length);
-    } else {
-      this.connection.judging++;
-      this.host.submit(this, this.#stopReceiving());
-    }
+    const refusal = this.host.refusalOf(this.length + chunk.length);
+    if (refusal) return this.respond(refusal);
+    keep(this.#chunks, chunk);
+    this.length += chunk.length;
+    this.host.uploads.grow(chunk.length);
+  }
+
+  end(last?: Buffer): void {
+    if (last) this.receive(last);
+    if (!this.#chunks) return;
+    this.connection.judging++;
+    this.host.submit(this, this.#stopReceiving());
   }
 
   respond(answer: Answer): void {
@@ -86,11 +90,11 @@ export class Exchange implements Caller, BodySink {
     // A caller that is too slow for its own deadline is not waited for any longer.
     this.replies.send(this.#reply, answer, this.host.draining || answer.status === 408);
     this.connection.proven ||= answer.status === 200;
-    this.#end(answer);
+    this.#close(answer);
   }
 
   abandon(): void {
-    this.#end(undefined);
+    this.#close(undefined);
   }
 
   #stopReceiving(): Buffer[] {
@@ -100,7 +104,7 @@ export class Exchange implements Caller, BodySink {
     return chunks;
   }
 
-  #end(answer: Answer | undefined): void {
+  #close(answer: Answer | undefined): void {
     if (this.#chunks) this.#stopReceiving();
     else this.connection.judging--;
     this.connection.activeMs = nowMs();

@@ -10,10 +10,11 @@ import type { Pool } from "../pool/pool.ts";
 import { RouteBit } from "../pool/route-ids.ts";
 import { Connections, type Connection } from "./connections.ts";
 import { Exchange, type ExchangeHost } from "./exchange.ts";
+import type { RequestHead } from "./known-head.ts";
 import { Replies } from "./replies.ts";
 import type { Target } from "./target.ts";
 import { Uploads } from "./uploads.ts";
-import { headerOf, takeRequests, type RequestHead } from "./wire.ts";
+import { Wire } from "./wire.ts";
 
 const HANDSHAKE_MS = 10_000;
 
@@ -101,23 +102,25 @@ export class Front implements ExchangeHost {
     const stamp = backend?.targetOf(exchange.url)?.stamp;
     const isHeld = stamp === undefined || backend?.holds(stamp);
     if (!(isHeld instanceof Promise)) return isHeld ? this.#verify(exchange, chunks) : exchange.respond(NOT_HELD);
-    this.uploads.grow(exchange.length);
-    void isHeld.then((late) => {
-      this.uploads.shrink(exchange.length);
-      if (late) this.#verify(exchange, chunks);
-      else exchange.respond(NOT_HELD);
-    });
+    this.#waitFor(isHeld, exchange, chunks, (late, body) =>
+      late ? this.#verify(exchange, body) : exchange.respond(NOT_HELD),
+    );
   }
 
   #verify(exchange: Exchange, chunks: Buffer[]): void {
     const isVerified = !this.backend?.hasWriters || this.isFromApiServer(exchange.url);
     if (typeof isVerified === "boolean") return this.#enqueue(exchange, chunks, isVerified);
-    // The body stays within the bound on uploads while it waits.
+    this.#waitFor(isVerified, exchange, chunks, (late, body) => this.#enqueue(exchange, body, late));
+  }
+
+  /** The body stays within the bound on uploads while it waits. */
+  #waitFor(news: Promise<boolean>, exchange: Exchange, lent: Buffer[], then: (late: boolean, body: Buffer[]) => void) {
+    const body = [Buffer.concat(lent)];
     this.uploads.grow(exchange.length);
-    isVerified
+    news
       .finally(() => this.uploads.shrink(exchange.length))
       .then(
-        (late) => this.#enqueue(exchange, chunks, late),
+        (late) => then(late, body),
         () => exchange.respond(UNVERIFIED),
       );
   }
@@ -159,10 +162,10 @@ export class Front implements ExchangeHost {
   #serve(socket: Socket): void {
     const connection = this.connections.of(socket);
     const replies = new Replies(socket);
-    if (connection) takeRequests(socket, (head) => this.#accept(connection, replies, head));
+    if (connection) Wire.attach(socket, (head, length) => this.#accept(connection, replies, head, length));
   }
 
-  #accept(connection: Connection<Exchange>, replies: Replies, head: RequestHead): Exchange | undefined {
+  #accept(connection: Connection<Exchange>, replies: Replies, head: RequestHead, length: number): Exchange | undefined {
     const target = this.backend?.targetOf(head.url);
     if (!target || head.method !== "POST") {
       replies.send(replies.expect(head), target ? NOT_POST : this.backend ? NOT_FOUND : STARTING, this.draining);
@@ -171,9 +174,7 @@ export class Front implements ExchangeHost {
     const exchange = new Exchange(this, connection, replies, head, target.phase, target.budgetMs ?? 0);
     this.#open++;
     this.uploads.expect();
-    // The parser has already refused a length that is no number, or given twice.
-    const declaredLength = Number(headerOf(head, "content-length") ?? 0);
-    const refusal = target.budgetMs === undefined ? BAD_TIMEOUT : this.refusalOf(declaredLength);
+    const refusal = target.budgetMs === undefined ? BAD_TIMEOUT : this.refusalOf(length);
     if (refusal) exchange.respond(refusal);
     return exchange;
   }

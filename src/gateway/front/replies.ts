@@ -2,7 +2,7 @@
 import { STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
 import type { Answer } from "../../admission/answers.ts";
-import { headerOf, type RequestHead } from "./wire.ts";
+import type { RequestHead } from "./known-head.ts";
 
 /** kube-apiserver sends one request at a time. A caller that is this far ahead of its answers is not reading them. */
 const [MAX_PIPELINED, MAX_UNREAD_BYTES] = [1024, 64 << 20];
@@ -38,7 +38,7 @@ export class Replies {
     const reply = { head, text: undefined, closes: !head.keepsAlive };
     const owed = this.#owed.push(reply);
     if (owed > MAX_PIPELINED || this.socket.writableLength > MAX_UNREAD_BYTES) this.socket.destroy();
-    else if (owed === 1 && headerOf(head, "expect")) this.socket.write("HTTP/1.1 100 Continue\r\n\r\n");
+    else if (owed === 1 && head.headers.expect) this.socket.write("HTTP/1.1 100 Continue\r\n\r\n");
     return reply;
   }
 

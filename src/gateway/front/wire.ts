@@ -1,78 +1,85 @@
-// Takes requests straight from the callbacks of Node's own HTTP parser. Building an IncomingMessage and a ServerResponse
-// for each, and passing the body through their streams, would add about a tenth to the time of the front.
+// Cuts one connection's bytes into requests. Node's parser judges every head once, and all that is not plainly a known
+// head with its body.
 import type { Socket } from "node:net";
+import { KnownHead, type RequestHead } from "./known-head.ts";
+import { listenToParser, readFirst, type ParserListener } from "./node-http.ts";
 
-export interface RequestHead {
-  readonly method: "POST" | "HEAD" | "other";
-  readonly url: string;
-  /** Names and values in turn. */
-  readonly headers: readonly string[];
-  readonly keepsAlive: boolean;
-}
+/** Of one connection, which may serve several webhooks. */
+const MAX_KNOWN = 4;
 
 export interface BodySink {
-  /** `null` ends the body. */
-  receive(chunk: Buffer | null): void;
+  receive(chunk: Buffer): void;
+  /** The last chunk is only lent, for the length of the call. */
+  end(last?: Buffer): void;
 }
 
-type Callback = "kOnHeaders" | "kOnHeadersComplete" | "kOnBody" | "kOnMessageComplete";
+/** Returns who takes the body. Without one it is dropped. */
+type OnRequest = (head: RequestHead, declaredLength: number) => BodySink | undefined;
 
-/** What `node:https` puts on each socket. It still reads the socket, keeps the limits on headers and answers bad syntax. */
-interface Parser extends Record<number, unknown> {
-  readonly constructor: Record<Callback, number>;
-}
+const copyOf = (bytes: Buffer, from: number, to: number) => Buffer.copyBytesFrom(bytes, from, to - from);
 
-/** As llhttp numbers them. */
-const [HEAD, POST] = [2, 3];
+export class Wire implements ParserListener {
+  readonly #parse: (bytes: Buffer) => void;
+  readonly #known: KnownHead[] = [];
+  #sink: BodySink | undefined;
+  /** Of a body under a known head. */
+  #missing = 0;
+  #isParsing = false;
+  #keepsAlive = true;
 
-/** `name` is in lower case. */
-export function headerOf({ headers }: RequestHead, name: string): string | undefined {
-  for (let at = 0; at < headers.length; at += 2)
-    if (headers[at]?.length === name.length && headers[at]?.toLowerCase() === name) return headers[at + 1];
-  return undefined;
-}
+  private constructor(
+    private readonly socket: Socket,
+    private readonly onRequest: OnRequest,
+  ) {
+    this.#parse = readFirst(socket, (bytes, length) => this.#read(bytes, length));
+  }
 
-/** `onRequest` returns who takes the body. Without one it is dropped. */
-export function takeRequests(socket: Socket, onRequest: (head: RequestHead) => BodySink | undefined): void {
-  const { parser } = socket as Socket & { parser: Parser };
-  let sink: BodySink | undefined;
-  /** Headers that did not arrive in one piece. */
-  let early: { headers: string[]; url: string } | undefined;
+  static attach(socket: Socket, onRequest: OnRequest): void {
+    listenToParser(socket, new Wire(socket, onRequest));
+  }
 
-  const callbacks: Record<Callback, unknown> = {
-    kOnHeaders(headers: string[], url: string) {
-      early = { headers: [...(early?.headers ?? []), ...headers], url: (early?.url ?? "") + url };
-    },
-    kOnHeadersComplete(
-      major: number,
-      minor: number,
-      headers: string[] | undefined,
-      method: number,
-      url: string | undefined,
-      _status: unknown,
-      _message: unknown,
-      isUpgrade: boolean,
-      keepsAlive: boolean,
-    ) {
-      sink = onRequest({
-        method: method === POST ? "POST" : method === HEAD ? "HEAD" : "other",
-        url: url ?? early?.url ?? "",
-        headers: headers ?? early?.headers ?? [],
-        keepsAlive: keepsAlive && !isUpgrade && major === 1 && minor === 1,
-      });
-      return 0;
-    },
-    kOnBody: (chunk: Buffer) => sink?.receive(chunk),
-    kOnMessageComplete() {
-      sink?.receive(null);
-      sink = early = undefined;
-    },
-  };
-  for (const [name, callback] of Object.entries(callbacks)) {
-    const slot = parser.constructor[name as Callback];
-    const original = parser[slot];
-    parser[slot] = callback;
-    // Node gives the parser to another socket next, of any server or client.
-    socket.prependOnceListener("close", () => (parser[slot] = original));
+  onBegin(): void {
+    this.#isParsing = true;
+  }
+
+  onHead(head: RequestHead, declaredLength: number, fields: readonly string[]): void {
+    const known = KnownHead.of(head, fields);
+    if (known && this.#known.unshift(known) > MAX_KNOWN) this.#known.pop();
+    this.#keepsAlive &&= head.keepsAlive;
+    this.#sink = this.onRequest(head, declaredLength);
+  }
+
+  onBody(chunk: Buffer): void {
+    this.#sink?.receive(chunk);
+  }
+
+  onEnd(last?: Buffer): void {
+    const sink = this.#sink;
+    this.#sink = undefined;
+    this.#isParsing = false;
+    sink?.end(last);
+  }
+
+  #read(bytes: Buffer, length: number): void {
+    const start = this.#missing > 0 ? 0 : this.#recognise(bytes, length);
+    if (start === undefined) return this.#parse(copyOf(bytes, 0, length));
+    const end = Math.min(start + this.#missing, length);
+    this.#missing -= end - start;
+    if (this.#missing > 0) return this.onBody(copyOf(bytes, start, end));
+    this.onEnd(bytes.subarray(start, end));
+    if (end < length && !this.socket.destroyed) this.#parse(copyOf(bytes, end, length));
+  }
+
+  /** Begins a request, and returns where its body starts. */
+  #recognise(bytes: Buffer, length: number): number | undefined {
+    if (this.#isParsing || !this.#keepsAlive) return undefined;
+    for (const known of this.#known) {
+      const start = known.endIn(bytes, length);
+      if (start === undefined) continue;
+      this.#missing = known.bodyLength;
+      this.#sink = this.onRequest(known.head, known.bodyLength);
+      return start;
+    }
+    return undefined;
   }
 }

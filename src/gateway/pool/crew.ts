@@ -8,7 +8,8 @@ import { releaseReader } from "../../snapshot/memory.ts";
 import { THREAD_LIMITS } from "../held-memory.ts";
 import { Blaming, type BlamingOptions } from "./blaming.ts";
 import { LANES, MAIN_LANE } from "./lanes.ts";
-import type { AnswerBatch, Briefing, Workplace } from "./protocol.ts";
+import type { AnswerBatch } from "./answer-batch.ts";
+import type { Briefing, Workplace } from "./protocol.ts";
 import { MAX_STAND_INS, Staffing, type Demand } from "./staffing.ts";
 import { looks, Thread } from "./thread.ts";
 

@@ -1,13 +1,17 @@
-// A lone review's way back. The front sleeps here for a moment, and the worker passes the answer through shared memory:
-// a message would have to be cloned, and wake the front's event loop.
+// The way back for a few reviews. The front sleeps here for a moment, and a worker passes their answers through shared
+// memory: a message would have to be cloned, and wake the front's event loop.
+import { ANSWER_FIELDS, type AnswerBatch } from "./answer-batch.ts";
 
-/** The state is one of these, or one more than the slot that the front waits for. */
-const [SHUT, FILLING, FILLED, LEFT] = [0, -1, -2, -3];
-const [STATE, GENERATION, OUTCOME, STATUS, LENGTH, WORDS] = [0, 1, 2, 3, 4, 8];
-const BODY_AT = WORDS * Int32Array.BYTES_PER_ELEMENT;
-const MAX_BODY = 8192;
+const [SHUT, OPEN, FILLING, FILLED, LEFT] = [0, 1, 2, 3, 4];
+/** Then a batch, with the end of each body in its place. */
+const [STATE, FIELDS, BATCH] = [0, 1, 2];
+const MAX_FIELDS = 32 * ANSWER_FIELDS;
+const BODIES_AT = (BATCH + MAX_FIELDS) * Int32Array.BYTES_PER_ELEMENT;
+const MAX_BODIES = 64 << 10;
 
-export const createHatchMemory = () => new SharedArrayBuffer(BODY_AT + MAX_BODY);
+const isBody = (field: number) => field % ANSWER_FIELDS === ANSWER_FIELDS - 1;
+
+export const createHatchMemory = () => new SharedArrayBuffer(BODIES_AT + MAX_BODIES);
 
 export class Hatch {
   readonly #words: Int32Array;
@@ -18,37 +22,46 @@ export class Hatch {
     this.#bytes = Buffer.from(memory);
   }
 
-  /** The front calls it before it publishes the request. False while a worker that it left is still writing. */
-  open(slot: number): boolean {
-    return this.#moves(SHUT, slot + 1);
+  /** The front calls it before it publishes the requests. False while a worker that it left is still writing. */
+  open(): boolean {
+    return this.#moves(SHUT, OPEN);
   }
 
-  /** A batch of the one answer, or `undefined` if that is to come as a message. */
-  wait(slot: number, ms: number): (number | string)[] | undefined {
+  /** `undefined` if the answers are to come as a message. */
+  wait(ms: number): AnswerBatch | undefined {
     const words = this.#words;
-    Atomics.wait(words, STATE, slot + 1, ms);
-    if (this.#moves(slot + 1, SHUT) || this.#moves(FILLING, LEFT) || !this.#moves(FILLED, SHUT)) return undefined;
-    const body = this.#bytes.toString("latin1", BODY_AT, BODY_AT + (words[LENGTH] as number));
-    return [slot, words[GENERATION] as number, words[OUTCOME] as number, words[STATUS] as number, body];
+    Atomics.wait(words, STATE, OPEN, ms);
+    if (this.#moves(OPEN, SHUT) || this.#moves(FILLING, LEFT) || !this.#moves(FILLED, SHUT)) return undefined;
+    const fields = words[FIELDS] as number;
+    const bodies = this.#bytes.toString("latin1", BODIES_AT, BODIES_AT + (words[BATCH + fields - 1] as number));
+    const batch: AnswerBatch = [];
+    for (let at = 0, start = 0; at < fields; at++) {
+      const value = words[BATCH + at] as number;
+      batch.push(isBody(at) ? bodies.slice(start, (start = value)) : value);
+    }
+    return batch;
   }
 
-  /** A worker's side. False if the answer must be sent as a message. */
-  pass(slot: number, generation: number, outcome: number, status: number, body: string): boolean {
+  /** A worker's side. False if the batch must be sent as a message. */
+  pass(batch: AnswerBatch): boolean {
     const words = this.#words;
-    if (body.length > MAX_BODY || !this.#moves(slot + 1, FILLING)) return false;
-    words[GENERATION] = generation;
-    words[OUTCOME] = outcome;
-    words[STATUS] = status;
-    words[LENGTH] = this.#bytes.write(body, BODY_AT, "latin1");
+    if (words[STATE] !== OPEN || batch.length > MAX_FIELDS) return false;
+    let bodies = "";
+    for (let at = ANSWER_FIELDS - 1; at < batch.length; at += ANSWER_FIELDS) bodies += batch[at] as string;
+    if (bodies.length > MAX_BODIES || !this.#moves(OPEN, FILLING)) return false;
+    for (let at = 0, end = 0; at < batch.length; at++)
+      words[BATCH + at] = isBody(at) ? (end += (batch[at] as string).length) : (batch[at] as number);
+    words[FIELDS] = batch.length;
+    this.#bytes.write(bodies, BODIES_AT, "latin1");
     const isAwaited = this.#moves(FILLING, FILLED);
     if (isAwaited) Atomics.notify(words, STATE);
     else Atomics.store(words, STATE, SHUT);
     return isAwaited;
   }
 
-  /** Word of this slot has gone as a message, so the front need wait no longer. */
-  release(slot: number): void {
-    if (this.#moves(slot + 1, SHUT)) Atomics.notify(this.#words, STATE);
+  /** Nothing is to come through, so the front need wait no longer. */
+  release(): void {
+    if (this.#moves(OPEN, SHUT)) Atomics.notify(this.#words, STATE);
   }
 
   #moves(from: number, to: number): boolean {

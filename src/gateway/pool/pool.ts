@@ -6,20 +6,15 @@ import type { Plan } from "../../plan/plan.ts";
 import type { DecisionLog } from "../decisions/log.ts";
 import { Crew, workerIdsFor, type CrewOptions } from "./crew.ts";
 import { Crowding } from "./crowding.ts";
+import { Dispatcher } from "./dispatcher.ts";
 import { isApart, LANES, LARGE_BYTES, LARGE_LANE, MAIN_LANE } from "./lanes.ts";
 import { Ledger, type Caller, type Entry } from "./ledger.ts";
-import { ANSWER_FIELDS, DECISIONS, FALLBACK, HANDED_BACK, type AnswerBatch, type Workplace } from "./protocol.ts";
+import { ANSWER_FIELDS, DECISIONS, FALLBACK, HANDED_BACK, type AnswerBatch } from "./answer-batch.ts";
+import type { Workplace } from "./protocol.ts";
 import { laneOf, Seats, Standing } from "./seats.ts";
 import { Shedder } from "./shedder.ts";
 import { LOOK_MS } from "./thread.ts";
 
-/** A further worker is woken for each of these in a batch: waking one costs about as much as a small review. */
-const REQUESTS_PER_WAKE = 4;
-const FULL_BATCH = 8;
-/** A review that follows another this closely, on another connection, is likely to have company. */
-const COMPANY_MS = 1;
-/** The front sleeps no longer than this for a lone review's answer. */
-const LONE_WAIT_MS = 1;
 /** Between looks while there is nothing to watch over. */
 const REST_MS = 500;
 const LARGE_LANE_LINGERS_MS = 60_000;
@@ -40,12 +35,10 @@ export class Pool {
   readonly seats: Seats;
   readonly #options: PoolOptions;
   readonly #crowding: Crowding;
+  readonly #dispatcher: Dispatcher;
   readonly #shedders = LANES.map(() => new Shedder());
   #watchdog = setInterval(() => this.#look(), LOOK_MS);
   #isResting = false;
-  #last: { connection: object | undefined; ms: number } = { connection: undefined, ms: 0 };
-  #staged = 0;
-  #stagedLastTurn = 0;
   #largeMs = -Infinity;
 
   constructor(options: PoolOptions) {
@@ -58,6 +51,7 @@ export class Pool {
     this.seats = seats;
     this.ledger = ledger;
     this.#crowding = new Crowding(ledger, seats, log);
+    this.#dispatcher = new Dispatcher(ledger, options.onBatch, (batch) => this.#deliver(batch));
     this.crew = new Crew({ ...options, ledger, seats, workplace, onAnswers: (batch) => this.#deliver(batch) });
   }
 
@@ -75,9 +69,8 @@ export class Pool {
     const lane = length < LARGE_BYTES ? MAIN_LANE : this.#laneForLarge();
     const added = this.#isExcess(lane) ? TOO_SLOW : this.ledger.add(caller, route, chunks, length, lane);
     if (!("slot" in added)) return caller.respond(added);
-    if (lane !== MAIN_LANE) this.ledger.queue.ring(lane).publish(1);
-    else if (this.#isLone(added) && this.ledger.queue.hatch.open(added.slot)) this.#seeThrough(added);
-    else if (this.#staged++ === 0) setImmediate(this.#publish);
+    if (lane === MAIN_LANE) this.#dispatcher.add(added);
+    else this.ledger.queue.ring(lane).publish(1);
     if (this.#isResting && this.ledger.size > 0) this.#setPace(false);
   }
 
@@ -105,42 +98,11 @@ export class Pool {
     return shedder.isOverloaded && this.ledger.queue.ring(lane).waiting >= shedder.allowance;
   }
 
-  /** kube-apiserver takes the connection that it used last, unless that one is busy. */
-  #isLone({ caller: { connection }, queuedMs }: Entry): boolean {
-    const last = this.#last;
-    const isLone = this.ledger.size === 1 && (connection === last.connection || queuedMs - last.ms > COMPANY_MS);
-    last.connection = connection;
-    last.ms = queuedMs;
-    return isLone;
-  }
-
-  #seeThrough({ slot }: Entry): void {
-    this.#publishBatch(1);
-    const answer = this.ledger.queue.hatch.wait(slot, LONE_WAIT_MS);
-    if (answer) this.#deliver(answer);
-  }
-
   #setPace(rests: boolean): void {
     if (rests === this.#isResting) return;
     this.#isResting = rests;
     clearInterval(this.#watchdog);
     this.#watchdog = setInterval(() => this.#look(), rests ? REST_MS : LOOK_MS);
-  }
-
-  /** A batch ends with the first turn of the event loop that adds nothing to it, so a lone request waits for no timer. */
-  readonly #publish = () => {
-    if (this.#staged > this.#stagedLastTurn && this.#staged < FULL_BATCH) {
-      this.#stagedLastTurn = this.#staged;
-      setImmediate(this.#publish);
-      return;
-    }
-    this.#publishBatch(this.#staged);
-    this.#staged = this.#stagedLastTurn = 0;
-  };
-
-  #publishBatch(size: number): void {
-    this.ledger.queue.ring(MAIN_LANE).publish(Math.ceil(size / REQUESTS_PER_WAKE));
-    this.#options.onBatch(size);
   }
 
   #deliver(batch: AnswerBatch): void {
@@ -194,6 +156,6 @@ export class Pool {
         : now - this.#largeMs < LARGE_LANE_LINGERS_MS && crew.in(lane).length > 0;
       return { waitedMs: queuedMs === undefined ? undefined : now - queuedMs, isInUse };
     });
-    this.#setPace(ledger.size === 0 && now - this.#last.ms > REST_MS && crew.isSettled);
+    this.#setPace(ledger.size === 0 && now - this.#dispatcher.lastMs > REST_MS && crew.isSettled);
   }
 }

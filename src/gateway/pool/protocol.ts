@@ -8,16 +8,11 @@ import type { RouteName } from "./route-ids.ts";
 import type { SharedSeat } from "./seats.ts";
 import type { QueueMemory } from "./shared-queue.ts";
 
-/** Slot, generation, outcome's position, status and body, for each answer: a flat list is the cheapest to clone. */
-export type AnswerBatch = (number | string)[];
-export const ANSWER_FIELDS = 5;
-
-/** In place of an outcome: the review needs a policy that runs apart. The status is then that policy's seat. */
-export const HANDED_BACK = -1;
-/** In place of an outcome: an admission to send if the policies on trial, which are all that is left, do not end. */
-export const FALLBACK = -2;
-/** In place of an outcome: the body is the JSON of lines for the decision log. */
-export const DECISIONS = -3;
+/**
+ * The longest that a thread sleeps outside its event loop. A shorter sleep would end before the kernel's next tick, and
+ * setting a timer for that costs microseconds in a virtual machine.
+ */
+export const SLEEP_MS = 5;
 
 /** All that a worker needs to judge by one plan. */
 export interface Briefing {

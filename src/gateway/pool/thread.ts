@@ -2,7 +2,8 @@ import { MessageChannel, receiveMessageOnPort, type MessagePort } from "node:wor
 import type { Piscina } from "piscina";
 import { connectCalls, type Remote } from "../../base/calls.ts";
 import { Activity, IDLE } from "./activity.ts";
-import type { AnswerBatch, FrontCalls, WorkerCalls, WorkerTask, Workplace } from "./protocol.ts";
+import type { AnswerBatch } from "./answer-batch.ts";
+import type { FrontCalls, WorkerCalls, WorkerTask, Workplace } from "./protocol.ts";
 import { Retelling } from "./retelling.ts";
 import type { Misdeed } from "./seats.ts";
 import { NO_POLICY } from "./shared-queue.ts";

@@ -1,5 +1,6 @@
 // From a raw body to a finished answer.
 import { failureAnswer, verdictAnswer, type Answer } from "../../admission/answers.ts";
+import { asciiJson } from "../../admission/ascii-json.ts";
 import { runChain } from "../../admission/chain.ts";
 import { InvalidReview, parseRawReview, textOf, type Review } from "../../admission/parse-review.ts";
 import { REVIEW_VERSIONS } from "../../admission/response.ts";
@@ -114,7 +115,7 @@ export class Judge {
       job.notable?.filter(({ outcome }) => budget.take(outcome === "refused" || outcome === "failed")) ?? [];
     const decisions = logged.length > 0 ? decisionsOf(request, logged) : [];
     if (isSampled) decisions.push({ decision: "allowed", ...subjectOf(request) });
-    if (decisions.length > 0) outbox.addDecisions(job, JSON.stringify(decisions));
+    if (decisions.length > 0) outbox.addDecisions(job, asciiJson(decisions));
   }
 
   /** Programs call `/mutate` and `/validate` themselves, and get the warnings of users' plugins word for word. */

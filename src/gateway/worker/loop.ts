@@ -10,7 +10,7 @@ import { SnapshotReader } from "../../snapshot/reader.ts";
 import { countWait, rowOf, TIME_CELLS } from "../../telemetry/worker-tally.ts";
 import { DecisionBudget } from "../decisions/budget.ts";
 import { Activity } from "../pool/activity.ts";
-import type { FrontCalls, WorkerCalls, WorkerTask } from "../pool/protocol.ts";
+import { SLEEP_MS, type FrontCalls, type WorkerCalls, type WorkerTask } from "../pool/protocol.ts";
 import { QueueConsumer } from "../pool/queue-consumer.ts";
 import { Retelling } from "../pool/retelling.ts";
 import { Blame } from "./blame.ts";
@@ -84,7 +84,8 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   }
 
   async function answerLate(job: Job, ruling: Promise<Ruling>): Promise<void> {
-    awaiting++;
+    // A review that outlasts this turn waits for the cluster, and the front should not.
+    if (awaiting++ === 0) setImmediate(() => awaiting > 0 && queue.hatch.release());
     outbox.addLate(job, await ruling);
     awaiting--;
   }
@@ -92,7 +93,7 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   /** Returns false once there is nothing more to claim. */
   function workOneTurn(): boolean {
     const startedMs = nowMs();
-    const isBusy = startedMs - lastTurnMs < 2 * TURN_MS;
+    const isBusy = startedMs - lastTurnMs < TURN_MS + SLEEP_MS;
     lastTurnMs = startedMs;
     guard.check(startedMs);
     for (let now = startedMs, flushedMs = now; now - startedMs < TURN_MS; now = nowMs()) {
@@ -105,7 +106,7 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
       if (!claim) {
         outbox.flush();
         // While reviews keep coming it sleeps outside the event loop, unless some await something and so need it.
-        if (!prepared || !isBusy || awaiting > 0 || !queue.waitForMore(startedMs + TURN_MS - now)) return false;
+        if (!prepared || !isBusy || awaiting > 0 || !queue.waitForMore(SLEEP_MS)) return false;
         flushedMs = nowMs();
         continue;
       }

@@ -1,6 +1,6 @@
 import type { MessagePort } from "node:worker_threads";
 import { OUTCOMES, type Answer } from "../../admission/answers.ts";
-import { DECISIONS, FALLBACK, HANDED_BACK, type AnswerBatch } from "../pool/protocol.ts";
+import { DECISIONS, FALLBACK, HANDED_BACK, type AnswerBatch } from "../pool/answer-batch.ts";
 import type { Claim } from "../pool/queue-consumer.ts";
 import type { Hatch } from "../pool/hatch.ts";
 
@@ -28,10 +28,7 @@ export class Outbox {
     const { slot, generation } = job.claim;
     if (this.#decisions.length > 0) this.#batch.push(...this.#decisions.splice(0));
     if (typeof ruling === "number") return void this.#batch.push(slot, generation, HANDED_BACK, ruling, "");
-    const { status, body } = ruling;
-    const outcome = OUTCOMES.indexOf(ruling.outcome);
-    if (this.#batch.length > 0 || !this.hatch.pass(slot, generation, outcome, status, body))
-      this.#batch.push(slot, generation, outcome, status, body);
+    this.#batch.push(slot, generation, OUTCOMES.indexOf(ruling.outcome), ruling.status, ruling.body);
   }
 
   /** It leaves at once, as the thread may not come back. */
@@ -53,8 +50,10 @@ export class Outbox {
 
   flush(): void {
     if (this.#batch.length === 0) return;
-    this.port.postMessage(this.#batch);
-    this.hatch.release(this.#batch[0] as number);
+    if (!this.hatch.pass(this.#batch)) {
+      this.port.postMessage(this.#batch);
+      this.hatch.release();
+    }
     this.#batch = [];
   }
 }

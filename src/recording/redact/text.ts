@@ -22,6 +22,9 @@ const QUERY_VALUE = /([^\s&#"']+)/dy;
 /** The rest of the line, or one of YAML's indented blocks. */
 const LINE = /[|>][-+]?\r?\n[ \t]+(.*(?:\r?\n[ \t].*)*)|(.+)/dy;
 
+/** Most of an object's strings: a single word, in which no pattern here, no flag and no JSON can give a secret. */
+export const isBare = (text: string) => !/[= \t"'@]|-----|eyJ/.test(text);
+
 const spanOf = ({ indices }: RegExpMatchArray) => (indices?.[1] ?? indices?.[2]) as Span;
 
 /** What is a secret by its own form: credentials in a URL, private keys, JWTs and HTTP credentials. */

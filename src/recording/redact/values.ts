@@ -1,9 +1,10 @@
 // Walks a value and takes its secrets out. What is unchanged is shared with the original, which is never edited.
-import { isObject, parseJson, setOwn, stringifyJson, type JsonObject } from "../../kube/json.ts";
+import { parseJson, setOwn, stringifyJson, type JsonObject } from "../../kube/json.ts";
 import { sayingOf, secretKeysOf } from "./names.ts";
 import type { StandIns } from "./stand-ins.ts";
-import { evidentSecrets, namedSecrets, replaceSpans } from "./text.ts";
+import { evidentSecrets, isBare, namedSecrets, replaceSpans } from "./text.ts";
 import { untouchedList } from "../../admission/managed-fields.ts";
+import { plainOf } from "../../admission/unread.ts";
 
 /** `named`: below a key that says so, where references are spared. `all` and `encoded`, for base64, spare nothing. */
 type Secrecy = "open" | "named" | "all" | "encoded";
@@ -23,7 +24,7 @@ function secrecyOf(parent: JsonObject, key: string, inherited: Secrecy, kind: st
   if (inherited === "all" || inherited === "encoded") return inherited;
   const value = parent[key];
   if (secretKeysOf(kind)?.test(key)) return key === "data" ? "encoded" : "all";
-  if (typeof value === "string") {
+  if (typeof value === "string" && (key.includes("/") || key === "secrets")) {
     if (COPY_OF_OBJECT.test(key) && parsedIfJson(value) === undefined) return "all";
     // A quota's count of Secrets.
     if (/(?:^|\/)secrets$/.test(key) && /^\d+k?$/.test(value)) return "open";
@@ -42,6 +43,7 @@ const isSecretFlag = (item: unknown) =>
 /** `kind` is that of the object that the value is part of. */
 export function redactValue<T>(root: T, standIns: StandIns, rootKind = ""): T {
   function inText(text: string, kind: string): string {
+    if (isBare(text)) return text;
     const parsed = parsedIfJson(text);
     if (parsed !== undefined) {
       const redacted = walk(parsed, "open", kind);
@@ -76,7 +78,8 @@ export function redactValue<T>(root: T, standIns: StandIns, rootKind = ""): T {
     const kind = typeof object.kind === "string" && secretKeysOf(object.kind) ? object.kind : outerKind;
     let result = object;
     for (const key in object) {
-      if (key === "managedFields" && untouchedList(object)) continue;
+      // Only the API server writes an object's own, and it holds no values.
+      if (key === "managedFields" && (untouchedList(object) || "creationTimestamp" in object)) continue;
       if (key === "fieldsV1" && "manager" in object) continue;
       const redacted = walk(object[key], secrecyOf(object, key, secrecy, kind), kind);
       if (redacted === object[key]) continue;
@@ -88,8 +91,10 @@ export function redactValue<T>(root: T, standIns: StandIns, rootKind = ""): T {
 
   function walk(value: unknown, secrecy: Secrecy, kind: string): unknown {
     if (typeof value === "string") return inString(value, secrecy, kind);
-    if (Array.isArray(value)) return inList(value, secrecy, kind);
-    return isObject(value) ? inObject(value, secrecy, kind) : value;
+    if (typeof value !== "object" || value === null) return value;
+    const plain = plainOf(value);
+    const redacted = Array.isArray(plain) ? inList(plain, secrecy, kind) : inObject(plain as JsonObject, secrecy, kind);
+    return redacted === plain ? value : redacted;
   }
 
   return walk(root, "open", rootKind) as T;

@@ -11,7 +11,7 @@ test("a body that arrives a byte at a time is kept whole, in few buffers", () =>
   };
   const exchange = new Exchange(host, { judging: 0 }, { expect() {} }, {}, "validate", 1000);
   for (const byte of body) exchange.receive(Buffer.of(byte));
-  exchange.receive(null);
+  exchange.end();
   expect(Buffer.concat(submitted).equals(body)).toBe(true);
   expect(submitted.length).toBeLessThan(100);
 });

@@ -8,36 +8,39 @@ function ends() {
   return { front: new Hatch(memory), worker: new Hatch(memory) };
 }
 
-test("only the answer that the front waits for goes through, and once", () => {
+const answer = (body) => [3, 7, 1, 200, body];
+
+test("one batch goes through, if it fits and the front waits", () => {
   const { front, worker } = ends();
-  expect(worker.pass(3, 1, 0, 200, "early")).toBe(false);
-  expect(front.open(3)).toBe(true);
-  expect(worker.pass(4, 1, 0, 200, "another's")).toBe(false);
-  expect(worker.pass(3, 1, 0, 200, "x".repeat(8193))).toBe(false);
-  expect(worker.pass(3, 7, 1, 200, "own")).toBe(true);
-  expect(worker.pass(3, 7, 1, 200, "again")).toBe(false);
-  expect(front.wait(3, 0)).toEqual([3, 7, 1, 200, "own"]);
-  expect(front.open(0)).toBe(true);
+  const batch = [3, 7, -3, 0, "a line", ...answer(""), 4, 2 ** 19 - 1, 0, 200, "own"];
+  expect(worker.pass(answer("early"))).toBe(false);
+  expect(front.open()).toBe(true);
+  expect(worker.pass(answer("x".repeat(65_537)))).toBe(false);
+  expect(worker.pass(Array.from({ length: 33 }, () => answer("a")).flat())).toBe(false);
+  expect(worker.pass(batch)).toBe(true);
+  expect(worker.pass(answer("again"))).toBe(false);
+  expect(front.wait(0)).toEqual(batch);
+  expect(front.open()).toBe(true);
 });
 
 test.each([
   ["gave up", () => undefined],
-  ["was released", (worker) => worker.release(3)],
-])("once the front %s, the answer must come as a message", (_, meanwhile) => {
+  ["was released", (worker) => worker.release()],
+])("once the front %s, answers must come as a message", (_, meanwhile) => {
   const { front, worker } = ends();
-  front.open(3);
+  front.open();
   meanwhile(worker);
-  expect(front.wait(3, 0)).toBeUndefined();
-  expect(worker.pass(3, 1, 0, 200, "late")).toBe(false);
-  expect(front.open(4)).toBe(true);
+  expect(front.wait(0)).toBeUndefined();
+  expect(worker.pass(answer("late"))).toBe(false);
+  expect(front.open()).toBe(true);
 });
 
-test("an answer that is half written when the front leaves is not lost, and spoils no other", () => {
+test("a batch that is half written when the front leaves is not lost, and spoils no other", () => {
   const { front, worker } = ends();
   const seen = [];
-  front.open(3);
-  vi.spyOn(Buffer.prototype, "write").mockImplementationOnce(() => seen.push(front.wait(3, 0), front.open(4)));
-  expect(worker.pass(3, 1, 0, 200, "slow")).toBe(false);
+  front.open();
+  vi.spyOn(Buffer.prototype, "write").mockImplementationOnce(() => seen.push(front.wait(0), front.open()));
+  expect(worker.pass(answer("slow"))).toBe(false);
   expect(seen).toEqual([undefined, false]);
-  expect(front.open(4)).toBe(true);
+  expect(front.open()).toBe(true);
 });
