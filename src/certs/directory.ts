@@ -11,6 +11,7 @@ import { pollIntervalMs, restMs } from "./timing.ts";
 import type { CertificateSettings } from "../plan/config/certificates.ts";
 import type { ServingCertificate } from "./types.ts";
 import { missingHosts } from "../base/x509.ts";
+import { FileBell } from "../base/file-bell.ts";
 import { stampOf } from "../base/file-stamps.ts";
 
 export interface DirectoryOptions {
@@ -70,12 +71,13 @@ export async function watchCertificateDirectory(options: DirectoryOptions): Prom
   }
 
   async function follow(): Promise<void> {
-    for (let seen: unknown[] = [], dueMs = 0; ;) {
-      await pause(pollIntervalMs(settings), signal);
+    const files = SERVING_FILES.map((name) => join(directory, name));
+    const bell = new FileBell(pollIntervalMs(settings), signal);
+    bell.watch(files);
+    for (;;) {
+      await Promise.all([pause(pollIntervalMs(settings), signal), bell.rest(restMs(settings))]);
       if (signal.aborted) return;
-      const stamps = await Promise.all(SERVING_FILES.map((name) => stampOf(join(directory, name))));
-      if (!stamps.includes(undefined) && equalJson(stamps, seen) && performance.now() < dueMs) continue;
-      [seen, dueMs] = [stamps, performance.now() + restMs(settings)];
+      if ((await Promise.all(files.map(stampOf))).includes(undefined)) bell.ring();
       try {
         await tend(await readServingFiles(directory), false).catch(reportRenewal);
         load(await readServingFiles(directory));
@@ -87,5 +89,5 @@ export async function watchCertificateDirectory(options: DirectoryOptions): Prom
   }
 
   await start();
-  void follow();
+  if (!signal.aborted) void follow();
 }

@@ -1,4 +1,5 @@
 // Lets a loop that polls one object rest while a watch shows that nothing happens to it.
+import { Bell } from "../base/bell.ts";
 import { pause } from "../base/retry.ts";
 import type { KindRef } from "../kube/objects.ts";
 import type { ApiClient } from "./api.ts";
@@ -10,10 +11,8 @@ const RETRY_MS = 10_000;
 /** A watch can die unnoticed. */
 const LONGEST_REST_MS = 15_000;
 
-export class Alarm {
+export class Alarm extends Bell {
   #isWatching = false;
-  #hasRung = false;
-  #wake: (() => void) | undefined;
 
   constructor(
     client: ApiClient,
@@ -21,23 +20,15 @@ export class Alarm {
     address: Address,
     signal: AbortSignal,
   ) {
+    super();
     const query = { watch: true, fieldSelector: `metadata.name=${address.name}`, timeoutSeconds: WATCH_SECONDS };
     void this.#watch(client, withQuery(resourcePath(kind, { namespace: address.namespace }), query), signal);
   }
 
-  ring(): void {
-    this.#hasRung = true;
-    this.#wake?.();
-  }
-
-  /** Resolves at once if there is no watch, or if it has rung since the last rest. */
-  async rest(ms = LONGEST_REST_MS): Promise<void> {
-    if (this.#isWatching && !this.#hasRung) {
-      let timer: NodeJS.Timeout | undefined;
-      await new Promise<void>((wake) => (timer = setTimeout((this.#wake = wake), Math.min(ms, LONGEST_REST_MS))));
-      clearTimeout(timer);
-    }
-    this.#hasRung = false;
+  /** Resolves at once if there is no watch. */
+  override rest(ms = LONGEST_REST_MS): Promise<void> {
+    if (!this.#isWatching) this.ring();
+    return super.rest(Math.min(ms, LONGEST_REST_MS));
   }
 
   async #watch(client: ApiClient, path: string, signal: AbortSignal): Promise<void> {
@@ -45,7 +36,8 @@ export class Alarm {
     for (; !signal.aborted; await pause(RETRY_MS, signal)) {
       try {
         const events = await client.stream(path, options);
-        this.#isWatching = this.#hasRung = true;
+        this.#isWatching = true;
+        this.ring();
         for await (const _ of events) this.ring();
       } catch {
         // The loop polls meanwhile, and reports what it meets.

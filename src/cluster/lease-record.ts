@@ -25,10 +25,28 @@ export interface Lease extends StoredObject {
 /** A MicroTime has exactly six fractional digits. */
 const microTime = () => new Date().toISOString().replace("Z", "000Z");
 
+/** Other replicas write more often than this. */
+const ALONE_AFTER_MS = 15_000;
+
 const LEASES = { apiVersion: "coordination.k8s.io/v1", resource: "leases" };
 
-export const readLease = (ref: LeaseRef, options?: CallOptions) =>
-  ifPresent(ref.client.call<Lease>("GET", resourcePath(LEASES, ref), options));
+/** Of each client: the Lease as it last stored it, and when it last found that somebody else had written. */
+const memories = new WeakMap<ApiClient, { stored: Lease; disturbedMs: number }>();
+
+export async function readLease(ref: LeaseRef, options?: CallOptions): Promise<Lease | undefined> {
+  const lease = await ifPresent(ref.client.call<Lease>("GET", resourcePath(LEASES, ref), options));
+  const memory = memories.get(ref.client);
+  if (memory && lease?.metadata.resourceVersion !== memory.stored.metadata.resourceVersion)
+    memory.disturbedMs = performance.now();
+  return lease;
+}
+
+/** Spares a lone replica the read before a write, and is good for nothing else: if it is outdated, that write is lost. */
+export function likelyLease({ client, namespace, name }: LeaseRef): Lease | undefined {
+  const { stored, disturbedMs = 0 } = memories.get(client) ?? {};
+  const isSame = stored?.metadata.name === name && stored.metadata.namespace === namespace;
+  return isSame && performance.now() - disturbedMs > ALONE_AFTER_MS ? stored : undefined;
+}
 
 /** `false` if somebody else wrote first. */
 export async function claimLease(
@@ -57,12 +75,13 @@ export const annotateLease = (
 
 async function storeLease(ref: LeaseRef, lease: Lease | undefined, changes: Partial<Lease>, options?: CallOptions) {
   const body = { apiVersion: LEASES.apiVersion, kind: "Lease", metadata: { name: ref.name }, ...lease, ...changes };
+  const [method, address] = lease ? (["PUT", ref] as const) : (["POST", { namespace: ref.namespace }] as const);
   try {
-    if (lease) await ref.client.call("PUT", resourcePath(LEASES, ref), { ...options, body });
-    else await ref.client.call("POST", resourcePath(LEASES, { namespace: ref.namespace }), { ...options, body });
+    const stored = await ref.client.call<Lease>(method, resourcePath(LEASES, address), { ...options, body });
+    memories.set(ref.client, { stored, disturbedMs: memories.get(ref.client)?.disturbedMs ?? -Infinity });
     return true;
   } catch (error) {
-    if (isApiError(error, 409)) return false;
+    if (isApiError(error, 409) || (lease && isApiError(error, 404))) return false;
     throw error;
   }
 }

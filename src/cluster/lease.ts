@@ -1,7 +1,7 @@
 import type { Permission } from "../sdk/plugin.ts";
 import type { Logger } from "../base/log.ts";
 import { failureReporter, pause } from "../base/retry.ts";
-import { claimLease, readLease, type Lease, type LeaseRef, type LeaseSpec } from "./lease-record.ts";
+import { claimLease, likelyLease, readLease, type Lease, type LeaseRef, type LeaseSpec } from "./lease-record.ts";
 
 export interface LeaseOptions extends LeaseRef {
   identity: string;
@@ -18,7 +18,7 @@ const DEFAULT_LEASE_SECONDS = 15;
 const RETRY_SHARE = 2 / 15;
 const RENEW_DEADLINE_SHARE = 2 / 3;
 
-const MAX_TRIES = 3;
+const MAX_TRIES = 4;
 const RELEASE_TIMEOUT_MS = 2000;
 const SUSPENDED = "sluice-suspended";
 
@@ -60,7 +60,8 @@ export async function holdLease(options: LeaseOptions): Promise<void> {
     try {
       // Every replica annotates the Lease, so a lost write need not mean a rival.
       for (let tries = 0; tries < MAX_TRIES; tries++) {
-        const lease = await readLease(options, call);
+        const likely = tries === 0 ? likelyLease(options) : undefined;
+        const lease = likely?.spec?.holderIdentity === identity ? likely : await readLease(options, call);
         if (lease?.spec && lease.spec.holderIdentity !== identity && !isVacant(lease.spec)) return "taken";
         mayHold = true;
         if (!(await claimLease(options, lease, identity, durationSeconds, call))) continue;

@@ -1,5 +1,5 @@
 // Keeps a sink in step with one kind: list, then watch, resuming for as long as the server's history allows.
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
 import { ApiError, isApiError } from "../kube/api-error.ts";
 import { groupOf, type KindPart, qualifiedResource, type ServedKind, type StoredObject } from "../kube/objects.ts";
@@ -96,6 +96,8 @@ export class KindWatch {
     const timeoutMs = timeoutSeconds * 1000 + GRACE_MS;
     const startedAt = performance.now();
     const path = withQuery(resourcePath(this.kind, { namespace }), query);
+    // The last call's socket is free again only in the next turn, and a new one costs a TLS handshake.
+    await nextTurn();
     const events = await this.client.stream(path, { accept, signal, timeoutMs });
     for await (const event of events) {
       signal.throwIfAborted();

@@ -90,13 +90,14 @@ export class BackOffice {
       onEnacted: (revision, table, isReload) => {
         const hasWriters = revision.plan.policies.some(({ writes }) => writes.length > 0);
         decisions.follow(revision.config.decisionLog);
+        standings.follow(revision.plan);
         this.#recording.follow(revision.config);
         this.background.follow(revision.plan, revision.config.limits.workerHeapMiB, revision.config);
         onEnacted(revision, { pool, hasWriters, holds, targetOf: createTargets(table) }, table.layout, isReload);
       },
       onForgotten: (names) => metrics.forget(names),
     });
-    new Standings({
+    const standings = new Standings({
       objects,
       plans: this.plans,
       registeredVersion: () => control.registeredVersion(),

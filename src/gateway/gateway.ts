@@ -13,7 +13,6 @@ import { ReviewMetrics } from "../telemetry/review-metrics.ts";
 import { registerStateMetrics } from "../telemetry/state-metrics.ts";
 import type { Tracing } from "../telemetry/tracing.ts";
 import { BackOffice } from "./back-office.ts";
-import { tuneCollector } from "./collector.ts";
 import { ControlPlane } from "./control-plane.ts";
 import type { Decision } from "./decisions/decision.ts";
 import { Front } from "./front/front.ts";
@@ -199,7 +198,6 @@ class Gateway {
 
 /** Resolves once a signal has ended the gateway. */
 export async function runGateway(flags: ServeFlags, signalled: Promise<string>): Promise<void> {
-  tuneCollector();
   const namespace = namespaceIn(flags);
   const loaded = await loadConfig(flags.config, readerFor(namespace), { namespace });
   if (!flags.certDir && !flags.certSecret)

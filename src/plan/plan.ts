@@ -69,3 +69,6 @@ export async function buildPlan(spec: PlanSpec, describe: Describe, previous?: P
 }
 
 export const needsOf = ({ policies }: Plan): KindNeed[] => policies.flatMap(({ needs }) => needs);
+
+/** Whether some of these are users' own code. */
+export const hasModules = (policies: readonly PlannedPolicy[]) => policies.some(({ source }) => "bundle" in source);

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { nowMs } from "../base/clock.ts";
 import type { Logger } from "../base/log.ts";
 import { failureReporter, pause } from "../base/retry.ts";
-import { annotateLease, readLease, type LeaseRef } from "../cluster/lease-record.ts";
+import { annotateLease, likelyLease, readLease, type LeaseRef } from "../cluster/lease-record.ts";
 
 const PREFIX = "replica.sluice.internal/";
 const CALL = { timeoutMs: 2000 };
@@ -58,10 +58,10 @@ export class Roster {
   async #exchange(): Promise<void> {
     const digest = this.#digest;
     for (let tries = 0; tries < MAX_TRIES; tries++) {
-      const lease = await readLease(this.lease, CALL);
+      const isDue = nowMs() - this.#beatMs > this.durationMs / BEATS_PER_DURATION - HASTY_MS;
+      const lease = (isDue && tries === 0 && likelyLease(this.lease)) || (await readLease(this.lease, CALL));
       const annotations = Object.entries(lease?.metadata.annotations ?? {});
       const live = this.#liveAmong(annotations.filter(([key]) => key.startsWith(PREFIX) && key !== this.#key));
-      const isDue = nowMs() - this.#beatMs > this.durationMs / BEATS_PER_DURATION - HASTY_MS;
       if (isDue && (lease || digest)) {
         const own = digest ? [[this.#key, `${digest} ${++this.#beats}`] as const] : [];
         const kept = [...annotations.filter(([key]) => !key.startsWith(PREFIX)), ...live, ...own];

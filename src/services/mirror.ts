@@ -86,6 +86,11 @@ export class Mirror extends EventEmitter<{ change: [] }> implements ClusterCalls
     if (dropped.length > 0) this.#feeds.forEach((feed) => feed.refill());
   }
 
+  /** Until the first table goes stale, unless the API server confirms it. */
+  get staleInMs(): number {
+    return Math.min(...Array.from(this.#feeds.values(), (feed) => feed.staleInMs));
+  }
+
   /** Also notices staleness, so it must be called regularly. */
   report(): SnapshotReport {
     const feeds = [...this.#feeds.values()];

@@ -24,7 +24,7 @@ const hasField = (held: readonly string[], field: string) =>
   held.some((path) => field === path || field.startsWith(`${path}.`));
 
 export const coversFields = (held: Fields, wanted: Fields) =>
-  !held || (wanted?.every((field) => hasField(held, field)) ?? false);
+  !held || held === wanted || (wanted?.every((field) => hasField(held, field)) ?? false);
 
 const distinct = (values: readonly string[]) => [...new Set(values)].sort();
 

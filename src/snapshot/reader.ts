@@ -74,13 +74,16 @@ export class SnapshotReader {
   }
 
   /** Keeps catching up in the background. Returns a function that stops it. */
-  follow(): () => void {
+  follow(onChanged?: () => void): () => void {
     const stopped = new AbortController();
     const run = async () => {
       while (!stopped.signal.aborted) {
         this.catchUp();
+        // Others on this thread catch up too, and the listener must still hear of what they took.
+        const heard = this.#seen;
+        onChanged?.();
         await pause(FOLLOW_MS, stopped.signal);
-        if (!stopped.signal.aborted) await Atomics.waitAsync(this.#words, Header.changes, this.#seen).value;
+        if (!stopped.signal.aborted) await Atomics.waitAsync(this.#words, Header.changes, heard).value;
       }
     };
     void run();

@@ -18,7 +18,7 @@ let cluster, client, url;
 
 beforeAll(async () => {
   cluster = await startCluster();
-  const leases = ["uninstall", "handover", "stolen", "outage"].flatMap((name) => leasePermissions(name));
+  const leases = ["uninstall", "handover", "stolen", "outage", "lone"].flatMap((name) => leasePermissions(name));
   client = await clientWith(cluster, "registrar", [...REGISTRAR_PERMISSIONS, ...REMOVAL_PERMISSIONS, ...leases]);
   url = `https://127.0.0.1:${await unusedPort()}`;
 });
@@ -173,4 +173,18 @@ test("a holder cut off from the API server stands down, and wins again when it i
   await expect.poll(() => terms.length).toBe(1);
   await cluster.restartApiserver(() => expect.poll(() => terms.at(-1).aborted).toBe(true));
   await expect.poll(() => terms.at(-1).aborted).toBe(false);
+});
+
+test("a lone holder renews without reading, and still sees a Lease that is deleted or taken", async () => {
+  const path = "/apis/coordination.k8s.io/v1/namespaces/default/leases/lone";
+  const { terms, counted, stop } = campaign("lone", "first");
+  await expect.poll(() => counted.writes).toBeGreaterThan(3);
+  expect(counted.reads).toBe(1);
+  await cluster.request("DELETE", path);
+  await expect.poll(async () => (await read(path)).spec?.holderIdentity).toBe("first");
+  const rival = { spec: { holderIdentity: "rival", leaseDurationSeconds: 600 } };
+  await cluster.request("PATCH", path, rival, { contentType: "application/merge-patch+json" });
+  await expect.poll(() => terms.every(({ aborted }) => aborted)).toBe(true);
+  expect((await read(path)).spec.holderIdentity).toBe("rival");
+  await stop();
 });

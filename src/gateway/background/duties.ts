@@ -11,17 +11,17 @@ import type { Cluster } from "../../sdk/reads.ts";
 import { checkRules } from "../../sdk/schemas.ts";
 import type { FrontCalls, Progress } from "./protocol.ts";
 
-const REPORT_MS = 250;
-
 export interface Workplace extends Surroundings {
   readonly front: Remote<FrontCalls>;
   readonly log: Logger;
+  /** Called at each beat, and soon after the snapshot changes. */
+  readonly reporters: Set<() => void>;
 }
 
-function every(ms: number, act: () => void): () => void {
-  const timer = setInterval(act, ms);
-  act();
-  return () => clearInterval(timer);
+function keepReporting({ reporters }: Workplace, report: () => void): () => void {
+  reporters.add(report);
+  report();
+  return () => void reporters.delete(report);
 }
 
 function narrow(policy: PlannedPolicy, plugin: Plugin, workplace: Workplace): () => void {
@@ -38,7 +38,7 @@ function narrow(policy: PlannedPolicy, plugin: Plugin, workplace: Workplace): ()
     }
   }
   let told: object | undefined;
-  return every(REPORT_MS, () => {
+  return keepReporting(workplace, () => {
     reader.catchUp();
     const answer = derive(build);
     if (answer !== told) void front.narrowed.asEvent(policy.key, answer.rules);
@@ -67,7 +67,7 @@ function control(policy: PlannedPolicy, plugin: Plugin, workplace: Workplace): (
     toldDepth = running.depth;
     void front.progress.asEvent({ plugin: policy.name, depth: toldDepth, runs: runs.splice(0) });
   }
-  const stopReports = every(REPORT_MS, report);
+  const stopReports = keepReporting(workplace, report);
   return () => {
     running.stop();
     stopReports();

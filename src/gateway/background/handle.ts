@@ -5,13 +5,13 @@ import { withSettings } from "../../admission/policy.ts";
 import { runsController } from "../../background/reconciler.ts";
 import type { Logger } from "../../base/log.ts";
 import { equalJson } from "../../kube/json.ts";
-import type { Plan, PlannedPolicy } from "../../plan/plan.ts";
+import { hasModules, type Plan, type PlannedPolicy } from "../../plan/plan.ts";
 import type { Rule } from "../../sdk/plugin.ts";
 import { findHoarder } from "./blame.ts";
 import { Jobs, type JobConfig, type Seat } from "./jobs.ts";
 import { Lane, type LaneOptions } from "./lane.ts";
 import { BackgroundMetrics } from "./metrics.ts";
-import { BEAT_MS } from "./protocol.ts";
+import { BEAT_MS, SLOW_BEAT_MS } from "./protocol.ts";
 import type { Thread } from "./thread.ts";
 
 const PATIENCE = { stuckMs: 10_000, answerMs: 5000 };
@@ -40,10 +40,18 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
 
   constructor({ registry, ...options }: BackgroundOptions) {
     super();
-    const heapMiB = new Int32Array(new SharedArrayBuffer(4));
+    const sharedWord = () => new Int32Array(new SharedArrayBuffer(4));
     // What the process has gained is then accounted for.
     const onBloated = () => this.#threads.forEach((thread) => (thread.gainedMiB = 0));
-    this.#options = { ...PATIENCE, ...options, heapMiB, onBloated, metrics: new BackgroundMetrics(registry) };
+    this.#options = {
+      ...PATIENCE,
+      ...options,
+      beatMs: sharedWord(),
+      heapMiB: sharedWord(),
+      onBloated,
+      onNarrowed: () => this.#narrow(),
+      metrics: new BackgroundMetrics(registry),
+    };
     this.#jobs = new Jobs(this.#options);
   }
 
@@ -94,6 +102,8 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
   }
 
   #arrange(): void {
+    const beatMs = hasModules(this.#active) || this.#jobs.isWanted ? BEAT_MS : SLOW_BEAT_MS;
+    if (Atomics.exchange(this.#options.beatMs, 0, beatMs) !== beatMs) this.#stopLooking();
     const wanted = new Map<string, PlannedPolicy[]>();
     for (const policy of this.#active) wanted.set(laneOf(policy), [...(wanted.get(laneOf(policy)) ?? []), policy]);
     for (const [id, lane] of this.#lanes) {
@@ -108,12 +118,15 @@ export class Background extends EventEmitter<{ narrowed: [] }> {
     }
     for (const lane of this.#jobs.arrange(this.#isLeading && !this.#isClosed ? this.#seat : undefined))
       this.#retire(lane);
-    if (wanted.size + this.#jobs.lanes.length > 0) this.#looks ??= setInterval(() => this.#look(), BEAT_MS);
-    else {
-      clearInterval(this.#looks);
-      this.#looks = this.#residentMiB = undefined;
-    }
+    if (wanted.size + this.#jobs.lanes.length > 0) this.#looks ??= setInterval(() => this.#look(), beatMs);
+    else this.#stopLooking();
     this.#narrow();
+  }
+
+  #stopLooking(): void {
+    clearInterval(this.#looks);
+    this.#looks = this.#residentMiB = undefined;
+    for (const thread of this.#threads) thread.silentLooks = 0;
   }
 
   #retire(lane: { close(): Promise<void> }): void {

@@ -8,7 +8,7 @@ import type { ClusterCalls } from "../../services/cluster-calls.ts";
 import { SnapshotReader } from "../../snapshot/reader.ts";
 import { startDuties, type Workplace } from "./duties.ts";
 import type { JobHost } from "./job-host.ts";
-import type { Assignment, BackgroundSetup, FrontCalls, ThreadCalls } from "./protocol.ts";
+import { BEAT_MS, type Assignment, type BackgroundSetup, type FrontCalls, type ThreadCalls } from "./protocol.ts";
 import { showVitals } from "./vitals.ts";
 
 export function runBackground(setup: BackgroundSetup): void {
@@ -49,10 +49,17 @@ export function runBackground(setup: BackgroundSetup): void {
     calls,
     front,
     log,
+    reporters: new Set(),
     onReport: (plugin, message) => log.warn({ plugin }, message),
   };
-  showVitals(setup, () => void front.bloated.asEvent());
-  reader.follow();
+  let soon: NodeJS.Timeout | undefined;
+  function report(): void {
+    clearTimeout(soon);
+    soon = undefined;
+    for (const reporter of workplace.reporters) reporter();
+  }
+  showVitals(setup, (isBloated) => (isBloated ? void front.bloated.asEvent() : report()));
+  reader.follow(() => (soon ??= setTimeout(report, BEAT_MS)));
   // What a plugin throws from a timer of its own leaves its controller as it was.
   const logError = errorLogger(log);
   process.on("uncaughtException", (error) => logError(wanted.length === 1 ? wanted[0] : undefined, error));

@@ -2,13 +2,14 @@ import { runsController } from "../../background/reconciler.ts";
 import { nowMs } from "../../base/clock.ts";
 import type { PlannedPolicy } from "../../plan/plan.ts";
 import type { Rule } from "../../sdk/plugin.ts";
-import { BEAT_MS, type Progress } from "./protocol.ts";
+import type { Progress } from "./protocol.ts";
 import { Succession, type SuccessionOptions } from "./succession.ts";
 import type { Thread } from "./thread.ts";
 
 export interface LaneOptions extends SuccessionOptions {
   /** How long a registration waits for `narrowRules`. */
   readonly answerMs: number;
+  readonly onNarrowed: () => void;
 }
 
 /** `"all"` where `narrowRules` cannot be relied on, and `undefined` while its first answer may still come. */
@@ -27,8 +28,10 @@ export class Lane {
     this.#threads = new Succession(options, {
       brief: (thread) => thread.follow(this.#policies),
       progress: (progress) => this.#count(progress),
-      narrowed: (key, rules) =>
-        this.#answers.has(key) && this.#answers.set(key, { narrowing: rules ?? "all", dueMs: 0 }),
+      narrowed: (key, rules) => {
+        if (this.#answers.has(key)) this.#answers.set(key, { narrowing: rules ?? "all", dueMs: 0 });
+        options.onNarrowed();
+      },
       lost: () => this.#lose(),
     });
   }
@@ -55,7 +58,7 @@ export class Lane {
 
   narrowing({ key }: PlannedPolicy): Narrowing {
     const { narrowing, dueMs = 0 } = this.#answers.get(key) ?? {};
-    if (!this.thread || this.thread.silentLooks * BEAT_MS >= this.#options.answerMs) return "all";
+    if (!this.thread || this.thread.silentMs >= this.#options.answerMs) return "all";
     return narrowing ?? (nowMs() < dueMs ? undefined : "all");
   }
 

@@ -7,8 +7,8 @@ import type { Plan, PlannedPolicy } from "../../plan/plan.ts";
 import type { Rule } from "../../sdk/plugin.ts";
 import type { SnapshotMemory } from "../../snapshot/memory.ts";
 
-/** A thread shows this often that it is alive, and the front looks as often. */
-export const BEAT_MS = 250;
+/** A thread shows this often that it is alive, and the front looks as often. Slowly, while no user's code runs on any. */
+export const [BEAT_MS, SLOW_BEAT_MS] = [250, 2000];
 
 export const FAULTS = ["stuck", "memory", "exit"] as const;
 
@@ -22,6 +22,8 @@ export interface BackgroundSetup {
   readonly front: MessagePort;
   /** One shared word, which counts the beats. */
   readonly beats: Int32Array;
+  /** One shared word: the time between them. */
+  readonly beatMs: Int32Array;
   /** One shared word, so that a reload changes it for every thread. */
   readonly heapMiB: Int32Array;
   readonly logLevel: LogLevel;

@@ -5,19 +5,12 @@ import { pause } from "../../base/retry.ts";
 import type { PlannedPolicy } from "../../plan/plan.ts";
 import { MAX_READERS, releaseReader } from "../../snapshot/memory.ts";
 import { THREAD_LIMITS } from "../held-memory.ts";
-import {
-  BEAT_MS,
-  type Assignment,
-  type BackgroundSetup,
-  type Fault,
-  type FrontCalls,
-  type ThreadCalls,
-} from "./protocol.ts";
+import { type Assignment, type BackgroundSetup, type Fault, type FrontCalls, type ThreadCalls } from "./protocol.ts";
 
 const FIRST_READER = 512;
 const RETIRE_MS = 1000;
 
-export interface ThreadOptions extends Pick<BackgroundSetup, "snapshot" | "heapMiB" | "logLevel"> {
+export interface ThreadOptions extends Pick<BackgroundSetup, "snapshot" | "beatMs" | "heapMiB" | "logLevel"> {
   /** A new port that serves `ClusterCalls`. */
   readonly connect: () => MessagePort;
   /** A thread whose event loop stands still for this long is ended. */
@@ -55,12 +48,13 @@ export class Thread {
   constructor(options: ThreadOptions, listener: ThreadListener) {
     this.#options = options;
     this.#listener = listener;
-    const { snapshot, heapMiB, logLevel } = options;
+    const { snapshot, beatMs, heapMiB, logLevel } = options;
     const { port1, port2: front } = new MessageChannel();
     const [cluster, readerId] = [options.connect(), this.#readerId];
     this.#worker = new Worker(new URL("../../../workers/background.js", import.meta.url), {
       workerData: {
         snapshot,
+        beatMs,
         heapMiB,
         logLevel,
         cluster,
@@ -86,6 +80,10 @@ export class Thread {
     });
   }
 
+  get silentMs(): number {
+    return this.silentLooks * Atomics.load(this.#options.beatMs, 0);
+  }
+
   follow(policies: readonly PlannedPolicy[]): void {
     this.#remote.follow(policies).catch((error: unknown) => this.fail("exit", messageOf(error)));
   }
@@ -94,7 +92,7 @@ export class Thread {
     this.#remote.work(assignment).catch((error: unknown) => this.fail("exit", messageOf(error)));
   }
 
-  /** To be called every `BEAT_MS`, with the change in the size of the process since the last call. */
+  /** To be called at the pace of the beats, with the change in the size of the process since the last call. */
   look(changeMiB: number): void {
     const beats = Atomics.load(this.#beats, 0);
     // No plugin runs before the first beat.
@@ -102,7 +100,7 @@ export class Thread {
     this.#seenBeats = beats;
     this.silentLooks = isSilent ? this.silentLooks + 1 : 0;
     this.gainedMiB = Math.max(0, (isSilent ? this.gainedMiB : 0) + changeMiB);
-    if (this.silentLooks * BEAT_MS >= this.#options.stuckMs) this.fail("stuck");
+    if (this.silentMs >= this.#options.stuckMs) this.fail("stuck");
   }
 
   /** Gives the controllers a moment to see their signals abort, and the thread to hand in its counts. */

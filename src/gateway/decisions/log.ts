@@ -16,6 +16,7 @@ export class DecisionLog {
   onPodRefused: ((decision: Decision, caller: Caller) => void) | undefined;
   readonly #dropped: Counter;
   #settings: Config["decisionLog"] | undefined;
+  #refilledMs = 0;
   #waiting: { caller: Caller; read: () => Decision[] }[] = [];
 
   constructor(
@@ -27,7 +28,6 @@ export class DecisionLog {
       help: "Lines left out of the decision log, to keep its rate.",
       registers: [registry],
     });
-    setInterval(() => this.#refill(), 1000).unref();
   }
 
   follow(settings: Config["decisionLog"]): void {
@@ -35,6 +35,13 @@ export class DecisionLog {
     this.#settings = settings;
     this.budget.configure(settings.enabled || settings.events, settings.sampleRatio);
     if (isFirst) this.#refill();
+  }
+
+  /** Call it often while there are reviews. */
+  look(now: number): void {
+    if (now - this.#refilledMs < 1000) return;
+    this.#refilledMs = now;
+    this.#refill();
   }
 
   /** From a worker, as JSON. */

@@ -48,6 +48,7 @@ export class Standings {
   #seen: unknown[] = [];
   #faults = "";
   #looks = 0;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: StandingsOptions) {
     const count = () =>
@@ -67,7 +68,10 @@ export class Standings {
         for (const { kind, state } of count()) if (state) this.inc({ kind, state });
       },
     });
-    setInterval(() => this.#look(), LOOK_MS).unref();
+  }
+
+  follow({ objects }: Plan): void {
+    if (objects && !this.#timer) this.#timer = setInterval(() => this.#look(), LOOK_MS).unref();
   }
 
   #look(): void {

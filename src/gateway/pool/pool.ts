@@ -2,7 +2,7 @@ import { OUTCOMES, overloadAnswer, type Outcome } from "../../admission/answers.
 import { CROWDED, faultVerdict, timeoutVerdict } from "../../admission/verdict.ts";
 import { nowMs } from "../../base/clock.ts";
 import type { Config } from "../../plan/config/schema.ts";
-import type { Plan } from "../../plan/plan.ts";
+import { hasModules, type Plan } from "../../plan/plan.ts";
 import type { DecisionLog } from "../decisions/log.ts";
 import { Crew, workerIdsFor, type CrewOptions } from "./crew.ts";
 import { Crowding } from "./crowding.ts";
@@ -15,8 +15,9 @@ import { laneOf, Seats, Standing } from "./seats.ts";
 import { Shedder } from "./shedder.ts";
 import { LOOK_MS } from "./thread.ts";
 
-/** Between looks while there is nothing to watch over. */
-const REST_MS = 500;
+/** Between looks while there is no review. Only a user's code does anything then, from a timer of its own. */
+const [WARY_REST_MS, REST_MS] = [500, 5000];
+const QUIET_MS = 1000;
 const LARGE_LANE_LINGERS_MS = 60_000;
 const TOO_SLOW = overloadAnswer("its queue is longer than it can work off in limits.maxQueueWaitMs");
 
@@ -39,6 +40,7 @@ export class Pool {
   readonly #shedders = LANES.map(() => new Shedder());
   #watchdog = setInterval(() => this.#look(), LOOK_MS);
   #isResting = false;
+  #restMs = REST_MS;
   #largeMs = -Infinity;
 
   constructor(options: PoolOptions) {
@@ -59,6 +61,8 @@ export class Pool {
   enact(plan: Plan, { maxQueuedRequests, maxQueueWaitMs }: Config["limits"]): void {
     this.ledger.maxRequests = maxQueuedRequests;
     for (const shedder of this.#shedders) shedder.maxWaitMs = maxQueueWaitMs;
+    this.#restMs = hasModules(plan.policies) ? WARY_REST_MS : REST_MS;
+    this.#setPace(false);
     this.seats.enact(plan);
     this.crew.enact();
     this.ledger.queue.enact(plan.version);
@@ -102,7 +106,7 @@ export class Pool {
     if (rests === this.#isResting) return;
     this.#isResting = rests;
     clearInterval(this.#watchdog);
-    this.#watchdog = setInterval(() => this.#look(), rests ? REST_MS : LOOK_MS);
+    this.#watchdog = setInterval(() => this.#look(), rests ? this.#restMs : LOOK_MS);
   }
 
   #deliver(batch: AnswerBatch): void {
@@ -140,6 +144,7 @@ export class Pool {
         ledger.refuse(entry, timeoutVerdict(seats.get(ledger.queue.policyOf(entry.slot))?.policy.name));
     }
     this.#crowding.look();
+    this.#options.decisions.look(now);
     crew.look((lane) => {
       const ring = ledger.queue.ring(lane);
       // Publishes what the crew has queued again, then wakes any worker that sleeps while another is slow.
@@ -156,6 +161,6 @@ export class Pool {
         : now - this.#largeMs < LARGE_LANE_LINGERS_MS && crew.in(lane).length > 0;
       return { waitedMs: queuedMs === undefined ? undefined : now - queuedMs, isInUse };
     });
-    this.#setPace(ledger.size === 0 && now - this.#dispatcher.lastMs > REST_MS && crew.isSettled);
+    this.#setPace(ledger.size === 0 && now - this.#dispatcher.lastMs > QUIET_MS && crew.isSettled);
   }
 }

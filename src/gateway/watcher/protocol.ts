@@ -8,8 +8,8 @@ import type { Keys } from "../../snapshot/index-writer.ts";
 import type { SnapshotMemory } from "../../snapshot/memory.ts";
 import type { KindNeed } from "../../snapshot/needs.ts";
 
-/** The watcher reports this often, which also shows that it is alive. */
-export const REPORT_MS = 1000;
+/** The watcher reports at least this often, which also shows that it is alive. */
+export const REPORT_MS = 2500;
 
 export interface WatcherSetup {
   readonly source: SourceFlags;

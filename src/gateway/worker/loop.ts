@@ -4,6 +4,7 @@ import { connectCalls } from "../../base/calls.ts";
 import { nowMs } from "../../base/clock.ts";
 import { createLogger } from "../../base/log.ts";
 import { errorLogger } from "../../engine/error-log.ts";
+import { hasModules } from "../../plan/plan.ts";
 import { Tap } from "../../recording/tap.ts";
 import type { ClusterCalls } from "../../services/cluster-calls.ts";
 import { SnapshotReader } from "../../snapshot/reader.ts";
@@ -26,7 +27,7 @@ import { cloneJson } from "../../kube/json.ts";
 const FLUSH_MS = 0.6;
 /** After this much, reviews that await something get their turn. */
 const TURN_MS = 3;
-/** For what a plugin gathers outside the loop. */
+/** For what a user's plugin gathers outside the loop. */
 const MEMORY_CHECK_MS = 1000;
 
 /** A part of a request may be a proxy, which cannot go to another thread. */
@@ -61,14 +62,18 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   const judge = new Judge(desk, reader);
   const waits = rowOf(task.waits, TIME_CELLS, id);
   const retelling = new Retelling();
+  let memoryChecks: NodeJS.Timeout | undefined;
   let isRetired = false;
   let awaiting = 0;
   let lastTurnMs = 0;
   let waitedMs = 0;
 
   const front = connectCalls<FrontCalls, WorkerCalls>(task.control, {
-    prepare: (told) =>
-      briefings.prepare(retelling.restore(told)).finally(() => (guard.limitBytes = told.heapMiB * 2 ** 20)),
+    prepare(told) {
+      const briefing = retelling.restore(told);
+      if (hasModules(briefing.plan.policies)) memoryChecks ??= setInterval(() => guard.check(nowMs()), MEMORY_CHECK_MS);
+      return briefings.prepare(briefing).finally(() => (guard.limitBytes = told.heapMiB * 2 ** 20));
+    },
     moveTo: (lane) => queue.moveTo(lane),
     record: (port, setup) => void (judge.tap = port && setup && new Tap({ ...setup, port })),
     retire() {
@@ -127,7 +132,6 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   process.on("unhandledRejection", (error, promise) => onStray(error, blame.ownerOf(promise)));
   reader.dependencies.onBuilding = (isBuilding) => (activity.isBuilding = isBuilding);
   reader.follow();
-  setInterval(() => guard.check(nowMs()), MEMORY_CHECK_MS);
 
   for (let more = false; ; more = workOneTurn()) {
     outbox.flush();

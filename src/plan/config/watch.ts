@@ -4,10 +4,12 @@ import { pause } from "../../base/retry.ts";
 import { manifestFiles } from "../../documents/files.ts";
 import { equalJson } from "../../kube/json.ts";
 import type { LoadedConfig } from "./load.ts";
+import { FileBell } from "../../base/file-bell.ts";
 import { stampOf } from "../../base/file-stamps.ts";
 
 const POLL_MS = 500;
 const LONGEST_POLL_MS = 2000;
+const LONGEST_REST_MS = 60_000;
 /** Half of a config can be a valid one with fewer plugins, so the files must first hold still. */
 const SETTLE_MS = 250;
 /** What a failed config lacks may be a file that is not watched yet, or a right in the cluster. */
@@ -79,11 +81,16 @@ export async function watchConfig({ file, loaded, reloader, signal }: ConfigWatc
   let dueAt = Math.max(...changedMs) > performance.timeOrigin ? 0 : Infinity;
   let isSignalled = false;
   let retryMs = FIRST_RETRY_MS;
-  process.on("SIGHUP", () => (isSignalled = true));
+  const bell = new FileBell(POLL_MS, signal);
+  process.on("SIGHUP", () => {
+    isSignalled = true;
+    bell.ring();
+  });
 
   function settle(isApplied: boolean): void {
     if (!isApplied) dueAt = Math.min(dueAt, performance.now() + retryMs);
     retryMs = isApplied ? FIRST_RETRY_MS : Math.min(retryMs * 2, LAST_RETRY_MS);
+    bell.ring();
   }
 
   async function reload(current: Contents): Promise<void> {
@@ -103,9 +110,15 @@ export async function watchConfig({ file, loaded, reloader, signal }: ConfigWatc
   async function follow(): Promise<void> {
     for (let previous = tried, lookMs = 0; !signal.aborted;) {
       const restMs = Math.min(Math.max(POLL_MS, lookMs * REST_PER_LOOK), LONGEST_POLL_MS);
-      await pause(equalJson(previous, tried) ? restMs : SETTLE_MS, signal);
+      const inputs = Object.keys(tried);
+      const isUnchanged = equalJson(previous, tried);
+      // Any change to such a file will show in its stamp.
+      const mayRest = isUnchanged && !isSignalled && inputs.every((input) => lastRead.get(input)?.stamp !== undefined);
+      bell.watch(mayRest && !signal.aborted ? inputs : []);
+      const rested = mayRest && bell.rest(Math.min(dueAt - performance.now(), LONGEST_REST_MS));
+      await Promise.all([pause(isUnchanged ? restMs : SETTLE_MS, signal), rested]);
       const startedMs = performance.now();
-      const current = await read(Object.keys(tried));
+      const current = await read(inputs);
       lookMs = performance.now() - startedMs;
       const isSettled = equalJson(current, previous);
       const isChanged = !equalJson(current, tried);

@@ -61,12 +61,17 @@ export class Feed extends EventEmitter<FeedEvents> {
     if (this.#watching ? isWider : !this.#refill) this.watch();
   }
 
+  get staleInMs(): number {
+    const { source, maxStaleSeconds } = this.#options;
+    return source.live && isUsable(this.standing.status)
+      ? (maxStaleSeconds() - this.standing.ageSeconds) * 1000
+      : Infinity;
+  }
+
   /** Must be called regularly. */
   checkAge(): void {
     const { standing } = this;
-    const { source, maxStaleSeconds } = this.#options;
-    if (source.live && isUsable(standing.status) && standing.ageSeconds > maxStaleSeconds())
-      standing.set("stale", standing.cause ?? "the watch is silent", standing.isRefused);
+    if (this.staleInMs < 0) standing.set("stale", standing.cause ?? "the watch is silent", standing.isRefused);
   }
 
   /** Gives up memory: that of the indexes that are being added if there are any, or else the table's. */

@@ -28,17 +28,24 @@ export function createSink(
     };
     return { add: (page: StoredObject[]) => unlessAborted(() => intake.page(page)), commit: () => inTurn(show) };
   };
+  const isShown = () => listsShown > 0 && listsShown === listsBegun;
+  const isEmptyForAbsence = () => isShown() && standing.status === "absent" && store.table.size === 0;
+  /** A new layout would wake every reader for nothing. */
+  const confirmAbsence = () => {
+    standing.confirm("absent");
+    onListed(nowMs());
+  };
   return {
     replace: () => replace("synced"),
     put: (object) => unlessAborted(() => intake.change({ object })),
     delete: (object) => unlessAborted(() => intake.change({ object, isGone: true })),
     backlog: () => intake.backlog(),
     fresh() {
-      if (signal.aborted || listsShown === 0 || listsShown !== listsBegun) return;
+      if (signal.aborted || !isShown()) return;
       standing.confirm(standing.status === "absent" ? "absent" : "synced");
     },
     trouble(trouble, cause, isRefusal) {
-      if (trouble === "absent") return replace("absent").commit();
+      if (trouble === "absent") return isEmptyForAbsence() ? inTurn(confirmAbsence) : replace("absent").commit();
       const isForbidden = trouble === "forbidden";
       inTurn(() => standing.set(isForbidden ? trouble : standing.status, cause, isForbidden || isRefusal));
     },
