@@ -8,12 +8,12 @@ import { requireAllRight } from "../generator/tally.ts";
 import { announce } from "../report/progress.ts";
 import { Report } from "../report/report.ts";
 import { startGateway } from "../servers/gateway.ts";
-import { startFloor } from "../servers/peers.ts";
 import { median } from "../statistics.ts";
 import { cpuOf, requireLinux } from "../usage.ts";
 import { POLICY_CONFIG, POLICY_STATE } from "../workloads/pod-policy.ts";
 import { reviewsOption, variedCases } from "../workloads/varied.ts";
 import { startCluster } from "../../harness/cluster.ts";
+import { liveBytes } from "../../src/gateway/held-memory.ts";
 import { projectPath } from "../../harness/tools.ts";
 
 const [FIRST, WARM_UP, STARTS] = [1000, 10_000, 5];
@@ -55,14 +55,16 @@ async function quiet(flags: QuietFlags): Promise<void> {
   requireLinux();
   const report = new Report(flags.out, "quiet");
   const cases = await variedCases(flags.reviews);
-  announce("Warming the generator, whose own start must not count");
-  await firstAndLater((await startFloor()).target, cases, flags.rate);
   const starts = [];
-  for (let start = 0; start < STARTS; start++) {
+  for (let start = 0; start <= STARTS; start++) {
+    // A full collection in the generator, during a run, would pass for a stall of the server.
+    liveBytes();
     const gateway = await startGateway({ config: POLICY_CONFIG, state: POLICY_STATE, workers: 1 });
     starts.push({ readyMs: gateway.readyMs, ...(await firstAndLater(gateway.target("/validate"), cases, flags.rate)) });
     await gateway.stop();
   }
+  // The first has warmed the generator, whose own start must not count.
+  starts.shift();
   report.table(`The p99 of ${FIRST} reviews at ${flags.rate}/s`, starts, {
     "ready after ms": ({ readyMs }) => readyMs,
     "the first, ms": ({ firstMs }) => firstMs,

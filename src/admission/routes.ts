@@ -70,8 +70,16 @@ export class Route<P extends Policy = Policy> {
     const short = group.length + version.length + resource.length + (subResource?.length ?? 0) < 1024;
     if (short && this.#remembered++ < MAX_REMEMBERED) {
       // Copies, since a string from a review keeps that review's text alive.
-      const entry = structuredClone({ group, version, subResource, operation, namespaced });
-      this.#byResource.set(structuredClone(resource), [...known, { ...entry, index }]);
+      const [name, ...parts] = structuredClone([resource, group, version, subResource, operation] as const);
+      const entry = {
+        group: parts[0],
+        version: parts[1],
+        subResource: parts[2],
+        operation: parts[3],
+        namespaced,
+        index,
+      };
+      this.#byResource.set(name, [...known, entry]);
     }
     return index;
   }

@@ -1,5 +1,6 @@
 // The one assembly of a plan, a snapshot and services into something that judges. Workers and offline commands share it.
 import type { Lookups } from "../admission/labelled.ts";
+import { MODES, type Mode } from "../admission/policy.ts";
 import { planRoutes, type Route } from "../admission/routes.ts";
 import type { PluginScope } from "../admission/scope.ts";
 import type { Link } from "../admission/supervisor.ts";
@@ -46,6 +47,15 @@ function failing(policy: PlannedPolicy, error: unknown): Plugin {
   return { rules: policy.rules, mutate: fail, validate: fail };
 }
 
+/** Made from this, all links have one shape. V8 would keep a spread of so many fields as a table, which is slow to read. */
+// prettier-ignore
+const blankLink = (_?: undefined): object => ({
+  plugin: _, scope: _, origin: _, name: _, mode: _, variant: _, exemptions: _, tenant: _, testConditions: _,
+  place: _, source: _, config: _, site: _, key: _, modes: _, workloads: _, webhook: _, seesOwnNamespace: _, isClusterObject: _,
+  edition: _, birth: _, rules: _, phases: _, reads: _, writes: _, permissions: _, authorizes: _, hasController: _,
+  narrows: _, acts: _, declaration: _, needs: _,
+}) satisfies Record<keyof PlannedLink, undefined>;
+
 /** A link that stays the same value keeps all that routing has worked out for it. */
 const plannedAs = new WeakMap<PlannedLink, PlannedPolicy>();
 
@@ -70,14 +80,16 @@ export async function assemble(plan: Plan, { previous, plugins, isLive, ...surro
     const conditions = await compileConditionsOf(policy);
     const testConditions: Link["testConditions"] =
       conditions && ((rule, request) => conditions.get(rule.matchConditions)?.(request, can));
-    const link: PlannedLink = {
+    const origin = isBuiltIn(policy) ? "built-in" : isCel(policy) ? "cel" : "module";
+    // A string from another thread is compared by its letters.
+    const mode = MODES.find((it) => it === policy.mode) as Mode;
+    const link: PlannedLink = Object.assign(blankLink(), policy, {
       plugin,
       scope,
       testConditions,
-      origin: isBuiltIn(policy) ? "built-in" : isCel(policy) ? "cel" : "module",
-      // Last, as V8 gives each object that begins with a spread a shape of its own, which is slow to read.
-      ...policy,
-    };
+      origin,
+      mode,
+    } as const);
     plannedAs.set(link, policy);
     links.push(link);
   }

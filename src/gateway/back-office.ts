@@ -64,8 +64,7 @@ export class BackOffice {
       maxBytes: limits.maxQueuedMiB * 2 ** 20,
       connect,
       log,
-      onBatch: (size) => metrics.batched(size),
-      onTimeout: (plugin = "") => metrics.timeouts.inc({ plugin }),
+      metrics,
       onReplaced: (cause, plugin = "") => metrics.replacements.inc({ cause, plugin }),
     });
     registerPolicyMetrics(registry, () => pool.seats.inForce, waits);

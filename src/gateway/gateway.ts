@@ -48,6 +48,7 @@ class Gateway {
   readonly #routing = new Routing();
   readonly #running = new AbortController();
   #office: BackOffice | undefined;
+  #isWarm = false;
   #tracing: Tracing | undefined;
 
   constructor(flags: ServeFlags, loaded: LoadedConfig, clientCa: string | undefined) {
@@ -98,6 +99,7 @@ class Gateway {
         }),
       ),
     ]);
+    await this.#warmUp(office);
     // Registering sooner would send the API server to a gateway that cannot judge yet.
     while (this.#unready().length > 0) await sleep(10);
     log.info("ready");
@@ -154,6 +156,16 @@ class Gateway {
     this.#log.info({ reviews, metrics, workers: flags.workers, plugins }, "listening");
   }
 
+  async #warmUp({ pool, plans }: BackOffice): Promise<void> {
+    const { certificate } = this.#control;
+    const seconds = this.#loaded.config.startup.warmUpSeconds;
+    if (seconds > 0 && certificate && plans.inForce?.plan.policies.length) {
+      const { warmUp } = await import("./rehearsal/rehearse.ts");
+      await warmUp({ pool, certificate, seconds, log: this.#log, signal: this.#running.signal });
+    }
+    this.#isWarm = true;
+  }
+
   async #startTracing(): Promise<void> {
     const { endpoint, sampleRatio } = this.#loaded.config.tracing;
     const { env } = process;
@@ -172,11 +184,12 @@ class Gateway {
   #unready(): string[] {
     const { draining, server } = this.#front;
     if (draining) return ["shutting down"];
-    return [
+    const causes = [
       ...this.#control.unready(),
       ...(server.listening ? [] : ["listener: not open yet"]),
       ...(this.#office?.unready() ?? []),
     ];
+    return causes.length > 0 || this.#isWarm ? causes : ["warming up"];
   }
 
   #registerMetrics({ pool, plans, watcher }: BackOffice): void {

@@ -80,6 +80,7 @@ export async function startGateway(options = {}) {
   const folder = folderWith({
     "config.json": {
       version: 1,
+      startup: { warmUpSeconds: 0 },
       shutdown: { delaySeconds: 0 },
       ...config,
       plugins: [...(config.plugins ?? []), ...modules],

@@ -4,7 +4,8 @@ import { parseReview } from "../../admission/parse-review.ts";
 import type { Verdict } from "../../admission/verdict.ts";
 import type { Logger } from "../../base/log.ts";
 import type { Config } from "../../plan/config/schema.ts";
-import type { Caller } from "../pool/ledger.ts";
+import type { Caller, Entry } from "../pool/ledger.ts";
+import { RouteBit } from "../pool/route-ids.ts";
 import { DecisionBudget } from "./budget.ts";
 import { subjectOf, type Decision } from "./decision.ts";
 
@@ -45,8 +46,8 @@ export class DecisionLog {
   }
 
   /** From a worker, as JSON. */
-  add(caller: Caller, decisions: string): void {
-    this.#later(caller, () => JSON.parse(decisions) as Decision[]);
+  add({ caller, route }: Entry, decisions: string): void {
+    this.#later(caller, () => (route & RouteBit.isRehearsal ? [] : (JSON.parse(decisions) as Decision[])));
   }
 
   /** For a review that the front ends. It reads `body`, which a worker has found sound, only for the line. */

@@ -22,7 +22,7 @@ function budgetOf(timeout: string | null): number | undefined {
 }
 
 /** Callers use a handful of URLs, so each is parsed once. */
-export function createTargets({ find }: RouteTable): (url: string) => Target | undefined {
+export function createTargets({ find }: Pick<RouteTable, "find">): (url: string) => Target | undefined {
   const known = new LRUCache<string, Target>({ max: 512 });
   return (url) => {
     const cached = known.get(url);

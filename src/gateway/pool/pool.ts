@@ -3,6 +3,7 @@ import { CROWDED, faultVerdict, timeoutVerdict } from "../../admission/verdict.t
 import { nowMs } from "../../base/clock.ts";
 import type { Config } from "../../plan/config/schema.ts";
 import { hasModules, type Plan } from "../../plan/plan.ts";
+import type { ReviewMetrics } from "../../telemetry/review-metrics.ts";
 import type { DecisionLog } from "../decisions/log.ts";
 import { Crew, workerIdsFor, type CrewOptions } from "./crew.ts";
 import { Crowding } from "./crowding.ts";
@@ -25,8 +26,7 @@ export interface PoolOptions extends Pick<CrewOptions, "workers" | "connect" | "
   readonly workplace: Omit<Workplace, "queue" | "decisions">;
   readonly decisions: DecisionLog;
   readonly maxBytes: number;
-  readonly onBatch: (size: number) => void;
-  readonly onTimeout: (policy: string | undefined) => void;
+  readonly metrics: ReviewMetrics;
 }
 
 /** Takes raw bodies and answers each exactly once: with a worker's verdict, or with a refusal by its deadline. */
@@ -34,6 +34,8 @@ export class Pool {
   readonly crew: Crew;
   readonly ledger: Ledger;
   readonly seats: Seats;
+  /** A rehearsal puts its own here. */
+  batches: Pick<ReviewMetrics, "batched">;
   readonly #options: PoolOptions;
   readonly #crowding: Crowding;
   readonly #dispatcher: Dispatcher;
@@ -44,16 +46,23 @@ export class Pool {
   #largeMs = -Infinity;
 
   constructor(options: PoolOptions) {
-    const { workers, maxBytes, log, onTimeout } = options;
-    const ledger = new Ledger(maxBytes, (policy) => onTimeout(seats.get(policy)?.policy.name));
+    const { workers, maxBytes, log } = options;
+    const ledger = new Ledger(maxBytes, (policy) =>
+      options.metrics.timeouts.inc({ plugin: seats.get(policy)?.policy.name ?? "" }),
+    );
     const seats: Seats = new Seats(workerIdsFor(workers), log, ledger.queue);
     const workplace = { ...options.workplace, queue: ledger.memory, decisions: options.decisions.budget.buffer };
     ledger.onFault = (...fault) => options.decisions.addFault(...fault);
     this.#options = options;
+    this.batches = options.metrics;
     this.seats = seats;
     this.ledger = ledger;
     this.#crowding = new Crowding(ledger, seats, log);
-    this.#dispatcher = new Dispatcher(ledger, options.onBatch, (batch) => this.#deliver(batch));
+    this.#dispatcher = new Dispatcher(
+      ledger,
+      (size) => this.batches.batched(size),
+      (batch) => this.#deliver(batch),
+    );
     this.crew = new Crew({ ...options, ledger, seats, workplace, onAnswers: (batch) => this.#deliver(batch) });
   }
 
@@ -115,7 +124,7 @@ export class Pool {
       if (!entry) continue;
       const [outcome, status] = [batch[at + 2] as number, batch[at + 3] as number];
       const body = batch[at + 4] as string;
-      if (outcome === DECISIONS) this.#options.decisions.add(entry.caller, body);
+      if (outcome === DECISIONS) this.#options.decisions.add(entry, body);
       else if (outcome === FALLBACK) entry.fallback = { outcome: "allowed", status, body };
       else {
         this.#shedders[entry.lane]?.served(1);

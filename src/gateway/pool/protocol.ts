@@ -32,6 +32,8 @@ export interface Retold extends Omit<Briefing, "plan" | "seats"> {
 export interface WorkerCalls {
   /** Resolves once the worker can judge by the plan, should it come into force, or else to why it cannot. */
   prepare(briefing: Retold): Promise<string | undefined>;
+  /** From now on it takes the reviews of a rehearsal too. */
+  stageRehearsal(): Promise<void>;
   moveTo(lane: number): void;
   /** Without arguments, recording ends. */
   record(port?: MessagePort, setup?: Omit<TapSetup, "port">): void;

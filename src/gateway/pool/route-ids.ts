@@ -11,8 +11,8 @@ export interface RouteName {
 }
 
 /** The lowest bits of the number that a request waits under. With the phase there, one whose route is gone gets the whole. */
-export const RouteBit = { validates: 1, isTrial: 2, isUnverified: 4 } as const;
-const ID_STEP = 8;
+export const RouteBit = { validates: 1, isTrial: 2, isUnverified: 4, isRehearsal: 8 } as const;
+const ID_STEP = 16;
 
 export const phaseOfRoute = (route: number): Phase => (route & RouteBit.validates ? "validate" : "mutate");
 export const idOfRoute = (route: number) => route & ~(RouteBit.isTrial | RouteBit.isUnverified);

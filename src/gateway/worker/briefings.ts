@@ -21,22 +21,21 @@ export interface WorkerSeat extends SharedSeat {
 export class Prepared {
   readonly heapMiB: number;
   readonly hasUsersValidators: boolean;
-  readonly leavesUnread: boolean;
   readonly #seats = new Map<string, WorkerSeat>();
   readonly #names: Briefing["routes"];
   readonly #routes = new Map<number, Route<PlannedLink>>();
 
   constructor(
     readonly engine: Engine,
-    { seats, routes, heapMiB }: Briefing,
+    { seats, routes, heapMiB }: Omit<Briefing, "plan">,
     worker: number,
+    readonly leavesUnread = engine.links.every(
+      ({ source }) => !("bundle" in source) || toleratesUnread(source.bundle.code),
+    ),
   ) {
     this.heapMiB = heapMiB;
     this.hasUsersValidators = engine.links.some(
       ({ origin, plugin }) => origin === "module" && plugin.validate !== undefined,
-    );
-    this.leavesUnread = engine.links.every(
-      ({ source }) => !("bundle" in source) || toleratesUnread(source.bundle.code),
     );
     this.#names = routes;
     let next: WorkerSeat | undefined;

@@ -14,12 +14,14 @@ import { Activity } from "../pool/activity.ts";
 import { SLEEP_MS, type FrontCalls, type WorkerCalls, type WorkerTask } from "../pool/protocol.ts";
 import { QueueConsumer } from "../pool/queue-consumer.ts";
 import { Retelling } from "../pool/retelling.ts";
+import { RouteBit } from "../pool/route-ids.ts";
 import { Blame } from "./blame.ts";
 import { Briefings } from "./briefings.ts";
 import { Job, type Turn } from "./job.ts";
 import { Judge } from "./judge.ts";
 import { MemoryGuard } from "./memory-guard.ts";
 import { Outbox, type Ruling } from "./outbox.ts";
+import { stageRehearsal, type Stage } from "./stage.ts";
 import { TenantMeter } from "./tenant-meter.ts";
 import { cloneJson } from "../../kube/json.ts";
 
@@ -58,9 +60,10 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   const reader = new SnapshotReader(task.snapshot, id);
   const calls = copying(connectCalls<ClusterCalls>(task.cluster, {}));
   const onReport = (plugin: string, message: string) => log.warn({ plugin }, message);
-  const briefings = new Briefings(id, { reader, calls, isLive, onReport }, () => queue.planVersion);
+  const parts = { reader, calls, isLive, onReport };
+  const briefings = new Briefings(id, parts, () => queue.planVersion);
   const judge = new Judge(desk, reader);
-  const waits = rowOf(task.waits, TIME_CELLS, id);
+  const stages: Stage[] = [{ desk, judge, waits: rowOf(task.waits, TIME_CELLS, id), prepared: undefined }];
   const retelling = new Retelling();
   let memoryChecks: NodeJS.Timeout | undefined;
   let isRetired = false;
@@ -73,6 +76,9 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
       const briefing = retelling.restore(told);
       if (hasModules(briefing.plan.policies)) memoryChecks ??= setInterval(() => guard.check(nowMs()), MEMORY_CHECK_MS);
       return briefings.prepare(briefing).finally(() => (guard.limitBytes = told.heapMiB * 2 ** 20));
+    },
+    async stageRehearsal() {
+      if (briefings.inForce) stages[1] = await stageRehearsal(desk, briefings.inForce, parts);
     },
     moveTo: (lane) => queue.moveTo(lane),
     record: (port, setup) => void (judge.tap = port && setup && new Tap({ ...setup, port })),
@@ -118,9 +124,12 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
       // The front answers it; running it would only take time from those that can still make it.
       if (claim.deadlineMs <= now) continue;
       waitedMs = Math.max(0, now - claim.queuedMs);
-      countWait(waits, waitedMs);
-      const job = new Job(claim, prepared, desk);
-      const ruling = judge.rule(job);
+      const stage = stages[Math.sign(claim.route & RouteBit.isRehearsal)];
+      // A worker that came after the rehearsal began leaves its reviews to their deadline.
+      if (!stage) continue;
+      countWait(stage.waits, waitedMs);
+      const job = new Job(claim, stage.prepared ?? prepared, stage.desk);
+      const ruling = stage.judge.rule(job);
       if (ruling instanceof Promise) void answerLate(job, ruling);
       else outbox.add(job, ruling);
       blame.turnTo(undefined);

@@ -1,5 +1,6 @@
 // Holds a worker to `limits.workerHeapMiB`, buffers included, and guesses whose memory it is.
 import { heldBytes, liveBytes } from "../held-memory.ts";
+import { NO_POLICY } from "../pool/shared-queue.ts";
 
 const CHECK_MS = 50;
 /** Measuring costs microseconds, so under load only this many calls between two checks are. */
@@ -38,6 +39,8 @@ export class MemoryGuard {
     if (heldBytes() <= Math.max(this.limitBytes, this.#collectAt)) return;
     const live = liveBytes();
     this.#collectAt = live + this.limitBytes / 4;
+    // A rehearsal's.
+    this.#charged.delete(NO_POLICY);
     const [suspect] = [...this.#charged].sort(([, left], [, right]) => right - left)[0] ?? [];
     if (live > this.limitBytes) this.onBloated(live, suspect);
   }

@@ -202,6 +202,9 @@ const keys = z.strictObject({
     maxMiB: z.int().min(1).default(256).describe("Bounds the recordings on disk"),
     maxQueuedMiB: z.int().min(1).max(1024).default(8).describe("Bounds the reviews that wait to be recorded"),
   }),
+  startup: section({
+    warmUpSeconds: z.number().min(0).max(30).default(3).describe("The most that a replica spends on its warm-up"),
+  }),
   shutdown: section({
     delaySeconds: z.number().min(0).default(5).describe("How long to keep listening after SIGTERM"),
     drainSeconds: seconds(30).describe("How long to wait then for reviews under way"),

@@ -1,5 +1,5 @@
 // Walks a value and takes its secrets out. What is unchanged is shared with the original, which is never edited.
-import { parseJson, setOwn, stringifyJson, type JsonObject } from "../../kube/json.ts";
+import { own, parseJson, setOwn, stringifyJson, type JsonObject } from "../../kube/json.ts";
 import { sayingOf, secretKeysOf } from "./names.ts";
 import type { StandIns } from "./stand-ins.ts";
 import { evidentSecrets, isBare, namedSecrets, replaceSpans } from "./text.ts";
@@ -30,7 +30,7 @@ function secrecyOf(parent: JsonObject, key: string, inherited: Secrecy, kind: st
     if (/(?:^|\/)secrets$/.test(key) && /^\d+k?$/.test(value)) return "open";
   }
   // An environment variable, a header or a parameter.
-  const label = key === "value" || key === "values" ? (parent.name ?? parent.key) : undefined;
+  const label = key === "value" || key === "values" ? (own(parent, "name") ?? own(parent, "key")) : undefined;
   if (typeof label === "string" && sayingOf(label) === "secret") return "all";
   const saying = sayingOf(key);
   const isReference = saying === "about" || (key === "key" && ("name" in parent || "path" in parent));
