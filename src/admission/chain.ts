@@ -1,6 +1,8 @@
+import { nowMs } from "../base/clock.ts";
 import type { AdmissionRequest, Phase } from "../sdk/request.ts";
 import type { Original } from "./baseline.ts";
-import { Call, type Occasion } from "./call.ts";
+import { Call } from "./call.ts";
+import { callCel, type CelOccasion } from "./cel-call.ts";
 import { Conditions } from "./conditions.ts";
 import { Edits } from "./edits.ts";
 import { guardFor, type Guard } from "./immutable.ts";
@@ -15,9 +17,7 @@ import type { ChainOptions, Link, Supervisor } from "./supervisor.ts";
 import { hearTemplate, templateResult, type Hear } from "./templates.ts";
 import { CROWDED, timeoutVerdict, type Verdict } from "./verdict.ts";
 
-const ALLOWED: Verdict = Object.freeze({ allowed: true });
-
-/** `undefined` where the policy has nothing to say in this way, as another variant of it has. */
+/** `undefined` where there is nothing to record: another variant of the policy speaks, or its pass has been counted. */
 type Judged = PolicyResult | undefined | Promise<PolicyResult | undefined>;
 
 /** What a review can reach beyond its own route. */
@@ -25,17 +25,35 @@ export interface Setting extends Lookups {
   readonly routes: ReadonlyMap<string, Route<Link>>;
 }
 
+/** With fewer CEL policies than this, reviews gain nothing by going through them abreast. */
+const MANY_CEL = 8;
+
+/** A tenant's time is counted review by review. */
+const isPlainCel = (step: Step<Link> | undefined) => step?.owner.origin === "cel" && step.owner.tenant === undefined;
+
+/** A chain that its caller may advance one policy at a time. It must call `go` before it turns to the event loop. */
+export interface Walk {
+  /** It has run all that comes before a long row of CEL policies, if there is one. */
+  reachesCel(): boolean;
+  readonly isAtCel: boolean;
+  /** Runs the next policy, timed from then. Returns when that ended. */
+  stepFrom(startMs: number): number;
+  /** Runs the rest. */
+  go(): Verdict | Promise<Verdict>;
+}
+
 /**
  * One request on its way through the policies of one phase: those that enforce, then again the mutators among them that
  * have not seen a later one's change, then those on trial. It stays synchronous until a hook returns a promise.
  */
-class Run implements Occasion {
+class Run implements CelOccasion, Walk {
   readonly guard: Guard | undefined;
   readonly tracksChanges: boolean;
   readonly goesOn: boolean;
   unedited: Original | undefined;
   built: Map<unknown, unknown> | undefined;
   endedMs: number | undefined;
+  blank: CelOccasion["blank"];
   readonly #remarks = new Remarks();
   #labelled: Labelled | undefined;
   #conditions: Conditions | undefined;
@@ -44,6 +62,8 @@ class Run implements Occasion {
   #round: "first" | "again" | "trials" = "first";
   #at = 0;
   #hasFallback = false;
+  /** The rest of the chain, after a hook that has not ended. */
+  #pending: Promise<Verdict> | undefined;
   /** Enforcing policies hear a template apart from trials, which must not hold them up. */
   #template: { round: string; heard: Promise<PolicyResult[]> | undefined } | undefined;
 
@@ -61,19 +81,48 @@ class Run implements Occasion {
     this.tracksChanges = this.goesOn || (options?.tracksChanges ?? false);
   }
 
+  get isAtCel(): boolean {
+    return this.#mayGoOn && isPlainCel(this.steps[this.#at]);
+  }
+
+  reachesCel(): boolean {
+    if (this.phase !== "validate" || !isPlainCel(this.steps.at(-MANY_CEL))) return false;
+    while (!this.isAtCel && this.#step());
+    return this.isAtCel;
+  }
+
+  stepFrom(startMs: number): number {
+    this.endedMs = startMs;
+    this.#step();
+    const { endedMs = nowMs() } = this;
+    this.endedMs = undefined;
+    return endedMs;
+  }
+
   go(): Verdict | Promise<Verdict> {
-    for (let step; (!this.#remarks.refusal || this.goesOn) && (step = this.#next());) {
-      const link = this.options?.substitute ? this.options.substitute(step.owner) : step.owner;
-      if (!link) continue;
-      const result = this.#judge(step, link);
-      if (result instanceof Promise) {
-        this.#shieldFrom(link);
-        this.endedMs = undefined;
-        return result.then((late) => this.#resume(step, late));
-      }
-      this.#record(step, result);
-    }
-    return this.#verdict();
+    while (this.#step());
+    const pending = this.#pending;
+    this.#pending = undefined;
+    return pending ?? this.#verdict();
+  }
+
+  get #mayGoOn(): boolean {
+    return !this.#pending && (!this.#remarks.refusal || this.goesOn);
+  }
+
+  /** False if there was none to take. */
+  #step(): boolean {
+    const step = this.#mayGoOn && this.#next();
+    if (!step) return false;
+    const link = this.options?.substitute ? this.options.substitute(step.owner) : step.owner;
+    if (!link) return true;
+    const result = this.#judge(step, link);
+    if (result instanceof Promise) {
+      this.#shieldFrom(link);
+      this.endedMs = undefined;
+      this.#pending = result.then((late) => this.#resume(step, late));
+    } else this.#record(step, result);
+    return true;
   }
 
   #next(): Step<Link> | undefined {
@@ -101,8 +150,8 @@ class Run implements Occasion {
 
   #resume(step: Step<Link>, result: PolicyResult | undefined): Verdict | Promise<Verdict> {
     this.#record(step, result);
-    const mayGoOn = this.#remarks.refusal || this.#hasFallback || this.supervisor.isWanted();
-    return mayGoOn ? this.go() : timeoutVerdict(step.owner.name);
+    const isInTime = this.#remarks.refusal || this.#hasFallback || this.supervisor.isWanted();
+    return isInTime ? this.go() : timeoutVerdict(step.owner.name);
   }
 
   #record(step: Step<Link>, result: PolicyResult | undefined): void {
@@ -128,6 +177,7 @@ class Run implements Occasion {
       if (unmet) return unmet instanceof Promise ? unmet.then(() => this.#judge(step, link)) : unmet;
       if (link.origin === "module") this.#shieldFrom(link);
       if (!this.supervisor.enter(link)) return faultResult(link, phase, "overloaded", CROWDED);
+      if (phase === "validate" && link.origin === "cel") return callCel(link, this);
       if (phase === "mutate" && request.object && link.mode === "enforce")
         (this.#edits ??= new Edits(request, this.steps)).handTo(link);
       return new Call(link, this).run();
@@ -174,14 +224,15 @@ class Run implements Occasion {
   }
 }
 
-/** Runs the route's policies that match, in order. The first refusal ends the chain, unless the options say otherwise. */
-export function runChain(
+/** The route's policies that match, in order. The first refusal ends the chain, unless the options say otherwise. */
+export function beginChain(
   route: Route<Link>,
   request: AdmissionRequest,
   lookups: Setting,
   supervisor: Supervisor,
   options?: ChainOptions,
-): Verdict | Promise<Verdict> {
-  const steps = route.stepsFor(request, lookups.namespace);
-  return steps.length === 0 ? ALLOWED : new Run(route.phase, steps, request, lookups, supervisor, options).go();
+): Walk {
+  return new Run(route.phase, route.stepsFor(request, lookups.namespace), request, lookups, supervisor, options);
 }
+
+export const runChain = (...given: Parameters<typeof beginChain>) => beginChain(...given).go();

@@ -1,6 +1,6 @@
-import { stringifyJson } from "../kube/json.ts";
 import { asciiJson } from "./ascii-json.ts";
 import { encodeFailures, FAILURES_KEY } from "./audited-failures.ts";
+import { encodePatch } from "./encode-patch.ts";
 import type { Verdict } from "./verdict.ts";
 
 export const REVIEW_VERSIONS = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"] as const;
@@ -38,7 +38,7 @@ export function encodeResponse(version: ReviewVersion, uid: string, verdict: Ver
     const reason = code in REASONS ? `"reason":"${REASONS[code]}",` : "";
     text += `,"status":{"status":"Failure","code":${code},${reason}"message":${asciiJson(signed(plugin, message))}}`;
   }
-  if (patch) text += `,"patchType":"JSONPatch","patch":"${Buffer.from(stringifyJson(patch)).toString("base64")}"`;
+  if (patch) text += `,"patchType":"JSONPatch","patch":"${encodePatch(patch)}"`;
   if (warnings) {
     const lines = warnings.map((warning, at) => signed(warnedBy?.[at], warning).slice(0, MAX_WARNING).toWellFormed());
     text += `,"warnings":${asciiJson(lines)}`;

@@ -21,7 +21,7 @@ export class ReviewContext implements Context {
   auditAnnotations: Record<string, string> | undefined;
   /** Why the plugin left the request unjudged. */
   skipped: string | undefined;
-  protected readonly scope: PluginScope;
+  protected scope: PluginScope;
   readonly #request: AdmissionRequest;
   readonly #supervisor: Timekeeper;
   readonly #writes: boolean;
@@ -33,6 +33,19 @@ export class ReviewContext implements Context {
     this.#request = request;
     this.#supervisor = supervisor;
     this.#writes = writes && !request.dryRun;
+  }
+
+  /** Its hook has said nothing. */
+  get isBlank(): boolean {
+    const said = this.denials ?? this.flagged ?? this.auditedFailures ?? this.warnings ?? this.auditAnnotations;
+    return said === undefined && this.skipped === undefined;
+  }
+
+  /** For a blank one, whose hook has ended and kept nothing of it. */
+  passTo(scope: PluginScope): this {
+    this.scope = scope;
+    this.#requester = undefined;
+    return this;
   }
 
   get cluster(): Context["cluster"] {

@@ -31,6 +31,8 @@ export interface Supervisor extends Timekeeper {
   enter(link: Link): boolean;
   /** Hears the one result of each policy whose rules match. */
   record(result: PolicyResult): void;
+  /** May be called in its place, for a validator that was the last to enter and passed with nothing to say. */
+  recordPass?(ms: number): void;
   /** Only policies on trial are left. This is the answer, should they not end in time. */
   fallBackOn(verdict: Verdict): void;
   /** False once the request has been answered, abandoned or given to another worker. */

@@ -93,8 +93,11 @@ export class Activation {
   /** A program notes where its newest keeper has it. That is quicker than a map for each request, and holds no value. */
   #kept(program: Recallable): Remembered | undefined {
     if (program.newestKeeper < this.#serial) return undefined;
-    if (program.newestKeeper === this.#serial) return this.#results[program.place];
-    return this.#results.find((result) => result.program === program);
+    // Reviews that are judged abreast mostly keep their results in one order.
+    const there = this.#results[program.place];
+    if (there?.program === program) return there;
+    for (const result of this.#results) if (result.program === program) return result;
+    return undefined;
   }
 
   #keep(result: Remembered): Remembered {

@@ -60,7 +60,7 @@ export class BackOffice {
     const pool = new Pool({
       decisions,
       workers,
-      workplace: { ...shared, waits, isLive: flags.state === undefined },
+      workplace: { ...shared, workers, waits, isLive: flags.state === undefined },
       maxBytes: limits.maxQueuedMiB * 2 ** 20,
       connect,
       log,

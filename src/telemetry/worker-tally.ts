@@ -36,7 +36,13 @@ function callResultOf({ outcome, policy, code, warnings }: PolicyResult): (typeo
 export function countResult(row: Float64Array, result: PolicyResult): void {
   const start = hookStart(result.phase);
   if (result.ms !== undefined) observe(row, start, SECONDS_BUCKETS, result.ms / 1000);
-  add(row, start + TIME_CELLS + (result.outcome === "passed" ? 0 : CALL_RESULTS.indexOf(callResultOf(result))));
+  add(row, start + TIME_CELLS + CALL_RESULTS.indexOf(callResultOf(result)));
+}
+
+/** A validator's, whose result is the first. */
+export function countPass(row: Float64Array, ms: number): void {
+  observe(row, hookStart("validate"), SECONDS_BUCKETS, ms / 1000);
+  add(row, hookStart("validate") + TIME_CELLS);
 }
 
 export const countWait = (row: Float64Array, ms: number) => observe(row, 0, SECONDS_BUCKETS, ms / 1000);

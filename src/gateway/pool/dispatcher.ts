@@ -47,8 +47,8 @@ export class Dispatcher {
   /** With no more under way than one worker's share, the front has nothing better to do than wait. */
   #publish(size: number): void {
     const { queue } = this.ledger;
-    const isAll = size === this.ledger.size && size <= REQUESTS_PER_WAKE;
-    const waits = isAll && this.lastMs >= this.#waitsAgainMs && queue.hatch.open();
+    const areFew = this.ledger.size <= REQUESTS_PER_WAKE;
+    const waits = areFew && this.lastMs >= this.#waitsAgainMs && queue.hatch.open();
     queue.ring(MAIN_LANE).publish(Math.ceil(size / REQUESTS_PER_WAKE));
     this.onBatch(size);
     if (!waits) return;

@@ -56,6 +56,8 @@ export interface Workplace {
   readonly waits: SharedArrayBuffer;
   /** Of a `DecisionBudget`. */
   readonly decisions: SharedArrayBuffer;
+  /** Of the main lane. */
+  readonly workers: number;
   readonly isLive: boolean;
   readonly logLevel: LogLevel;
 }

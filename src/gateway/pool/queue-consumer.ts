@@ -52,6 +52,12 @@ export class QueueConsumer extends SharedQueue {
     return Atomics.load(this.plan, 0);
   }
 
+  /** Published in this worker's lane, and not yet claimed. */
+  get waiting(): number {
+    const { tail, head } = this.ring(this.lane);
+    return (tail - head) | 0;
+  }
+
   async planChanged(from: number): Promise<void> {
     await Atomics.waitAsync(this.plan, 0, from).value;
   }

@@ -14,7 +14,9 @@ const SCENES = [
 
 function requestOf(serial: number, round: number): Buffer {
   const body = sampleReview(serial, round);
-  const head = `POST /${serial % 5 ? "validate" : "mutate"}?timeout=60s HTTP/1.1\r\nHost: rehearsal\r\n`;
+  // A mutated update is compared with the stored pod, and so all of a real one would be parsed from then on.
+  const phase = serial % 4 === 0 ? "mutate" : "validate";
+  const head = `POST /${phase}?timeout=60s HTTP/1.1\r\nHost: rehearsal\r\n`;
   return Buffer.from(`${head}Content-Length: ${Buffer.byteLength(body)}\r\nAccept: application/json\r\n\r\n${body}`);
 }
 

@@ -46,7 +46,8 @@ export function assembleUnderstudies(real: Plan, parts: Parts): Promise<Engine> 
     const need = own.flatMap(({ needs }) => needs).find(({ namespace }) => !namespace);
     const reads: Plugin["reads"] = need && { any: { ...need, indexes: {} } };
     const value = wrapHooks({ rules, changes, reads, [phase]: hook }, (bound) => bound);
-    const source = hasModules(own) ? { value: { rules } } : { builtIn: name, profile: undefined, decorated: false };
+    // Only to be taken for the same kind of policy: the code is that in `plugins`.
+    const { source } = own.find((it) => hasModules([it])) ?? (own.at(-1) as PlannedPolicy);
     const spec = policySpec({ name, place: name, source, config: undefined });
     plugins.set(spec.key, value);
     // A plan comes from another thread, which gives its lists and strings another form.

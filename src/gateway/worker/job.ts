@@ -4,7 +4,7 @@ import type { PolicyResult } from "../../admission/result.ts";
 import type { Link, Supervisor } from "../../admission/supervisor.ts";
 import type { Verdict } from "../../admission/verdict.ts";
 import type { PolicyCode } from "../../plan/spec.ts";
-import { countResult } from "../../telemetry/worker-tally.ts";
+import { countPass, countResult } from "../../telemetry/worker-tally.ts";
 import type { DecisionBudget } from "../decisions/budget.ts";
 import { isNotable } from "../decisions/decision.ts";
 import type { Task } from "../pool/activity.ts";
@@ -70,6 +70,10 @@ export class Job implements Supervisor {
     countResult(counts, result);
     if (result.fault === "error") this.desk.onError(link, result.error);
     if (isNotable(result)) this.note(result);
+  }
+
+  recordPass(ms: number): void {
+    countPass((this.seat as WorkerSeat).counts, ms);
   }
 
   note(result: PolicyResult): void {

@@ -1,7 +1,7 @@
 // From a raw body to a finished answer.
 import { failureAnswer, verdictAnswer, type Answer } from "../../admission/answers.ts";
 import { asciiJson } from "../../admission/ascii-json.ts";
-import { runChain } from "../../admission/chain.ts";
+import { beginChain, type Walk } from "../../admission/chain.ts";
 import { InvalidReview, parseRawReview, textOf, type Review } from "../../admission/parse-review.ts";
 import { REVIEW_VERSIONS } from "../../admission/response.ts";
 import { thrownResult } from "../../admission/result.ts";
@@ -22,6 +22,7 @@ import type { WorkerSeat } from "./briefings.ts";
 import type { Desk, Job, Turn } from "./job.ts";
 import type { Ruling } from "./outbox.ts";
 import { ParsedOriginal } from "./original.ts";
+import { Marcher } from "./squad.ts";
 import type { Trail } from "../../admission/trail.ts";
 
 const WITHOUT_TRIALS: ChainOptions = { substitute: (link) => (link.mode === "enforce" ? link : undefined) };
@@ -43,7 +44,7 @@ export class Judge {
   ) {}
 
   /** Never throws or rejects. */
-  rule(job: Job): Ruling | Promise<Ruling> {
+  rule(job: Job): Ruling | Promise<Ruling> | Marcher {
     const { claim, prepared } = job;
     const { queue } = this.desk;
     let review: Review;
@@ -62,15 +63,9 @@ export class Judge {
       const apart = queue.isAnyApart && !isApart(queue.lane) ? this.#neededApart(job, request) : undefined;
       if (apart?.mode === "enforce") return this.#handBack(job, apart);
       if (claim.route & RouteBit.isUnverified) this.#keepFromWriting(job, route, request);
-      const conclude = (verdict: Verdict): Ruling => {
-        if (!apart || !verdict.allowed) return this.#answer(job, review, uid, verdict);
-        job.fallBackOn(verdict);
-        return this.#handBack(job, apart);
-      };
-      const verdict = runChain(route, request, prepared.engine, job, apart && WITHOUT_TRIALS);
-      return verdict instanceof Promise
-        ? verdict.then(conclude).catch((error) => this.#failure(error, review, job, job.seat))
-        : conclude(verdict);
+      const walk = beginChain(route, request, prepared.engine, job, apart && WITHOUT_TRIALS);
+      if (!walk.reachesCel()) return this.#finish(job, review, walk, apart);
+      return new Marcher(job, walk, () => this.#finish(job, review, walk, apart));
     } catch (error) {
       return this.#failure(error, review, job, job.seat);
     }
@@ -81,6 +76,23 @@ export class Judge {
     if (turn?.job.isWanted()) return this.#failure(error, parseRawReview(turn.job.claim.body), turn.job, turn.seat);
     this.desk.onError(turn?.seat?.link, error);
     return undefined;
+  }
+
+  #finish(job: Job, review: Review, walk: Walk, apart: Link | undefined): Ruling | Promise<Ruling> {
+    const { uid } = job.envelope as { uid: string };
+    const conclude = (verdict: Verdict): Ruling => {
+      if (!apart || !verdict.allowed) return this.#answer(job, review, uid, verdict);
+      job.fallBackOn(verdict);
+      return this.#handBack(job, apart);
+    };
+    try {
+      const verdict = walk.go();
+      return verdict instanceof Promise
+        ? verdict.then(conclude).catch((error) => this.#failure(error, review, job, job.seat))
+        : conclude(verdict);
+    } catch (error) {
+      return this.#failure(error, review, job, job.seat);
+    }
   }
 
   #handBack({ claim, prepared }: Job, { name }: Link): Ruling {

@@ -21,6 +21,7 @@ import { Job, type Turn } from "./job.ts";
 import { Judge } from "./judge.ts";
 import { MemoryGuard } from "./memory-guard.ts";
 import { Outbox, type Ruling } from "./outbox.ts";
+import { Marcher, Squad } from "./squad.ts";
 import { stageRehearsal, type Stage } from "./stage.ts";
 import { TenantMeter } from "./tenant-meter.ts";
 import { cloneJson } from "../../kube/json.ts";
@@ -64,6 +65,7 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
   const briefings = new Briefings(id, parts, () => queue.planVersion);
   const judge = new Judge(desk, reader);
   const stages: Stage[] = [{ desk, judge, waits: rowOf(task.waits, TIME_CELLS, id), prepared: undefined }];
+  const squad = new Squad(deliver);
   const retelling = new Retelling();
   let memoryChecks: NodeJS.Timeout | undefined;
   let isRetired = false;
@@ -101,6 +103,13 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
     awaiting--;
   }
 
+  function deliver(job: Job, ruling: Ruling | Promise<Ruling>, isLate = false): void {
+    blame.turnTo(undefined);
+    if (ruling instanceof Promise) void answerLate(job, ruling);
+    else outbox.add(job, ruling);
+    if (isLate) outbox.flush();
+  }
+
   /** Returns false once there is nothing more to claim. */
   function workOneTurn(): boolean {
     const startedMs = nowMs();
@@ -115,6 +124,7 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
       const prepared = briefings.inForce;
       const claim = prepared && queue.claim();
       if (!claim) {
+        squad.march();
         outbox.flush();
         // While reviews keep coming it sleeps outside the event loop, unless some await something and so need it.
         if (!prepared || !isBusy || awaiting > 0 || !queue.waitForMore(SLEEP_MS)) return false;
@@ -130,10 +140,12 @@ export async function serveQueue(task: WorkerTask): Promise<never> {
       countWait(stage.waits, waitedMs);
       const job = new Job(claim, stage.prepared ?? prepared, stage.desk);
       const ruling = stage.judge.rule(job);
-      if (ruling instanceof Promise) void answerLate(job, ruling);
-      else outbox.add(job, ruling);
-      blame.turnTo(undefined);
+      if (ruling instanceof Marcher) {
+        blame.turnTo(undefined);
+        squad.add(ruling, queue.waiting - squad.size * (task.workers - 1));
+      } else deliver(job, ruling);
     }
+    squad.march();
     return true;
   }
 

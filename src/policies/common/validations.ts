@@ -68,7 +68,8 @@ export function compileValidations(
 function failureOf({ failure, messageProgram }: Validation, activation: Activation, budget: Budget): Failure {
   const value = messageProgram?.evaluate(activation, budget);
   const message = typeof value === "string" ? value.trim() : "";
-  if (!message || message.includes("\n") || Buffer.byteLength(message) > MAX_MESSAGE_BYTES) return failure;
+  const isTooLong = message.length > MAX_MESSAGE_BYTES / 3 && Buffer.byteLength(message) > MAX_MESSAGE_BYTES;
+  if (!message || message.includes("\n") || isTooLong) return failure;
   return { message, code: failure.code, index: failure.index, isError: false };
 }
 

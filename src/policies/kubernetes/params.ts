@@ -49,7 +49,7 @@ export class Params {
   /** May throw a `Pending`. */
   find({ request, context, answers }: Review): Found {
     const namespace = this.ref.namespace || request.namespace || "";
-    const held = this.#isWatched ? this.#held(context.cluster.params as View, namespace) : [];
+    const held = this.#isWatched ? this.#held(context, namespace) : [];
     const found = held.length > 0 ? held : answers.get(this.#key, () => this.#fetch(context, namespace));
     if (found.length > 0 || this.ref.parameterNotFoundAction === "Allow") return found;
     const { name } = this.ref;
@@ -60,10 +60,14 @@ export class Params {
   }
 
   /** A kind has one scope, so whatever is found shows which. */
-  #held(view: View, namespace: string): StoredObject[] {
-    const global = this.ref.namespace || this.#naming?.namespaced ? [] : this.#heldIn(view, "");
-    return global.length > 0 || !namespace ? global : this.#heldIn(view, namespace);
+  #held(context: Context, namespace: string): readonly StoredObject[] {
+    const fixed = context.derive(this.#heldForAll);
+    const isSettled = fixed.length > 0 || !namespace || this.ref.namespace;
+    return isSettled ? fixed : this.#heldIn(context.cluster.params as View, namespace);
   }
+
+  /** What does not depend on the request's namespace. */
+  readonly #heldForAll = ({ params }: Context["cluster"]) => this.#heldIn(params as View, this.ref.namespace ?? "");
 
   #heldIn(view: View, namespace: string): StoredObject[] {
     if (!this.ref.name) return this.#selected(view.list(namespace));
