@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import { once } from "node:events";
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../support/gateway.ts";
 import { namespace, pluginSource, pod } from "../support/plugins.ts";
@@ -125,4 +126,17 @@ test.each(["warn", "audit"])("what pod-security's label %s finds has a line", as
   const gateway = await started({ plugins }, { state });
   expect((await gateway.review("/validate", { object: pod() })).allowed).toBe(true);
   await expect.poll(gateway.decisions).toMatchObject([{ decision: "would-refuse", policy: "pod-security" }]);
+});
+
+test("refusals that come one by one to a resting gateway each find the log's rate renewed", async () => {
+  const config = {
+    decisionLog: { maxPerSecond: 1 },
+    plugins: [{ name: "pod-security", config: { level: "baseline" } }],
+  };
+  const gateway = await started(config, { plugins: {} });
+  for (let count = 0; count < 4; count++) {
+    await sleep(1100);
+    await gateway.review("/validate", { object: pod("web", { spec: { ...pod().spec, hostPID: true } }) });
+  }
+  await expect.poll(() => gateway.decisions().length).toBe(4);
 });

@@ -182,3 +182,16 @@ test.runIf(process.platform === "linux")("a scrape counts open files, and walks 
   expect((await gateway.probe("/metrics")).text).not.toMatch(/nodejs_active_(handles|resources)/);
   socket.destroy();
 });
+
+test("under a known head, a body may come apart from it, in pieces, or be empty", async () => {
+  const connection = await openConnection(gateway);
+  const send = async (pieces, awaited) => {
+    for (const piece of pieces) await new Promise((done) => connection.socket.write(piece, done));
+    await expect.poll(() => connection.received).toContain(awaited);
+  };
+  await send([rawReview({ object: pod(), uid: "first" })], '"uid":"first","allowed":true');
+  const [head, body] = rawReview({ object: bad, uid: "second" }).split(/(?<=\r\n\r\n)/);
+  await send([head, body.slice(0, 50), body.slice(50)], '"uid":"second","allowed":false');
+  await send([head.replace(/Length: \d+/, "Length: 0")], "the body is empty");
+  connection.socket.destroy();
+});

@@ -79,6 +79,8 @@ export class Pool {
 
   submit(caller: Caller, route: number, chunks: readonly Buffer[], length: number): void {
     this.#crowding.relax();
+    // Lone reviews come and go without ending the rest.
+    if (this.#isResting) this.#options.decisions.look(nowMs());
     const lane = length < LARGE_BYTES ? MAIN_LANE : this.#laneForLarge();
     const added = this.#isExcess(lane) ? TOO_SLOW : this.ledger.add(caller, route, chunks, length, lane);
     if (!("slot" in added)) return caller.respond(added);
