@@ -8,6 +8,8 @@ const SILENT_LOOKS_TO_BLAME = 3;
 export interface Suspect {
   readonly silentLooks: number;
   readonly gainedMiB: number;
+  /** By the look before. A thread that began to hoard since then does not seem silent yet. */
+  readonly earlierGainMiB: number;
 }
 
 /** Of several that the gain can be laid to, the last to fall silent: the others did no harm until then. */
@@ -15,5 +17,5 @@ export function findHoarder<Thread extends Suspect>(threads: readonly Thread[], 
   const suspects = threads.filter(({ silentLooks, gainedMiB }) => silentLooks > 0 && gainedMiB > heapMiB);
   const [newest] = suspects.sort((a, b) => a.silentLooks - b.silentLooks);
   const isPlain = newest && newest.silentLooks >= SILENT_LOOKS_TO_BLAME && newest.gainedMiB > heapMiB + SLACK_MIB;
-  return isPlain ? newest : undefined;
+  return isPlain && newest.earlierGainMiB > heapMiB ? newest : undefined;
 }

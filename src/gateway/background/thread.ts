@@ -35,6 +35,7 @@ export class Thread {
   silentLooks = 0;
   /** What the process has gained since the thread last measured itself. */
   gainedMiB = 0;
+  earlierGainMiB = 0;
   readonly #options: ThreadOptions;
   readonly #listener: ThreadListener;
   readonly #readerId = freeReaderId();
@@ -99,6 +100,7 @@ export class Thread {
     const isSilent = beats > 0 && beats === this.#seenBeats;
     this.#seenBeats = beats;
     this.silentLooks = isSilent ? this.silentLooks + 1 : 0;
+    this.earlierGainMiB = this.gainedMiB;
     this.gainedMiB = Math.max(0, (isSilent ? this.gainedMiB : 0) + changeMiB);
     if (this.silentMs >= this.#options.stuckMs) this.fail("stuck");
   }

@@ -109,15 +109,18 @@ export class Standings {
   async #checkData({ objects: settings }: Plan): Promise<void> {
     const { objects, plans } = this.options;
     const faults = plans.faults().join();
-    if (faults === this.#faults || !settings) return;
+    if (!settings) return;
+    // A fault may have come and gone between two looks.
+    const due = [...objects.slots.values()].filter((slot) => faults !== this.#faults || slot.unreadable);
     this.#faults = faults;
     const check = async (slot: Slot) => {
       const { adopted } = slot;
       const needs = planObject(adopted, settings)?.needs ?? [];
       const unreadable = needs.length > 0 ? (await plans.faultsOf(needs)).join("; ") : "";
-      if (slot.adopted === adopted) slot.unreadable = unreadable || undefined;
+      if (slot.adopted !== adopted || (slot.unreadable ?? "") === unreadable) return;
+      slot.unreadable = unreadable || undefined;
       this.#seen = [];
     };
-    await Promise.all(Array.from(objects.slots.values(), check));
+    await Promise.all(due.map(check));
   }
 }
