@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
 import * as flag from "../flags.ts";
 import type { Case } from "../generator/case.ts";
@@ -55,9 +56,10 @@ async function quiet(flags: QuietFlags): Promise<void> {
   requireLinux();
   const report = new Report(flags.out, "quiet");
   const cases = await variedCases(flags.reviews);
+  // A full collection in the generator would pass for a stall of the server, so it has them between the starts.
+  setFlagsFromString("--heap-growing-percent=2000");
   const starts = [];
   for (let start = 0; start <= STARTS; start++) {
-    // A full collection in the generator, during a run, would pass for a stall of the server.
     liveBytes();
     const gateway = await startGateway({ config: POLICY_CONFIG, state: POLICY_STATE, workers: 1 });
     starts.push({ readyMs: gateway.readyMs, ...(await firstAndLater(gateway.target("/validate"), cases, flags.rate)) });
