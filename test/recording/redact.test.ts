@@ -1,4 +1,6 @@
 import { readFileSync } from "node:fs";
+import { redactValue } from "../../src/recording/redact/values.ts";
+import { StandIns } from "../../src/recording/redact/stand-ins.ts";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { deepFreeze, stringifyJson } from "../../src/kube/json.ts";
@@ -177,4 +179,9 @@ test("equal secrets stay equal, different ones different, and the patch still ap
     "/request/oldObject/data/b",
     "/verdict/patch/0/value",
   ]);
+});
+
+test("a user's own field named managedFields is searched like any other", () => {
+  const spec = { creationTimestamp: null, managedFields: { password: "hunter2" } };
+  expect(redactValue({ spec }, new StandIns()).spec.managedFields).toEqual({ password: "sluice-removed-1" });
 });

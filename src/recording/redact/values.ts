@@ -78,8 +78,7 @@ export function redactValue<T>(root: T, standIns: StandIns, rootKind = ""): T {
     const kind = typeof object.kind === "string" && secretKeysOf(object.kind) ? object.kind : outerKind;
     let result = object;
     for (const key in object) {
-      // Only the API server writes an object's own, and it holds no values.
-      if (key === "managedFields" && (untouchedList(object) || "creationTimestamp" in object)) continue;
+      if (key === "managedFields" && untouchedList(object)) continue;
       if (key === "fieldsV1" && "manager" in object) continue;
       const redacted = walk(object[key], secrecyOf(object, key, secrecy, kind), kind);
       if (redacted === object[key]) continue;
