@@ -1,4 +1,4 @@
-// Writes a patch's JSON straight into bytes, in two thirds of the time of `JSON.stringify` and an encoding. It knows plain
+// Writes a patch's JSON straight into bytes, a little faster than `JSON.stringify` and an encoding. It knows plain
 // data in plain ASCII, and leaves any other patch to those.
 import { stringifyJson, type JsonObject } from "../kube/json.ts";
 import { JSON_BYTES } from "./json-bytes.ts";

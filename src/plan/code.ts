@@ -30,6 +30,8 @@ export function policySpec(given: Omit<PolicyCode, "key"> & Partial<Omit<PolicyS
 
 export const isCel = ({ source }: PolicyCode) => "family" in source;
 
+export const isModule = ({ source }: PolicyCode) => "bundle" in source;
+
 export const isBuiltIn = ({ source }: PolicyCode) => "profile" in source;
 
 async function importDefault({ source }: PolicyCode): Promise<unknown> {

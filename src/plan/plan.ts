@@ -5,6 +5,7 @@ import { InputError } from "../base/errors.ts";
 import { namespaces, rbacReads } from "../sdk/common-reads.ts";
 import type { Read } from "../sdk/reads.ts";
 import type { KindNeed } from "../snapshot/needs.ts";
+import { isModule } from "./code.ts";
 import { compileConditionsOf } from "./conditions.ts";
 import { declaredReads, type Declaration, type DeclaredRead } from "./declaration.ts";
 import { parentReads } from "./parents.ts";
@@ -71,4 +72,4 @@ export async function buildPlan(spec: PlanSpec, describe: Describe, previous?: P
 export const needsOf = ({ policies }: Plan): KindNeed[] => policies.flatMap(({ needs }) => needs);
 
 /** Whether some of these are users' own code. */
-export const hasModules = (policies: readonly PlannedPolicy[]) => policies.some(({ source }) => "bundle" in source);
+export const hasModules = (policies: readonly PlannedPolicy[]) => policies.some(isModule);

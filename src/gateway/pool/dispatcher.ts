@@ -38,10 +38,13 @@ export class Dispatcher {
   /** A batch ends with the first turn of the event loop that adds nothing to it, so no request waits for a timer. */
   readonly #endTurn = () => {
     const size = this.#staged;
-    const isGrowing = size > this.#stagedLastTurn && size < FULL_BATCH;
-    this.#stagedLastTurn = isGrowing ? size : (this.#staged = 0);
-    if (isGrowing) setImmediate(this.#endTurn);
-    else this.#publish(size);
+    if (size > this.#stagedLastTurn && size < FULL_BATCH) {
+      this.#stagedLastTurn = size;
+      setImmediate(this.#endTurn);
+      return;
+    }
+    this.#staged = this.#stagedLastTurn = 0;
+    this.#publish(size);
   };
 
   /** With no more under way than one worker's share, the front has nothing better to do than wait. */

@@ -1,8 +1,8 @@
 // The policies of a rehearsal. A real one never sees a made-up review: it might count it, or ask the cluster about it.
 import { assemble, type Engine, type Parts } from "../../engine/engine.ts";
-import { policySpec } from "../../plan/code.ts";
+import { isModule, policySpec } from "../../plan/code.ts";
 import { declare } from "../../plan/declaration.ts";
-import { hasModules, planPolicy, type Plan, type PlannedPolicy } from "../../plan/plan.ts";
+import { planPolicy, type Plan, type PlannedPolicy } from "../../plan/plan.ts";
 import { wrapHooks, type Hook } from "../../sdk/decorator.ts";
 import type { Plugin, Rule } from "../../sdk/plugin.ts";
 import { PHASES, type AdmissionRequest, type Phase } from "../../sdk/request.ts";
@@ -47,7 +47,7 @@ export function assembleUnderstudies(real: Plan, parts: Parts): Promise<Engine> 
     const reads: Plugin["reads"] = need && { any: { ...need, indexes: {} } };
     const value = wrapHooks({ rules, changes, reads, [phase]: hook }, (bound) => bound);
     // Only to be taken for the same kind of policy: the code is that in `plugins`.
-    const { source } = own.find((it) => hasModules([it])) ?? (own.at(-1) as PlannedPolicy);
+    const { source } = own.find(isModule) ?? (own.at(-1) as PlannedPolicy);
     const spec = policySpec({ name, place: name, source, config: undefined });
     plugins.set(spec.key, value);
     // A plan comes from another thread, which gives its lists and strings another form.
